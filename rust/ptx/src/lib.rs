@@ -1,0 +1,13 @@
+//! Parses PTX and interprets its kernels on the CPU.
+//!
+//! [`Module::parse`] checks and decodes every instruction. The embedder gives each of the module's [`Variable`]s
+//! storage, fills it with [`Module::initialize`], and runs kernels with [`Module::launch`]. Global addresses are host
+//! addresses inside allocations that the embedder describes through [`Memory`]; every access is checked against them.
+
+mod error;
+mod launch;
+mod module;
+
+pub use error::{Fault, FaultKind, ParseError, ParseErrorKind};
+pub use launch::{Allocation, Launch, Memory};
+pub use module::{Kernel, Module, Parameter, Variable, VariableSpace};
