@@ -1,0 +1,252 @@
+package ferrule.internal.loader;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds and opens one of NVIDIA's libraries. docs/configuration.md gives the order. */
+final class LibrarySearch implements Opener {
+    private static final String CUDA_HOME = "ferrule.cuda.home";
+
+    private final CudaLibrary library;
+    private final Outcome outcome = new Outcome();
+    private final Set<File> seen = new HashSet<>();
+    /** Whether the user named the file, in which case it need only export the marker. */
+    private boolean named;
+    private Problem firstUnusable;
+    private int driverMajor;
+
+    LibrarySearch(CudaLibrary library) {
+        this.library = library;
+    }
+
+    Outcome run() {
+        try {
+            String setting = Settings.get(library.setting());
+            Problem problem = setting != null ? openNamed(setting) : search();
+            return problem == null ? outcome : outcome.fail(problem);
+        } catch (RuntimeException | LinkageError e) {
+            return outcome.fail(Problem.unexpected(e));
+        }
+    }
+
+    private Problem openNamed(String setting) {
+        named = true;
+        String step = Settings.source(library.setting());
+        if (library == CudaLibrary.DRIVER && setting.equals("sim")) {
+            return openSimulator(step + "=sim");
+        }
+        return tryFile(new File(setting).getAbsoluteFile(), step) ? null
+                : firstUnusable.within("The " + library.title() + " named by " + step + " cannot be loaded");
+    }
+
+    private Problem openSimulator(String step) {
+        String resource = Bridge.resource("ferrule-sim", Platform.name());
+        Problem problem = new Extraction(this, outcome).load(resource);
+        if (problem == null) {
+            outcome.succeed(resource, step);
+            return null;
+        }
+        if (!problem.code().equals(Extraction.NO_RESOURCE)) {
+            return problem.within("The simulator cannot be loaded");
+        }
+        List<String> present = Bridge.platformsWith("ferrule-sim");
+        if (present.isEmpty()) {
+            return new Problem("no-simulator", step + " asks for the simulator, but the ferrule-sim jar is not on the "
+                    + "class path.", "Add the dependency io.ferrule:ferrule-sim, in the same version as Ferrule.");
+        }
+        return new Problem("platform-not-in-jar", "This ferrule-sim jar has no simulator for " + Platform.name()
+                + "; it has " + String.join(", ", present) + ".", "Use a jar from \"cargo xtask release\".");
+    }
+
+    private Problem search() {
+        boolean isDriver = library == CudaLibrary.DRIVER;
+        driverMajor = isDriver ? 0 : CudaLibrary.DRIVER.version() / 1000;
+        List<Integer> runnable = new ArrayList<>();
+        List<Integer> tooNew = new ArrayList<>();
+        for (int major = CudaLibrary.NEWEST_MAJOR; major >= CudaLibrary.OLDEST_MAJOR; major--) {
+            (driverMajor == 0 || major <= driverMajor ? runnable : tooNew).add(major);
+        }
+        String home = isDriver ? null : Settings.get(CUDA_HOME);
+        if (searchFor(runnable, home)) {
+            return null;
+        }
+        if (searchFor(tooNew, home)) {
+            Logging.warning(outcome.path() + " is of a newer CUDA than the driver, which runs CUDA " + driverMajor
+                    + ". Update the driver, or install " + library.title() + " for CUDA " + driverMajor + ".", null);
+            return null;
+        }
+        return notFound(home);
+    }
+
+    private boolean searchFor(List<Integer> majors, String home) {
+        if (majors.isEmpty()) {
+            return false;
+        }
+        Set<String> names = fileNames(majors);
+        if (home != null) {
+            return tryRoot(new Place(new File(home), Settings.source(CUDA_HOME)), names, majors);
+        }
+        boolean isDriver = library == CudaLibrary.DRIVER;
+        if (!isDriver) {
+            for (Place root : Toolkits.ofEnvironment()) {
+                if (tryRoot(root, names, majors)) {
+                    return true;
+                }
+            }
+        }
+        if (trySystem(names)) {
+            return true;
+        }
+        for (Place root : isDriver ? Toolkits.driverFolders() : Toolkits.standard()) {
+            if (tryRoot(root, names, majors)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Set<String> fileNames(List<Integer> majors) {
+        Set<String> names = new LinkedHashSet<>();
+        for (int major : majors) {
+            names.add(library.fileName(major));
+        }
+        return names;
+    }
+
+    private boolean tryRoot(Place root, Set<String> names, List<Integer> majors) {
+        boolean present = false;
+        for (int major : majors) {
+            for (File folder : Toolkits.libraryFolders(root.folder, library, major)) {
+                File file = new File(folder, library.fileName(major));
+                if (FileCheck.isPresent(file)) {
+                    present = true;
+                    if (tryFile(file, root.step)) {
+                        return true;
+                    }
+                }
+            }
+        }
+        if (!present) {
+            String result = root.folder.isDirectory() ? "no " + String.join(" or ", names) : "no such folder";
+            outcome.note(root.folder.getPath(), root.step, result);
+        }
+        return false;
+    }
+
+    /** Walks the system's search by hand, since the system would stop at a stub and crash on a truncated file. */
+    private boolean trySystem(Set<String> names) {
+        for (String name : names) {
+            boolean present = false;
+            for (Place place : SystemSearch.placesWith(name)) {
+                present = true;
+                if (tryFile(new File(place.folder, name), place.step)) {
+                    return true;
+                }
+            }
+            if (!present) {
+                // The system may know more: a library that is loaded already, or a path built into the JVM.
+                if (LoaderNative.open(library.ordinal(), name, library.marker, refusesStub()) == null) {
+                    outcome.succeed(name, "system search");
+                    return true;
+                }
+                outcome.note(name, "system search", "not in " + SystemSearch.describe());
+            }
+        }
+        return false;
+    }
+
+    private boolean tryFile(File file, String step) {
+        if (!seen.add(file)) {
+            return false;
+        }
+        Problem problem = open(file);
+        if (problem == null) {
+            outcome.succeed(file.getPath(), step);
+            return true;
+        }
+        outcome.note(file.getPath(), step, problem.cause());
+        firstUnusable = firstUnusable != null ? firstUnusable : problem;
+        return false;
+    }
+
+    @Override
+    public Problem open(File file) {
+        Problem problem = FileCheck.before(file);
+        if (problem == null) {
+            problem = openCompanion(file);
+        }
+        if (problem != null) {
+            return problem;
+        }
+        String error = LoaderNative.open(library.ordinal(), file.getPath(), library.marker, refusesStub());
+        if (error == null) {
+            return null;
+        }
+        if (error.equals(LoaderNative.NO_MARKER)) {
+            return new Problem("wrong-library", file + " is a library, but lacks the function " + library.marker + ".",
+                    "Name the right file with -D" + library.setting() + "=PATH.");
+        }
+        return error.equals(LoaderNative.STUB) ? DriverProblems.stub(file.getPath()) : FileCheck.after(file, error);
+    }
+
+    private boolean refusesStub() {
+        return library == CudaLibrary.DRIVER && !named;
+    }
+
+    /** NVRTC asks the system for its builtins by name, which finds them outside the search path only once open. */
+    private Problem openCompanion(File file) {
+        String prefix = null;
+        for (int major = CudaLibrary.OLDEST_MAJOR; major <= CudaLibrary.NEWEST_MAJOR; major++) {
+            String name = library.fileName(major);
+            if (file.getName().startsWith(name) || FileCheck.realFile(file).getName().startsWith(name)) {
+                prefix = library.companionPrefix(major);
+            }
+        }
+        if (prefix == null) {
+            return null;
+        }
+        File folder = FileCheck.realFile(file).getParentFile();
+        List<File> companions = Toolkits.startingWith(folder, prefix);
+        if (companions.isEmpty()) {
+            companions = Toolkits.startingWith(file.getParentFile(), prefix);
+        }
+        Problem problem = named ? null : new Problem("missing-companion", file + " needs " + prefix + "*, which is "
+                + "not in its folder.", "Install " + library.title() + " again, or copy all of its files together.");
+        // A folder can hold the companions of several minor versions, and only the library knows which one it wants.
+        Set<File> opened = new HashSet<>();
+        for (File companion : companions) {
+            Problem unusable = FileCheck.before(companion);
+            String error = unusable == null ? LoaderNative.openCompanion(companion.getPath()) : null;
+            if (unusable != null || error != null) {
+                problem = unusable != null ? unusable : FileCheck.after(companion, error);
+            } else if (opened.add(FileCheck.realFile(companion))) {
+                outcome.addCompanion(companion.getPath());
+            }
+        }
+        return opened.isEmpty() ? problem : null;
+    }
+
+    private Problem notFound(String home) {
+        String none = "No " + library.title() + " was found";
+        if (home != null) {
+            none += " in " + home + ", the folder named by " + Settings.source(CUDA_HOME);
+        }
+        if (firstUnusable != null) {
+            return firstUnusable.within(none + (home != null ? "," : "") + " that this JVM can use");
+        }
+        Set<String> names = fileNames(Arrays.asList(CudaLibrary.NEWEST_MAJOR, CudaLibrary.OLDEST_MAJOR));
+        String cause = none + " (" + String.join(" or ", names) + ").";
+        if (library == CudaLibrary.DRIVER) {
+            return new Problem("no-driver", cause, DriverProblems.howToInstall());
+        }
+        String wheel = "nvidia-" + library.wheel + (driverMajor == CudaLibrary.OLDEST_MAJOR ? "-cu12" : "");
+        return new Problem("no-library", cause, "Install the CUDA Toolkit, or run \"pip install " + wheel
+                + "\" in the active Python environment; or name a toolkit with -D" + CUDA_HOME
+                + "=DIR or the file with -D" + library.setting() + "=PATH.");
+    }
+}

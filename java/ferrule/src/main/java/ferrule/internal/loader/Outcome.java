@@ -1,0 +1,82 @@
+package ferrule.internal.loader;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** How the search for one library went: each place tried, and the file that was loaded or the reason why none was. */
+public final class Outcome {
+    private final List<String> tried = new ArrayList<>();
+    private final List<String> companions = new ArrayList<>();
+    private String path;
+    private String foundBy;
+    private Problem problem;
+    private String message;
+
+    Outcome() {
+    }
+
+    void note(String place, String step, String result) {
+        String line = place + " (" + step + "): " + result;
+        tried.add(line);
+        Logging.debug(line);
+    }
+
+    void addCompanion(String companion) {
+        companions.add(companion);
+    }
+
+    Outcome succeed(String loaded, String step) {
+        path = loaded;
+        foundBy = step;
+        note(loaded, step, "loaded");
+        return this;
+    }
+
+    Outcome fail(Problem reason) {
+        problem = reason;
+        StringBuilder text = new StringBuilder().append(reason).append("\nPlatform: ").append(Platform.describe());
+        if (!tried.isEmpty()) {
+            text.append("\nTried:");
+        }
+        for (String line : tried) {
+            text.append("\n  ").append(line);
+        }
+        message = text.toString();
+        return this;
+    }
+
+    public boolean isLoaded() {
+        return path != null;
+    }
+
+    /** Returns the file or resource that was loaded, or null. */
+    public String path() {
+        return path;
+    }
+
+    /** Returns the step of the search that found the library, or null. */
+    public String foundBy() {
+        return foundBy;
+    }
+
+    /** Returns why nothing was loaded, or null. */
+    public Problem problem() {
+        return problem;
+    }
+
+    public List<String> tried() {
+        return Collections.unmodifiableList(tried);
+    }
+
+    public List<String> companions() {
+        return Collections.unmodifiableList(companions);
+    }
+
+    /** Throws unless the library was loaded: a new error each time, so that its stack trace is the caller's. */
+    void require() {
+        if (!isLoaded()) {
+            throw new UnsatisfiedLinkError(message);
+        }
+    }
+}

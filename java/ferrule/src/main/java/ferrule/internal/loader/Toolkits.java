@@ -1,0 +1,143 @@
+package ferrule.internal.loader;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Where NVIDIA's installers, conda and pip put the libraries. */
+final class Toolkits {
+    private Toolkits() {
+    }
+
+    /** Returns the installations that the environment points at, which go before the system's search. */
+    static List<Place> ofEnvironment() {
+        List<Place> roots = new ArrayList<>();
+        for (String variable : new String[] {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
+            Place.add(roots, Settings.environment(variable), variable);
+        }
+        for (String variable : new String[] {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+            String prefix = Settings.environment(variable);
+            if (prefix != null) {
+                addWheels(roots, new File(prefix), "pip wheels in " + variable);
+            }
+        }
+        if (Settings.environment("VIRTUAL_ENV") == null) {
+            addWheelsOfPythonOnPath(roots);
+        }
+        return roots;
+    }
+
+    /** Returns the folders of NVIDIA's installers, the default toolkit first and then the newest. */
+    static List<Place> standard() {
+        List<Place> roots = new ArrayList<>();
+        List<File> versioned;
+        if (Platform.isWindows()) {
+            String programs = Settings.environment("ProgramFiles");
+            File parent = new File(programs != null ? programs : "C:\\Program Files", "NVIDIA GPU Computing Toolkit");
+            versioned = startingWith(new File(parent, "CUDA"), "v");
+        } else {
+            Place.add(roots, "/usr/local/cuda", "standard folder");
+            versioned = startingWith(new File("/usr/local"), "cuda-");
+            versioned.add(new File("/opt/cuda"));
+        }
+        for (File root : versioned) {
+            Place.add(roots, root.getPath(), "standard folder");
+        }
+        return roots;
+    }
+
+    /** Returns where containers, NixOS and WSL put the driver without always telling the system's search. */
+    static List<Place> driverFolders() {
+        List<Place> roots = new ArrayList<>();
+        if (!Platform.isWindows()) {
+            Place.add(roots, "/usr/local/nvidia", "standard folder");
+            Place.add(roots, "/run/opengl-driver", "standard folder");
+            Place.add(roots, "/usr/lib/wsl/lib", "WSL");
+        }
+        return roots;
+    }
+
+    /** Returns where a library can be in a toolkit, a conda prefix, or the {@code nvidia} folder of pip wheels. */
+    static List<File> libraryFolders(File root, CudaLibrary library, int major) {
+        String target = Platform.arch().equals("aarch64") ? "sbsa" : Platform.arch();
+        String[] layouts = Platform.isWindows()
+                ? new String[] {"bin/x64", "bin/x86_64", "bin", "Library/bin/x64", "Library/bin"}
+                : new String[] {"lib64", "lib", "targets/" + target + "-linux/lib"};
+        List<File> bases = new ArrayList<>();
+        bases.add(root);
+        if (library.wheel != null) {
+            // CUDA 12 has a folder for each wheel; later versions share one.
+            bases.add(new File(root, major == 12 ? library.wheel.replace('-', '_') : "cu" + major));
+        }
+        List<File> folders = new ArrayList<>();
+        for (File base : bases) {
+            for (String layout : layouts) {
+                folders.add(new File(base, layout));
+            }
+        }
+        folders.add(root);
+        return folders;
+    }
+
+    /** Returns the entries of a folder whose names start with the prefix, the highest version first. */
+    static List<File> startingWith(File folder, String prefix) {
+        List<File> found = new ArrayList<>();
+        String[] names = folder.list();
+        for (String name : names == null ? new String[0] : names) {
+            if (name.startsWith(prefix)) {
+                found.add(new File(folder, name));
+            }
+        }
+        if (found.size() > 1) {
+            found.sort(new Comparator<File>() {
+                @Override
+                public int compare(File a, File b) {
+                    return compareVersions(b.getName(), a.getName());
+                }
+            });
+        }
+        return found;
+    }
+
+    /** Orders names that differ only in their numbers, so that 12.10 comes after 12.9. */
+    static int compareVersions(String a, String b) {
+        return padNumbers(a).compareTo(padNumbers(b));
+    }
+
+    private static String padNumbers(String text) {
+        StringBuilder padded = new StringBuilder();
+        int digits = 0;
+        for (char c : (text + " ").toCharArray()) {
+            boolean isDigit = Character.isDigit(c);
+            for (int width = digits; !isDigit && digits > 0 && width < 8; width++) {
+                padded.insert(padded.length() - digits, '0');
+            }
+            digits = isDigit ? digits + 1 : 0;
+            padded.append(c);
+        }
+        return padded.toString();
+    }
+
+    /** Container images often activate an environment by nothing more than putting it first on PATH. */
+    private static void addWheelsOfPythonOnPath(List<Place> roots) {
+        for (File folder : Settings.folders(Settings.environment("PATH"))) {
+            if (new File(folder, Platform.isWindows() ? "python.exe" : "python3").isFile()) {
+                boolean isPrefix = Platform.isWindows() && !folder.getName().equalsIgnoreCase("Scripts");
+                addWheels(roots, isPrefix ? folder : folder.getParentFile(), "pip wheels of the Python on PATH");
+                return;
+            }
+        }
+    }
+
+    private static void addWheels(List<Place> roots, File prefix, String step) {
+        List<File> pythons = startingWith(new File(prefix, "lib"), "python3");
+        pythons.add(new File(prefix, "Lib"));
+        for (File python : pythons) {
+            File wheels = new File(python, "site-packages/nvidia");
+            if (wheels.isDirectory()) {
+                Place.add(roots, wheels.getPath(), step);
+            }
+        }
+    }
+}

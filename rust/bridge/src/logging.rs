@@ -1,0 +1,59 @@
+//! Hands `log` records to Java. Nothing may be logged while a Java array is pinned.
+
+use jni::JNIEnv;
+use jni::objects::{GlobalRef, JClass};
+use log::{LevelFilter, Log, Metadata, Record};
+use once_cell::sync::OnceCell;
+
+use crate::boundary::{self, Error};
+
+/// Holds `LoaderNative`, which a driver thread could not find by name. The reference also keeps the class loader
+/// alive, so the JVM never unloads this library while CUDA can still call back into it.
+struct JavaLogger(GlobalRef);
+
+static LOGGER: OnceCell<JavaLogger> = OnceCell::new();
+
+/// Sends records up to `level` (0 is off, 1 errors, ... 5 trace) to the static method `log` of `class`.
+pub(crate) fn forward_to(env: &mut JNIEnv, class: &JClass, level: i32) -> Result<(), Error> {
+    let logger = LOGGER.get_or_try_init(|| env.new_global_ref(class).map(JavaLogger))?;
+    // Fails only when this same logger is installed already.
+    let _ = log::set_logger(logger);
+    log::set_max_level(LevelFilter::iter().nth(level as usize).unwrap_or(LevelFilter::Trace));
+    Ok(())
+}
+
+impl JavaLogger {
+    fn deliver(&self, record: &Record) -> jni::errors::Result<()> {
+        let mut env = boundary::java_vm().attach_current_thread()?;
+        env.with_local_frame(4, |env| {
+            // Java cannot be called with an exception pending, and logging must not replace it.
+            let pending = env.exception_occurred()?;
+            env.exception_clear()?;
+            let delivered = env.new_string(record.args().to_string()).and_then(|message| {
+                let arguments = [(record.level() as i32).into(), (&message).into()];
+                env.call_static_method(&self.0, "log", "(ILjava/lang/String;)V", &arguments).map(drop)
+            });
+            env.exception_clear()?;
+            if !pending.is_null() {
+                env.throw(pending)?;
+            }
+            delivered
+        })
+    }
+}
+
+impl Log for JavaLogger {
+    /// Leaves out the `jni` crate, which logs each step of delivering a record.
+    fn enabled(&self, metadata: &Metadata) -> bool {
+        metadata.target().starts_with("ferrule")
+    }
+
+    fn log(&self, record: &Record) {
+        if self.enabled(record.metadata()) {
+            // There is nowhere left to report a failure to log.
+            let _ = self.deliver(record);
+        }
+    }
+
+    fn flush(&self) {}
+}
