@@ -91,7 +91,6 @@
           <version>3.4.2</version>
           <configuration>
             <archive>
-              <addMavenDescriptor>false</addMavenDescriptor>
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               </manifest>

@@ -65,4 +65,47 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- There is no Java here, so the two companion jars carry the Rust sources and the manual's page. -->
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>sources</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>sources</classifier>
+                  <classesDirectory>${ferrule.root}/rust</classesDirectory>
+                  <includes>
+                    <include>sim/src/**</include>
+                    <include>ptx/src/**</include>
+                  </includes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>javadoc</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>javadoc</classifier>
+                  <classesDirectory>${ferrule.root}/docs</classesDirectory>
+                  <includes>
+                    <include>simulator.md</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

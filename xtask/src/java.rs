@@ -9,10 +9,18 @@ use xshell::{Cmd, Shell, cmd};
 
 use crate::{VERSION, root};
 
+/// Spares JDK 24 and later their warning about JNI. Older ones ignore it.
+pub const NATIVE_ACCESS: [&str; 2] = ["-XX:+IgnoreUnrecognizedVMOptions", "--enable-native-access=ALL-UNNAMED"];
+pub const DOCTOR: &str = "ferrule.internal.doctor.Main";
+
 /// Maven, on the build in `java/`.
 pub fn maven(sh: &Shell) -> Cmd<'_> {
+    maven_for(sh, "java/pom.xml")
+}
+
+pub fn maven_for<'a>(sh: &'a Shell, pom: &str) -> Cmd<'a> {
     let mvn = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
-    cmd!(sh, "{mvn} --batch-mode --no-transfer-progress --file java/pom.xml")
+    cmd!(sh, "{mvn} --batch-mode -Dstyle.color=never --no-transfer-progress --file {pom}")
 }
 
 /// A tool of the JDK that Maven uses: the one in `JAVA_HOME`, or else on the `PATH`.
@@ -28,4 +36,26 @@ pub fn jar(artifact: &str) -> PathBuf {
 
 pub fn class_path(entries: impl IntoIterator<Item = PathBuf>) -> Result<OsString> {
     env::join_paths(entries).context("the checkout's path contains the class path separator")
+}
+
+/// Fills `folder` with the jars that the JVM tests need: their own, the examples, Ferrule for this platform, and JUnit.
+pub fn collect_tests(sh: &Shell, folder: &Path) -> Result<()> {
+    maven(sh)
+        .args(["--quiet", "test-compile", "dependency:copy-dependencies"])
+        .arg(format!("-DoutputDirectory={}", folder.display()))
+        .run()?;
+    let (jar, tests) = (tool("jar"), folder.join("ferrule-tests.jar"));
+    let manifest = "xtask/assets/tests.mf";
+    Ok(cmd!(sh, "{jar} --create --file {tests} --manifest {manifest} -C tests/target/test-classes .").run()?)
+}
+
+/// The simple names of the example programs.
+pub fn examples(sh: &Shell) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for file in sh.read_dir("java/examples/src/main/java/ferrule/examples")? {
+        if file.is_file() && sh.read_file(&file)?.contains("public static void main(") {
+            names.extend(file.file_stem().map(|name| name.to_string_lossy().into_owned()));
+        }
+    }
+    Ok(names)
 }

@@ -2,12 +2,18 @@
 
 mod build;
 mod codegen;
+mod cross;
 mod demo;
+mod gpu_kit;
 mod java;
+mod layouts;
 mod lint;
 mod native;
 mod platform;
+mod platforms;
+mod release;
 mod test;
+mod test_install;
 mod tools;
 
 use std::path::Path;
@@ -18,6 +24,11 @@ use xshell::Shell;
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 mod flags {
+    use std::path::PathBuf;
+
+    use crate::platform::Platform;
+    use crate::platforms::Jvm;
+
     xflags::xflags! {
         /// Builds, tests and releases Ferrule.
         cmd xtask {
@@ -34,6 +45,25 @@ mod flags {
                 /// Writes nothing, and fails if a generated file is stale.
                 optional --check
             }
+            /// Writes target/gpu-kit, which runs the tests on a GPU host without Java, Rust or a network.
+            cmd gpu-kit {
+                /// The JDK to make the kit's runtime from, 17 or later.
+                optional --jdk folder: PathBuf
+            }
+            /// Writes the jars for all platforms, with sources, Javadoc, POMs, natives and checksums, to dist/.
+            cmd release {
+                /// Only linux-x86, linux-x86_64, linux-aarch64, windows-x86 or windows-x86_64.
+                repeated --target platform: Platform
+            }
+            /// Makes a release and runs it on the simulator under other JVMs.
+            cmd platforms {
+                /// Only java8, java17, java25, x86, aarch64 or windows.
+                repeated --jvm name: Jvm
+            }
+            /// Checks the struct layouts of all platforms against NVIDIA's headers.
+            cmd layouts {}
+            /// Installs the last commit from a fresh clone, and runs an outside project on it.
+            cmd test-install {}
             /// For Maven: builds one native library for this platform into target/natives.
             cmd native {
                 required package: String
@@ -56,6 +86,11 @@ fn main() -> Result<()> {
         Command::Test(_) => test::run(sh),
         Command::Lint(_) => lint::run(sh),
         Command::Codegen(flags) => codegen::run(sh, flags.check),
+        Command::GpuKit(flags) => gpu_kit::run(sh, flags.jdk.as_deref()),
+        Command::Release(flags) => release::run(sh, &flags.target),
+        Command::Platforms(flags) => platforms::run(sh, &flags.jvm),
+        Command::Layouts(_) => layouts::run(sh),
+        Command::TestInstall(_) => test_install::run(sh),
         Command::Native(flags) => native::run(sh, &flags.package),
         Command::TestTools(_) => test::prepare_tools(sh),
     }

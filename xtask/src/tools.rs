@@ -1,9 +1,10 @@
 //! Downloads, kept in `target/tools`.
 
+use std::env;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::root;
@@ -43,4 +44,27 @@ pub fn wheels(sh: &Shell, set: &str, tag: Option<&str>) -> Result<PathBuf> {
 /// A folder with NVRTC 13, nvJitLink and NVIDIA's headers, fit for `-Dferrule.cuda.home`.
 pub fn cuda_home(sh: &Shell, tag: Option<&str>) -> Result<PathBuf> {
     Ok(wheels(sh, "cuda13", tag)?.join("nvidia/cu13"))
+}
+
+/// Installs one package of conda-forge, such as `openjdk=8.0.472`, without its dependencies.
+pub fn conda(sh: &Shell, platform: &str, package: &str) -> Result<PathBuf> {
+    cached(sh, &format!("{}-{platform}", package.replace('=', "-")), package, |folder| {
+        cmd!(sh, "micromamba create --quiet --yes --no-deps --override-channels --channel conda-forge")
+            .args(["--platform", platform, package, "--prefix"])
+            .arg(folder)
+            .run()
+            .context("this download needs micromamba: https://mamba.readthedocs.io")
+    })
+}
+
+/// Takes programs with their Debian packages, and fails with the one command that installs those that are missing.
+pub fn require_programs(sh: &Shell, programs: &[(String, String)]) -> Result<()> {
+    let path = sh.var_os("PATH").unwrap_or_default();
+    let missing: Vec<_> = programs
+        .iter()
+        .filter(|(program, _)| !env::split_paths(&path).any(|folder| folder.join(program).is_file()))
+        .map(|(_, package)| package.as_str())
+        .collect();
+    ensure!(missing.is_empty(), "tools are missing. Run:\n\n    sudo apt-get install {}", missing.join(" "));
+    Ok(())
 }

@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# Runs Ferrule on a GPU host that has no Java, Rust or network.
+set -euo pipefail
+
+usage() {
+  cat >&2 <<'END'
+usage: run COMMAND LOG_FOLDER [-Dname=value...] [ARGUMENT...]
+
+  tests     the JVM tests; arguments select packages, classes or Class#method
+  soak      the long-running tests, with the same selectors
+  examples  the example programs; arguments select them by name
+  doctor    the doctor's report; arguments go to the doctor
+  bench     the benchmarks; arguments go to them
+
+       run java [ARGUMENT...]   the kit's own JVM
+END
+  exit 2
+}
+
+KIT=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+JAVA=$KIT/runtime/bin/java
+export KIT JAVA
+jars=("$KIT"/lib/ferrule-[0-9]*.jar "$KIT"/lib/ferrule-sim-*.jar)
+
+unpack_runtime() {
+  cmp -s "$KIT/runtime.txt" "$KIT/runtime/runtime.txt" && return
+  rm -rf "$KIT/runtime"
+  tar --extract --xz --no-same-owner --file "$KIT/runtime.tar.xz" --directory "$KIT"
+  # The class archive that every JDK comes with. It would be a third of the kit.
+  "$JAVA" -Xshare:dump >/dev/null
+  cp "$KIT/runtime.txt" "$KIT/runtime/"
+}
+
+# Arguments: seconds, the log's name, a command.
+logged() {
+  local seconds=$1 log=$logs/$2.log
+  shift 2
+  timeout --verbose --kill-after=5 "$seconds" "$@" 2>&1 | tee "$log" || return
+  if grep -qE 'WARNING in native method|WARNING: JNI|Warning: Calling other JNI functions' "$log"; then
+    echo "FAILED: -Xcheck:jni printed a warning" | tee -a "$log"
+    return 1
+  fi
+}
+
+# Arguments: the log's name, a tag expression, seconds for each class, selectors.
+run_tests() {
+  local name=$1 tags=$2 seconds=$3
+  shift 3
+  # The agent records which API functions the tests call.
+  local calls=$logs/$name-api-calls.txt agent=()
+  rm -f "$calls"
+  if grep -q CoverageAgent.class "$KIT/lib/ferrule-tests.jar"; then
+    agent=("-javaagent:$KIT/lib/ferrule-tests.jar=$calls")
+  fi
+  logged $((seconds * 5)) "$name" "$JAVA" -ea -XX:+UseSerialGC -Dferrule.test.gpu=true "-Dferrule.test.tags=$tags" \
+    "-Dferrule.test.timeout=$seconds" "-Dferrule.test.logs=$logs" "-Dferrule.test.echo=$KIT/libferrule_echo.so" \
+    "-Dferrule.test.jar=${jars[0]}" "-Dferrule.test.simJar=${jars[1]}" "${agent[@]}" \
+    "${options[@]}" ferrule.harness.ForkingRunner "$logs/$name" "$@"
+}
+
+run_examples() {
+  local names=("$@") failed=()
+  ((${#names[@]})) || mapfile -t names <"$KIT/examples.txt"
+  for name in "${names[@]}"; do
+    echo "== $name"
+    logged 60 "example-$name" "$JAVA" -Xcheck:jni "${options[@]}" "ferrule.examples.$name" || failed+=("$name")
+  done
+  echo "$((${#names[@]} - ${#failed[@]})) passed, ${#failed[@]} failed${failed:+: ${failed[*]}}"
+  ((${#failed[@]} == 0))
+}
+
+case ${1:-} in
+  java) unpack_runtime && exec "$JAVA" "${@:2}" ;;
+  tests | soak | examples | doctor | bench) [[ ${2:--} != -* ]] || usage ;;
+  *) usage ;;
+esac
+command=$1
+mkdir -p "$2"
+logs=$(cd "$2" && pwd)
+shift 2
+settings=()
+while [[ ${1:-} == -[DX]* ]]; do
+  settings+=("$1")
+  shift
+done
+options=(--enable-native-access=ALL-UNNAMED -cp "$KIT/lib/*" "${settings[@]}")
+unpack_runtime
+# Crash reports and the examples' pictures land in the working folder.
+[[ $command == doctor ]] || cd "$logs"
+
+case $command in
+  tests) run_tests tests '!host & !soak' 60 "$@" ;;
+  soak) run_tests soak 'soak & !host' 540 "$@" ;;
+  examples) run_examples "$@" ;;
+  doctor) logged 60 "doctor${1:+-${1##*[-/]}}" "$JAVA" -Xcheck:jni "${settings[@]}" -jar "${jars[0]}" doctor "$@" ;;
+  bench) logged 570 bench bash "$KIT/bench/run" "${settings[@]}" "$@" ;;
+esac

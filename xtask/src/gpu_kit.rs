@@ -1,0 +1,60 @@
+//! `cargo xtask gpu-kit`: one folder that tests Ferrule on a GPU host without Java, Rust or a network.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::platform::{Os, Platform};
+use crate::{java, native, root, tools};
+
+const SIZE_LIMIT: u64 = 45_000_000;
+const MODULES: &str = "java.base,java.instrument,java.logging,java.management,jdk.management,jdk.unsupported,jdk.zipfs";
+
+pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
+    ensure!(Platform::host()?.os == Os::Linux, "the GPU kit is built on Linux, for a host of the same architecture");
+    let kit = root().join("target/gpu-kit");
+    sh.remove_path(&kit)?;
+    sh.create_dir(&kit)?;
+
+    java::collect_tests(sh, &kit.join("lib"))?;
+    if sh.path_exists("rust/echo") {
+        native::run(sh, native::ECHO)?;
+        sh.copy_file(native::path(native::ECHO)?, &kit)?;
+    }
+    sh.write_file(kit.join("examples.txt"), java::examples(sh)?.join("\n") + "\n")?;
+    let runtime = runtime(sh, jdk)?;
+    sh.copy_file(runtime.join("runtime.tar.xz"), &kit)?;
+    sh.copy_file(runtime.join("runtime.txt"), &kit)?;
+    sh.copy_file("xtask/assets/gpu-kit.sh", kit.join("run"))?;
+
+    let size = size(sh, &kit)?;
+    println!("The kit is in {} ({:.1} MB). Start it with `bash run`.", kit.display(), size as f64 / 1e6);
+    ensure!(size < SIZE_LIMIT, "the kit must stay under {} MB", SIZE_LIMIT / 1_000_000);
+    Ok(())
+}
+
+/// A folder with a packed jlink runtime, and a `runtime.txt` that tells it from any other.
+fn runtime(sh: &Shell, jdk: Option<&Path>) -> Result<PathBuf> {
+    let jlink = jdk.map_or(java::tool("jlink"), |jdk| jdk.join("bin/jlink"));
+    let version = cmd!(sh, "{jlink} --version").read()?;
+    let recipe = format!("{version} {MODULES}\n");
+    tools::cached(sh, &format!("kit-runtime-{version}"), &recipe, |folder| {
+        let image = folder.join("runtime");
+        cmd!(sh, "{jlink} --add-modules {MODULES} --strip-debug --no-header-files --no-man-pages --output {image}")
+            .run()?;
+        let archive = folder.join("runtime.tar.xz");
+        // Debian's JDK links its configuration files to /etc.
+        cmd!(sh, "tar --create --xz --dereference --file {archive} --directory {folder} runtime").run()?;
+        sh.remove_path(image)?;
+        Ok(sh.write_file(folder.join("runtime.txt"), &recipe)?)
+    })
+}
+
+fn size(sh: &Shell, path: &Path) -> Result<u64> {
+    if path.is_dir() {
+        sh.read_dir(path)?.iter().map(|entry| size(sh, entry)).sum()
+    } else {
+        Ok(path.metadata()?.len())
+    }
+}

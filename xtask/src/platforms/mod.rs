@@ -1,0 +1,104 @@
+//! `cargo xtask platforms`: makes a release, and runs its jars on the simulator under other JVMs.
+
+mod jvm;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+pub use self::jvm::Jvm;
+use crate::build::ARTIFACTS;
+use crate::java::{self, DOCTOR, NATIVE_ACCESS};
+use crate::platform::{Os, Platform};
+use crate::{cross, native, release, root, tools};
+
+const EXAMPLES: [&str; 3] = ["DeviceQuery", "VectorAdd", "JuliaSet"];
+const NVRTC_EXAMPLE: &str = "MatrixMultiply";
+/// The tests that depend on the width of a pointer and on the calling convention.
+const ROUND_TRIP_TESTS: &str = "ferrule.marshalling";
+const JNI_WARNINGS: [&str; 3] = ["WARNING in native method", "WARNING: JNI", "Warning: Calling other JNI functions"];
+
+pub fn run(sh: &Shell, chosen: &[Jvm]) -> Result<()> {
+    let jvms = if chosen.is_empty() { &Jvm::ALL } else { chosen };
+    tools::require_programs(sh, &jvms.iter().filter_map(|jvm| jvm.emulator()).collect::<Vec<_>>())?;
+    let is_needed = |platform: &Platform| chosen.is_empty() || chosen.iter().any(|jvm| jvm.platform == *platform);
+    release::run(sh, &Platform::ALL.into_iter().filter(is_needed).collect::<Vec<_>>())?;
+
+    let folder = root().join("target/platforms");
+    sh.remove_path(&folder)?;
+    let lib = folder.join("lib");
+    java::collect_tests(sh, &lib)?;
+    for artifact in ARTIFACTS {
+        // Takes the place of the jar for this platform alone.
+        sh.copy_file(release::jar(artifact), &lib)?;
+    }
+    let jars = sh.read_dir(lib)?;
+
+    let mut outcomes = Vec::new();
+    for &jvm in jvms {
+        outcomes.extend(run_under(sh, jvm, &jars, &sh.create_dir(folder.join(jvm.name))?)?);
+    }
+    let failed = outcomes.iter().filter(|&&passed| !passed).count();
+    println!("{} passed, {failed} failed", outcomes.len() - failed);
+    ensure!(failed == 0, "the logs are in {}", folder.display());
+    Ok(())
+}
+
+/// Returns whether each program passed.
+fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<bool>> {
+    let launcher = jvm.install(sh)?;
+    let separator = if jvm.platform.os == Os::Windows { ";" } else { ":" };
+    let class_path = jars.iter().map(|jar| jar.to_string_lossy()).collect::<Vec<_>>().join(separator);
+    let mut options = vec!["-cp".into(), class_path, "-Xcheck:jni".into(), "-Dferrule.driver=sim".into()];
+
+    let example = |name| (name, vec![format!("ferrule.examples.{name}")]);
+    let mut programs = vec![("version", vec!["-version".into()]), ("doctor", vec![DOCTOR.into(), "doctor".into()])];
+    programs.extend(EXAMPLES.map(example));
+    match nvrtc(sh, jvm.platform)? {
+        Some(home) => {
+            options.push(format!("-Dferrule.cuda.home={}", home.display()));
+            programs.push(example(NVRTC_EXAMPLE));
+        }
+        None => println!("{:<8} skipped {NVRTC_EXAMPLE}: NVIDIA has no NVRTC for {}", jvm.name, jvm.platform),
+    }
+    if sh.path_exists("rust/echo") {
+        let echo = cross::build(sh, jvm.platform, &[native::ECHO])?.join(jvm.platform.cargo_library(native::ECHO));
+        options.push(format!("-Dferrule.test.echo={}", echo.display()));
+        programs.push(("round-trip", vec!["ferrule.harness.InProcessRunner".into(), ROUND_TRIP_TESTS.into()]));
+    }
+
+    let _in_logs = sh.push_dir(logs);
+    let (command, options) = (&launcher.command, &options);
+    let mut outcomes = Vec::new();
+    for (name, arguments) in programs {
+        let start = Instant::now();
+        let output =
+            cmd!(sh, "timeout --kill-after=10 900 {command...} {NATIVE_ACCESS...} {options...} {arguments...}")
+                .envs(launcher.environment.iter().cloned())
+                .ignore_status()
+                .output()?;
+        let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        sh.write_file(format!("{name}.log"), &log)?;
+        let passed = output.status.success() && !JNI_WARNINGS.iter().any(|warning| log.contains(warning));
+        let (verdict, seconds) = (if passed { "ok" } else { "FAILED" }, start.elapsed().as_secs_f64());
+        println!("{:<8} {verdict:<7} {name:<15} {seconds:5.1} s  {}", jvm.name, log.lines().last().unwrap_or(""));
+        if !passed {
+            // The test runner announces each test with "> ".
+            log.lines().filter(|line| !line.starts_with("> ")).take(40).for_each(|line| println!("    {line}"));
+        }
+        outcomes.push(passed);
+    }
+    Ok(outcomes)
+}
+
+fn nvrtc(sh: &Shell, platform: Platform) -> Result<Option<PathBuf>> {
+    let wheel_tag = match platform {
+        Platform::LINUX_X86_64 => None,
+        Platform::LINUX_AARCH64 => Some("manylinux2014_aarch64"),
+        Platform::WINDOWS_X86_64 => Some("win_amd64"),
+        _ => return Ok(None),
+    };
+    tools::cuda_home(sh, wheel_tag).map(Some)
+}
