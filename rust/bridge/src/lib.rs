@@ -6,6 +6,7 @@ pub mod generated;
 pub mod library;
 mod loader;
 mod logging;
+mod staging;
 
 use std::ffi::c_void;
 

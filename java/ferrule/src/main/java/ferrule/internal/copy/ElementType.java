@@ -1,0 +1,34 @@
+package ferrule.internal.copy;
+
+import java.util.Objects;
+
+/** The element types of the arrays that can be copied. The bridge knows them by ordinal. */
+enum ElementType {
+    BYTE(1), CHAR(2), SHORT(2), INT(4), FLOAT(4), LONG(8), DOUBLE(8);
+
+    final int size;
+
+    ElementType(int size) {
+        this.size = size;
+    }
+
+    static ElementType of(Object array) {
+        Class<?> type = Objects.requireNonNull(array, "array").getClass();
+        if (type == float[].class) {
+            return FLOAT;
+        } else if (type == int[].class) {
+            return INT;
+        } else if (type == double[].class) {
+            return DOUBLE;
+        } else if (type == byte[].class) {
+            return BYTE;
+        } else if (type == long[].class) {
+            return LONG;
+        } else if (type == short[].class) {
+            return SHORT;
+        } else if (type == char[].class) {
+            return CHAR;
+        }
+        throw new IllegalArgumentException("not an array of numbers: " + type.getTypeName());
+    }
+}

@@ -1,0 +1,106 @@
+//! Blocking copies between the device and Java arrays or pageable memory: the natives of `ferrule.internal.copy`.
+//!
+//! The driver stages pageable memory through pinned memory on one thread, at a fraction of what the bus carries. Here
+//! several threads do it. They are Java's, so the JVM knows them and they keep this library loaded while they live.
+
+mod driver;
+mod host;
+mod pipeline;
+mod plan;
+mod pool;
+mod transfer;
+
+use std::sync::Arc;
+
+use jni::JNIEnv;
+use jni::objects::{JClass, JObject, JValue};
+use jni::sys::{jboolean, jint, jlong};
+
+use self::driver::Direction;
+use self::host::{Access, Element, Host};
+use self::pipeline::Job;
+use self::transfer::Transfer;
+use crate::boundary::guard;
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_internal_copy_StagingNative_setPoolLimit(mut env: JNIEnv, _: JClass, bytes: jlong) {
+    guard(&mut env, |_| {
+        pool::set_limit(bytes as u64);
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_internal_copy_StagingNative_poolSize(mut env: JNIEnv, _: JClass) -> jlong {
+    guard(&mut env, |_| Ok(pool::size() as jlong))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_internal_copy_StagingNative_contextEnding(mut env: JNIEnv, _: JClass, context: jlong) {
+    guard(&mut env, |_| {
+        pool::context_ending(context as usize);
+        Ok(())
+    });
+}
+
+/// `start` is a byte offset into `array`, or an address if that is null.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copy(
+    mut env: JNIEnv,
+    class: JClass,
+    to_device: jboolean,
+    device: jlong,
+    array: JObject,
+    element: jint,
+    start: jlong,
+    bytes: jlong,
+    threads: jint,
+) -> jint {
+    guard(&mut env, |env| {
+        let way = if to_device != 0 { Direction::ToDevice } else { Direction::FromDevice };
+        let host = if array.is_null() {
+            Host::Native { address: start as usize }
+        } else {
+            Host::Array { element: Element::from_ordinal(element), offset: start as usize }
+        };
+        let transfer = Transfer { way, device: device as usize, host, bytes: bytes as usize };
+        let access = Access { env: env.get_raw(), array: array.as_raw() };
+        // SAFETY: `StagedCopy` has checked the array's type and the range, and the bindings have a buffer's.
+        let result = unsafe { transfer.run(access, threads as usize, &mut |job| recruit(env, &class, &array, job)) };
+        Ok(result.err().unwrap_or(0))
+    })
+}
+
+/// Hands a reference to `job` to a Java thread, which gives it to `help`.
+fn recruit(env: &mut JNIEnv, class: &JClass, array: &JObject, job: Arc<Job>) -> bool {
+    let job = Arc::into_raw(job);
+    let arguments = [JValue::Long(job as usize as jlong), JValue::Object(array)];
+    match env.call_static_method(class, "recruit", "(JLjava/lang/Object;)Z", &arguments).and_then(|value| value.z()) {
+        Ok(true) => true,
+        Ok(false) => {
+            // SAFETY: no thread took the reference.
+            drop(unsafe { Arc::from_raw(job) });
+            false
+        }
+        Err(_) => {
+            // The JVM is out of memory or threads, and the copy goes on without. The task may have been queued all
+            // the same, so the reference stays with it.
+            let _ = env.exception_clear();
+            false
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_help(
+    mut env: JNIEnv,
+    _: JClass,
+    job: jlong,
+    array: JObject,
+) {
+    guard(&mut env, |env| {
+        // SAFETY: the arguments are those that `recruit` passed, and each such pair arrives once.
+        unsafe { Arc::from_raw(job as usize as *const Job).help(Access { env: env.get_raw(), array: array.as_raw() }) };
+        Ok(())
+    });
+}

@@ -1,0 +1,96 @@
+//! Which route a copy takes, and in what pieces. The thresholds are measured: see `docs/performance.md`.
+
+use std::ops::Range;
+
+use super::driver::Direction;
+use super::host::Host;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+pub const LARGEST_PIECE: usize = 2 * MIB;
+
+/// The bus moves this much in the time that it takes to start a transfer.
+const START_COST: usize = 64 * KIB;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Route {
+    /// One driver call on pageable memory.
+    Pageable,
+    /// One driver call on a pinned block.
+    Pinned,
+    /// Pieces through pinned blocks, on one or more threads.
+    Pipeline,
+}
+
+pub fn route(way: Direction, host: Host, bytes: usize, threads: usize) -> Route {
+    match (host, way) {
+        // The driver can read native memory in place, and one thread does not stage it any faster.
+        (Host::Native { .. }, _) if bytes < 4 * MIB || threads < 2 => Route::Pageable,
+        (Host::Array { .. }, Direction::ToDevice) if bytes <= 256 * KIB => Route::Pageable,
+        (Host::Array { .. }, Direction::FromDevice) if bytes <= 4 * KIB => Route::Pageable,
+        (Host::Array { .. }, Direction::FromDevice) if bytes <= 256 * KIB => Route::Pinned,
+        _ => Route::Pipeline,
+    }
+}
+
+/// A copy cut into pieces. No cut splits an array element, because two threads would then write it.
+#[derive(Clone, Copy)]
+pub struct Pieces {
+    bytes: usize,
+    size: usize,
+    skew: usize,
+}
+
+impl Pieces {
+    /// Every piece costs a start, and the first and last overlap with nothing: the geometric mean balances the two.
+    pub fn for_pipeline(host: Host, bytes: usize) -> Self {
+        let size = (bytes as u64 * START_COST as u64).isqrt().min(LARGEST_PIECE as u64) as usize;
+        Self::of_size(host, bytes, size.next_multiple_of(4 * KIB))
+    }
+
+    pub fn of_size(host: Host, bytes: usize, size: usize) -> Self {
+        Self { bytes, size, skew: host.skew() }
+    }
+
+    pub fn count(self) -> usize {
+        (self.bytes + self.skew).div_ceil(self.size)
+    }
+
+    pub fn get(self, index: usize) -> Option<Range<usize>> {
+        let cut = |index: usize| (index * self.size).saturating_sub(self.skew).min(self.bytes);
+        (index < self.count()).then(|| cut(index)..cut(index + 1))
+    }
+
+    /// How many threads the copy can keep busy, with two pieces in flight on each.
+    pub fn useful_threads(self) -> usize {
+        (self.count() / 2).max(1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::host::Element;
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
+
+        #[test]
+        fn pieces_cover_the_copy_and_split_no_element(offset in 0..100usize, scale in 0..31u32, odd in 0..5000usize) {
+            let bytes = (1 << scale) + odd;
+            let pieces = Pieces::for_pipeline(Host::Array { element: Element::Long, offset }, bytes);
+            let mut covered = 0;
+            for piece in (0..).map_while(|index| pieces.get(index)) {
+                prop_assert_eq!(piece.start, covered);
+                prop_assert!(!piece.is_empty() && piece.len() <= LARGEST_PIECE);
+                prop_assert!(piece.start == 0 || (offset + piece.start) % Element::LARGEST == 0);
+                covered = piece.end;
+            }
+            prop_assert_eq!(covered, bytes);
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! The bounded pool of pinned blocks that all threads and contexts share.
+//!
+//! The memory is the bridge's own and is never freed; a context only pins it. So whoever destroys that context, no
+//! pointer here dangles: the block is found unpinned on its next use, and pinned again.
+
+use std::alloc::{self, Layout};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::driver::{self, Context, Event, Status, Stream};
+use super::plan::LARGEST_PIECE;
+
+/// A block holds two pieces: one on the bus, one being filled or emptied.
+pub const BLOCK_BYTES: usize = 2 * LARGEST_PIECE;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// How long a copy waits for a block. Its holder may be stuck behind a kernel, so the wait must end.
+const PATIENCE: Duration = Duration::from_millis(100);
+/// After a failure to pin, copies do not pay for another attempt for this long.
+const PINNING_PAUSE: Duration = Duration::from_secs(1);
+/// A block remembers its queues in this many contexts. Those it forgets end with their context.
+const REMEMBERED_CONTEXTS: usize = 64;
+
+static POOL: Mutex<Pool> = Mutex::new(Pool { slots: Vec::new(), capacity: 0, pinning_failed: None });
+static RETURNED: Condvar = Condvar::new();
+static WAITING: AtomicUsize = AtomicUsize::new(0);
+
+struct Pool {
+    slots: Vec<Slot>,
+    capacity: usize,
+    pinning_failed: Option<Instant>,
+}
+
+#[derive(Default)]
+struct Slot {
+    /// Moves into the lease while the slot is lent.
+    block: Block,
+    borrower: Option<Context>,
+    pinned_by: Option<Context>,
+    /// The context that pinned the block may be about to end, so no other context may rely on it.
+    pin_is_private: bool,
+}
+
+#[derive(Default)]
+struct Block {
+    /// Zero until first used.
+    address: usize,
+    queues: Vec<(Context, Queue)>,
+}
+
+/// A private stream, and an event for each half of a block.
+#[derive(Clone, Copy)]
+pub struct Queue {
+    pub stream: Stream,
+    pub events: [Event; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The thread that asked for the copy. It waits for a block.
+    Caller,
+    /// A thread that only speeds the copy up. It takes a block if one is spare.
+    Helper,
+}
+
+/// A pinned block, lent to one thread for use in one context.
+pub struct Lease {
+    slot: usize,
+    block: Block,
+    context: Context,
+}
+
+fn pool() -> MutexGuard<'static, Pool> {
+    POOL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn set_limit(bytes: u64) {
+    pool().capacity = usize::try_from(bytes).unwrap_or(usize::MAX) / BLOCK_BYTES;
+}
+
+/// The size of the blocks created so far.
+pub fn size() -> usize {
+    pool().slots.len() * BLOCK_BYTES
+}
+
+/// Whether a caller is waiting, in which case helpers should hand their blocks back.
+pub fn is_contended() -> bool {
+    WAITING.load(Ordering::Relaxed) > 0
+}
+
+/// Returns once no other context uses a block that `handle` pinned, and sees to it that none will.
+pub fn context_ending(handle: usize) {
+    let pinned_here = |slot: &Slot| slot.pinned_by.is_some_and(|context| context.handle == handle);
+    let mut pool = pool();
+    pool.slots.iter_mut().filter(|slot| pinned_here(slot)).for_each(|slot| slot.pin_is_private = true);
+    let in_use_elsewhere = |slot: &Slot| pinned_here(slot) && slot.borrower.is_some_and(|user| user.handle != handle);
+    drop(wait(pool, Duration::MAX, |pool| pool.slots.iter().any(in_use_elsewhere)));
+}
+
+fn wait(
+    pool: MutexGuard<'static, Pool>,
+    timeout: Duration,
+    as_long_as: impl FnMut(&mut Pool) -> bool,
+) -> MutexGuard<'static, Pool> {
+    WAITING.fetch_add(1, Ordering::Relaxed);
+    let (pool, _) = RETURNED.wait_timeout_while(pool, timeout, as_long_as).unwrap_or_else(PoisonError::into_inner);
+    WAITING.fetch_sub(1, Ordering::Relaxed);
+    pool
+}
+
+impl Pool {
+    fn is_exhausted(&self) -> bool {
+        self.slots.len() >= self.capacity && self.slots.iter().all(|slot| slot.borrower.is_some())
+    }
+
+    /// A free slot, by preference one that needs no pinning.
+    fn choose(&mut self, context: Context) -> Option<usize> {
+        let free = || self.slots.iter().enumerate().filter(|(_, slot)| slot.borrower.is_none());
+        if let Some((index, _)) = free().find(|(_, slot)| slot.pinned_by == Some(context)) {
+            return Some(index);
+        }
+        if self.pinning_failed.is_some_and(|time| time.elapsed() < PINNING_PAUSE) {
+            return None;
+        }
+        let reused = free().min_by_key(|(_, slot)| slot.pinned_by.is_none() || slot.pin_is_private);
+        reused.map(|(index, _)| index).or_else(|| {
+            (self.slots.len() < self.capacity).then(|| {
+                self.slots.push(Slot::default());
+                self.slots.len() - 1
+            })
+        })
+    }
+}
+
+impl Lease {
+    /// A block for use in `context`, which must be current; `None` if none is free or none can be pinned.
+    pub fn take(context: Context, role: Role) -> Option<Self> {
+        let mut pool = pool();
+        if role == Role::Helper && is_contended() {
+            return None;
+        }
+        if role == Role::Caller && pool.capacity > 0 && pool.is_exhausted() {
+            pool = wait(pool, PATIENCE, |pool| pool.is_exhausted());
+        }
+        let index = pool.choose(context)?;
+        let slot = &mut pool.slots[index];
+        slot.borrower = Some(context);
+        let (pinned_by, pin_is_private) = (slot.pinned_by, slot.pin_is_private);
+        let mut lease = Self { slot: index, block: std::mem::take(&mut slot.block), context };
+        drop(pool);
+
+        let shared_pin = || pinned_by.is_some() && !pin_is_private && driver::is_known(lease.half(0));
+        (pinned_by == Some(context) || shared_pin() || lease.pin(pinned_by.is_some())).then_some(lease)
+    }
+
+    /// Pins the block in the lease's context, and records the outcome.
+    fn pin(&mut self, was_pinned: bool) -> bool {
+        if self.block.address == 0 {
+            self.block.address = allocate_block();
+        }
+        let memory = self.half(0);
+        let pinned = !memory.is_null()
+            && driver::RelaxedCapture::new()
+                .and_then(|_relaxed| {
+                    // SAFETY: the block is lent to this thread, and never freed.
+                    unsafe {
+                        if was_pinned {
+                            // This fails if the old context is gone, which is as good.
+                            let _ = driver::unpin(memory);
+                        }
+                        driver::pin(memory, BLOCK_BYTES)
+                    }
+                })
+                .inspect_err(|status| log::info!("cannot pin memory for staged copies: CUDA error {status}"))
+                .is_ok();
+        let mut pool = pool();
+        pool.pinning_failed = (!pinned).then(Instant::now);
+        let slot = &mut pool.slots[self.slot];
+        (slot.pinned_by, slot.pin_is_private) = (pinned.then_some(self.context), false);
+        pinned
+    }
+
+    /// Room for one piece.
+    pub fn half(&self, index: usize) -> *mut u8 {
+        (self.block.address + index * LARGEST_PIECE) as *mut u8
+    }
+
+    /// The block's queue in the lease's context. The context owns it, so nothing here ever destroys one.
+    pub fn queue(&mut self) -> Result<Queue, Status> {
+        let queues = &mut self.block.queues;
+        if let Some(&(_, queue)) = queues.iter().find(|(context, _)| *context == self.context) {
+            return Ok(queue);
+        }
+        let queue = Queue { stream: Stream::private()?, events: [Event::new()?, Event::new()?] };
+        queues.retain(|(context, _)| context.handle != self.context.handle);
+        queues.truncate(REMEMBERED_CONTEXTS - 1);
+        queues.insert(0, (self.context, queue));
+        Ok(queue)
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let mut pool = pool();
+        let slot = &mut pool.slots[self.slot];
+        (slot.block, slot.borrower) = (std::mem::take(&mut self.block), None);
+        if is_contended() {
+            RETURNED.notify_all();
+        }
+    }
+}
+
+/// The address of a new block, or zero.
+fn allocate_block() -> usize {
+    let layout = Layout::from_size_align(BLOCK_BYTES, HUGE_PAGE).expect("a constant layout");
+    // SAFETY: the size is not zero.
+    let memory = unsafe { alloc::alloc(layout) };
+    #[cfg(target_os = "linux")]
+    // SAFETY: only advice. Huge pages pin faster, and cost the CPU and the bus fewer translations.
+    unsafe {
+        libc::madvise(memory.cast(), BLOCK_BYTES, libc::MADV_HUGEPAGE)
+    };
+    memory as usize
+}

@@ -1,0 +1,94 @@
+//! One blocking copy between host and device, and the routes that take a single thread.
+
+use std::ops::Range;
+
+use super::driver::{self, Context, DevicePointer, Direction, Status};
+use super::host::{Access, Host};
+use super::pipeline;
+use super::plan::{self, Pieces, Route};
+use super::pool::{Lease, Role};
+
+const ERROR_OUT_OF_MEMORY: Status = 2;
+
+/// Small enough to stay in the CPU's cache between our copy and the driver's.
+const SCRATCH_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    pub way: Direction,
+    pub device: DevicePointer,
+    pub host: Host,
+    pub bytes: usize,
+}
+
+impl Transfer {
+    /// Does what `cuMemcpyHtoD` or `cuMemcpyDtoH` would, on up to `threads` threads. Whatever keeps it from staging,
+    /// it falls back on that very function, so every error is the driver's own.
+    ///
+    /// # Safety
+    /// The host range must be valid, and `access` fit for it on this thread.
+    pub unsafe fn run(self, access: Access, threads: usize, recruit: pipeline::Recruit) -> Result<(), Status> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let staged = match plan::route(self.way, self.host, self.bytes, threads) {
+                Route::Pageable => None,
+                Route::Pinned => self.through_pinned_block(access),
+                Route::Pipeline if self.suits_pipeline() => pipeline::run(self, access, threads, recruit),
+                Route::Pipeline => None,
+            };
+            staged.unwrap_or_else(|| self.through_pageable_memory(access))
+        }
+    }
+
+    fn suits_pipeline(self) -> bool {
+        let needs_no_staging = matches!(self.host, Host::Native { address } if driver::is_known(address as *mut u8));
+        !needs_no_staging && driver::is_one_allocation(self.device, self.bytes)
+    }
+
+    /// # Safety
+    /// As for [`Self::run`], and the copy must fit in a block.
+    unsafe fn through_pinned_block(self, access: Access) -> Option<Result<(), Status>> {
+        let lease = Lease::take(Context::current().ok()?, Role::Caller)?;
+        // SAFETY: the caller's promise.
+        Some(unsafe { self.through(access, 0..self.bytes, lease.half(0)) })
+    }
+
+    /// # Safety
+    /// As for [`Self::run`].
+    unsafe fn through_pageable_memory(self, access: Access) -> Result<(), Status> {
+        if let Host::Native { address } = self.host {
+            // SAFETY: the caller's promise.
+            return unsafe { driver::copy(self.way, self.device, address as *mut u8, self.bytes) };
+        }
+        // A range that spans allocations is for the driver to judge as a whole: it may be valid, if they are mapped
+        // side by side, and if it is not then nothing may be written.
+        let in_pieces = self.bytes > SCRATCH_BYTES && driver::is_one_allocation(self.device, self.bytes);
+        let mut scratch = Vec::<u8>::new();
+        scratch.try_reserve_exact(if in_pieces { SCRATCH_BYTES } else { self.bytes }).or(Err(ERROR_OUT_OF_MEMORY))?;
+        // SAFETY: the scratch memory holds each range; the rest is the caller's promise.
+        let mut copy = |range| unsafe { self.through(access, range, scratch.as_mut_ptr()) };
+        if !in_pieces {
+            return copy(0..self.bytes);
+        }
+        let pieces = Pieces::of_size(self.host, self.bytes, SCRATCH_BYTES);
+        (0..).map_while(|index| pieces.get(index)).try_for_each(copy)
+    }
+
+    /// Copies `range` by one driver call on `buffer`.
+    ///
+    /// # Safety
+    /// As for [`Self::run`], and `buffer` must hold the range.
+    unsafe fn through(self, access: Access, range: Range<usize>, buffer: *mut u8) -> Result<(), Status> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.way == Direction::ToDevice {
+                self.host.transfer(access, self.way, range.clone(), buffer);
+            }
+            driver::copy(self.way, self.device + range.start, buffer, range.len())?;
+            if self.way == Direction::FromDevice {
+                self.host.transfer(access, self.way, range, buffer);
+            }
+        }
+        Ok(())
+    }
+}
