@@ -102,7 +102,7 @@ public final class Bridge {
         if (problem == null) {
             return connect(file.getPath(), step, outcome);
         }
-        outcome.note(file.getPath(), step, problem.code());
+        outcome.skip(file.getPath(), step, problem);
         return problem.within("Ferrule's native library, named by " + step + ", cannot be loaded");
     }
 

@@ -45,7 +45,7 @@ public final class ClientLibraries {
             if (problem == null) {
                 return null;
             }
-            outcome.note(file.getPath(), "java.library.path", problem.cause());
+            outcome.skip(file.getPath(), "java.library.path", problem);
             first = first != null ? first : problem;
         }
         if (first != null) {

@@ -85,6 +85,10 @@ public enum CudaLibrary {
         return isAvailable() ? LoaderNative.version(ordinal(), versionFunction) : 0;
     }
 
+    public boolean isSimulated() {
+        return this == DRIVER && "sim".equals(Settings.get(setting()));
+    }
+
     public String title() {
         return title;
     }

@@ -82,7 +82,7 @@ public final class DriverProblems {
 
     static Problem missingFunction(CudaLibrary library, String name, int since) {
         boolean isDriver = library == CudaLibrary.DRIVER;
-        if (isDriver && "sim".equals(Settings.get(library.setting()))) {
+        if (library.isSimulated()) {
             return new Problem("not-simulated", name + " is not available in the simulator.",
                     "Run this code on a GPU, without -Dferrule.driver=sim.");
         }

@@ -67,7 +67,7 @@ final class Extraction {
                 outcome.note(source, "class path", problem.code());
                 return problem;
             }
-            outcome.note(place.folder.getPath(), place.step, problem.cause());
+            outcome.skip(place.folder.getPath(), place.step, problem);
             first = first != null ? first : problem;
         }
         return first.code().equals("refused") ? first

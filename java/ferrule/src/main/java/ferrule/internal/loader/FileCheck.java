@@ -75,6 +75,29 @@ public final class FileCheck {
         }
     }
 
+    /** Returns the file at a path; or, for a bare name that is no file here, the one that a search would find. */
+    public static File locate(String name) {
+        File given = new File(name);
+        List<File> found = new ArrayList<>();
+        if (!name.isEmpty() && given.getParent() == null && !isPresent(given)) {
+            for (Place place : SystemSearch.placesWith(name)) {
+                found.add(new File(place.folder, name));
+            }
+            for (File folder : Settings.folders(System.getProperty("java.library.path"))) {
+                if (isPresent(new File(folder, name))) {
+                    found.add(new File(folder, name));
+                }
+            }
+        }
+        for (File file : found) {
+            // glibc passes over a library for another processor; Windows does not.
+            if (Platform.isWindows() || before(file) == null) {
+                return file;
+            }
+        }
+        return found.isEmpty() ? given.getAbsoluteFile() : found.get(0);
+    }
+
     /** Returns the file with its links followed, as far as that is possible. */
     public static File realFile(File file) {
         try {

@@ -37,7 +37,7 @@ final class LibrarySearch implements Opener {
     private Problem openNamed(String setting) {
         named = true;
         String step = Settings.source(library.setting());
-        if (library == CudaLibrary.DRIVER && setting.equals("sim")) {
+        if (library.isSimulated()) {
             return openSimulator(step + "=sim");
         }
         return tryFile(new File(setting).getAbsoluteFile(), step) ? null
@@ -169,7 +169,7 @@ final class LibrarySearch implements Opener {
             outcome.succeed(file.getPath(), step);
             return true;
         }
-        outcome.note(file.getPath(), step, problem.cause());
+        outcome.skip(file.getPath(), step, problem);
         firstUnusable = firstUnusable != null ? firstUnusable : problem;
         return false;
     }

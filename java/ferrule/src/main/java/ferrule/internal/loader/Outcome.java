@@ -7,6 +7,7 @@ import java.util.List;
 /** How the search for one library went: each place tried, and the file that was loaded or the reason why none was. */
 public final class Outcome {
     private final List<String> tried = new ArrayList<>();
+    private final List<String> skipped = new ArrayList<>();
     private final List<String> companions = new ArrayList<>();
     private String path;
     private String foundBy;
@@ -20,6 +21,13 @@ public final class Outcome {
         String line = place + " (" + step + "): " + result;
         tried.add(line);
         Logging.debug(line);
+    }
+
+    /** Notes a file or folder that is there but cannot be used. */
+    void skip(String place, String step, Problem reason) {
+        String cause = reason.cause();
+        skipped.add(cause);
+        note(place, step, cause.startsWith(place + " ") ? cause.substring(place.length() + 1) : cause);
     }
 
     void addCompanion(String companion) {
@@ -67,6 +75,11 @@ public final class Outcome {
 
     public List<String> tried() {
         return Collections.unmodifiableList(tried);
+    }
+
+    /** Returns why each candidate that was present could not be used. */
+    public List<String> skipped() {
+        return Collections.unmodifiableList(skipped);
     }
 
     public List<String> companions() {
