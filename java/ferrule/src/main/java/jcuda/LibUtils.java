@@ -71,10 +71,11 @@ public final class LibUtils {
                 return ArchType.X86_64;
             case "aarch64":
                 return "arm64".equals(System.getProperty("os.arch")) ? ArchType.ARM64 : ArchType.AARCH64;
-            case "arm":
-                return ArchType.ARM;
             default:
                 break;
+        }
+        if (arch.startsWith("arm")) {
+            return ArchType.ARM;
         }
         if (arch.startsWith("ppc")) {
             return arch.startsWith("ppc64") ? ArchType.PPC_64 : ArchType.PPC;

@@ -82,7 +82,10 @@ final class Extraction {
             try (PrivateFolder folder = PrivateFolder.createIn(parent)) {
                 File copy = folder.file(new File(source).getName());
                 write(in, copy);
-                return opener.open(copy);
+                Problem problem = opener.open(copy);
+                // The folder is about to go, so its name would only mislead.
+                return problem == null ? null : problem.without(FileCheck.realFile(copy).getParent() + File.separator)
+                        .without(copy.getParent() + File.separator);
             }
         } catch (ZipException e) {
             return new Problem("damaged-jar", source + " cannot be unpacked (" + e.getMessage() + ").",

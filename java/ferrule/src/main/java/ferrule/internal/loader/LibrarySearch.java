@@ -245,8 +245,9 @@ final class LibrarySearch implements Opener {
             return new Problem("no-driver", cause, DriverProblems.howToInstall());
         }
         String wheel = "nvidia-" + library.wheel + (driverMajor == CudaLibrary.OLDEST_MAJOR ? "-cu12" : "");
-        return new Problem("no-library", cause, "Install the CUDA Toolkit, or run \"pip install " + wheel
-                + "\" in the active Python environment; or name a toolkit with -D" + CUDA_HOME
-                + "=DIR or the file with -D" + library.setting() + "=PATH.");
+        String install = "Install the CUDA Toolkit, or run \"pip install " + wheel + "\" in the active environment";
+        String other = home != null ? ", and unset " + CUDA_HOME + " or point it there; or name"
+                : "; or name a toolkit with -D" + CUDA_HOME + "=DIR or";
+        return new Problem("no-library", cause, install + other + " the file with -D" + library.setting() + "=PATH.");
     }
 }

@@ -35,6 +35,10 @@ public final class Problem {
         return new Problem(code, context + ": " + cause, remedy);
     }
 
+    Problem without(String text) {
+        return new Problem(code, cause.replace(text, ""), remedy);
+    }
+
     @Override
     public String toString() {
         return cause + "\nRemedy: " + remedy;

@@ -69,6 +69,7 @@ public abstract class Binary {
             {"version https://git-lfs", "a Git LFS pointer"},
             {"/* GNU ld script", "a linker script"},
             {"INPUT", "a linker script"},
+            {"GROUP", "a linker script"},
             {"!<arch>", "a static library"},
             {"PK\3\4", "a zip or jar archive"},
             {"\317\372\355\376", "a macOS (Mach-O) file"},

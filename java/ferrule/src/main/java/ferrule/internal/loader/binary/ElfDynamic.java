@@ -12,11 +12,18 @@ import java.util.Set;
 final class ElfDynamic {
     private static final long DT_NULL = 0;
     private static final long DT_NEEDED = 1;
+    private static final long DT_PLTRELSZ = 2;
     private static final long DT_HASH = 4;
     private static final long DT_STRTAB = 5;
     private static final long DT_SYMTAB = 6;
+    private static final long DT_RELA = 7;
+    private static final long DT_RELASZ = 8;
     private static final long DT_SONAME = 14;
     private static final long DT_RPATH = 15;
+    private static final long DT_REL = 17;
+    private static final long DT_RELSZ = 18;
+    private static final long DT_PLTREL = 20;
+    private static final long DT_JMPREL = 23;
     private static final long DT_RUNPATH = 29;
     private static final long DT_GNU_HASH = 0x6ffffef5;
     private static final long DT_FLAGS_1 = 0x6ffffffb;
@@ -102,13 +109,24 @@ final class ElfDynamic {
             last = Math.max(last, bytes.u32(buckets + 4 * i));
         }
         if (last < firstHashed) {
-            return firstHashed;
+            // Nothing is exported, and then GNU ld writes a table that does not count the imports either.
+            boolean pltHasAddends = tags.getOrDefault(DT_PLTREL, DT_REL) == DT_RELA;
+            return 1 + Math.max(lastRelocatedSymbol(DT_JMPREL, DT_PLTRELSZ, pltHasAddends), Math.max(
+                    lastRelocatedSymbol(DT_RELA, DT_RELASZ, true), lastRelocatedSymbol(DT_REL, DT_RELSZ, false)));
         }
         // The lowest bit marks the end of a bucket's chain.
         while ((bytes.u32(buckets + 4 * (bucketCount + last - firstHashed)) & 1) == 0) {
             last++;
         }
         return last + 1;
+    }
+
+    private long lastRelocatedSymbol(long tableTag, long sizeTag, boolean hasAddends) throws IOException {
+        long last = 0;
+        for (long at = 0; at < tags.getOrDefault(sizeTag, 0L); at += (hasAddends ? 3 : 2) * elf.word) {
+            last = Math.max(last, elf.word(table(tableTag) + at + elf.word) >>> (elf.word == 8 ? 32 : 8));
+        }
+        return last;
     }
 
     private void readNeededVersions() throws IOException {
@@ -153,7 +171,7 @@ final class ElfDynamic {
 
     private long table(long tag) throws IOException {
         if (!tags.containsKey(tag)) {
-            throw MalformedException.because("its dynamic segment lacks a symbol, string or hash table");
+            throw MalformedException.because("its dynamic segment lacks a table that it needs");
         }
         return elf.offsetOf(tags.get(tag));
     }
