@@ -17,6 +17,7 @@ mod test_install;
 mod tools;
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use xshell::Shell;
@@ -74,10 +75,17 @@ mod flags {
     }
 }
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    if let Err(error) = run(flags::Xtask::from_env_or_exit()) {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn run(flags: flags::Xtask) -> Result<()> {
     use flags::XtaskCmd as Command;
 
-    let flags = flags::Xtask::from_env_or_exit();
     let sh = &Shell::new()?;
     sh.change_dir(root());
     match flags.subcommand {

@@ -32,6 +32,7 @@ pub fn wheels(sh: &Shell, set: &str, tag: Option<&str>) -> Result<PathBuf> {
         let python = if cfg!(windows) { "python" } else { "python3" };
         let platform = tag.map(|tag| format!("--platform={tag}"));
         cmd!(sh, "{python} -m pip install --quiet --no-deps --no-compile --only-binary=:all: {platform...}")
+            .env("PIP_ROOT_USER_ACTION", "ignore")
             .arg("--target")
             .arg(folder)
             .arg("--requirement")
