@@ -1,0 +1,45 @@
+//! The way into and out of every export.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::status::{self, Code, Result, ensure};
+use crate::driver::Driver;
+use crate::log;
+use crate::stream::threads;
+
+/// What a call still has to do once the driver's lock is released.
+pub trait Finish {
+    fn finish(self) -> Result;
+}
+
+impl Finish for () {
+    fn finish(self) -> Result {
+        Ok(())
+    }
+}
+
+/// Turns the outcome of `body`, or its panic, into a status code, and logs the reason for a failure.
+pub fn guard(body: impl FnOnce() -> Result) -> Code {
+    let outcome = catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|_| Err(status::UNKNOWN.because("the simulator panicked; standard error has the details")));
+    let Err(error) = outcome else { return 0 };
+    if let Some(reason) = &error.reason {
+        log::record(reason);
+    }
+    error.code
+}
+
+/// Runs `body` on the initialised driver, under its lock.
+pub fn locked<T>(body: impl FnOnce(&mut Driver) -> Result<T>) -> Result<T> {
+    if threads::in_user_callback() {
+        return Err(status::NOT_PERMITTED.because("a host function or stream callback must not call CUDA"));
+    }
+    let mut driver = Driver::lock();
+    ensure(!driver.devices.is_empty(), status::NOT_INITIALIZED)?;
+    body(&mut driver)
+}
+
+/// The usual export: `body` under the lock, then whatever waiting it asks for.
+pub fn call<T: Finish>(body: impl FnOnce(&mut Driver) -> Result<T>) -> Code {
+    guard(|| locked(body)?.finish())
+}
