@@ -1,4 +1,4 @@
-//! Runs a grid: what the embedder supplies, and how blocks are spread over host threads.
+//! What the embedder supplies to run a kernel.
 
 use std::sync::atomic::AtomicBool;
 
@@ -49,8 +49,6 @@ pub struct Launch<'a> {
 impl Module {
     /// Runs a kernel to its end or its first fault, on the calling thread and helpers that end with the call.
     pub fn launch(&self, launch: &Launch<'_>) -> Result<(), Fault> {
-        let kernel = self.kernels()[launch.kernel].name.clone();
-        let detail = "the interpreter is not built yet".to_owned();
-        Err(Fault { kind: crate::FaultKind::Trap, kernel, block: [0; 3], thread: [0; 3], line: 0, detail })
+        crate::run::launch(self, launch)
     }
 }

@@ -1,6 +1,10 @@
 //! A loaded module: its kernels and variables as the embedder sees them.
 
-use crate::{ParseError, ParseErrorKind};
+use std::fmt;
+
+use crate::ParseError;
+use crate::code::{Definition, Function, Initial, SymbolId, window};
+use crate::run::Heap;
 
 /// Where a kernel argument lies in the parameter bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +28,9 @@ pub struct Kernel {
     pub max_threads: Option<[u32; 3]>,
     /// `.reqntid`: the only block shape allowed.
     pub required_threads: Option<[u32; 3]>,
+    pub(crate) function: usize,
+    /// The offset of each shared variable that the kernel can reach.
+    pub(crate) shared_layout: Vec<(SymbolId, u64)>,
 }
 
 /// The state space of a module's variable.
@@ -45,13 +52,24 @@ pub struct Variable {
     pub managed: bool,
 }
 
-/// Parsed and decoded PTX. It is immutable, so launches may share it.
-#[derive(Debug, Default)]
+/// Parsed and decoded PTX. Launches may share it.
+#[derive(Default)]
 pub struct Module {
     pub(crate) version: (u32, u32),
     pub(crate) target: u32,
     pub(crate) kernels: Vec<Kernel>,
     pub(crate) variables: Vec<Variable>,
+    /// The initial value of each variable.
+    pub(crate) initials: Vec<Vec<Initial>>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) symbols: Vec<Definition>,
+    pub(crate) heap: Heap,
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module").field("kernels", &self.kernels).finish_non_exhaustive()
+    }
 }
 
 impl Module {
@@ -61,8 +79,8 @@ impl Module {
     }
 
     /// Parses several texts into one module, resolving each one's `.extern` names in the others.
-    pub fn link(_texts: &[&[u8]]) -> Result<Module, ParseError> {
-        Err(ParseError { kind: ParseErrorKind::Unsupported, line: 1, message: "the parser is not built yet".into() })
+    pub fn link(texts: &[&[u8]]) -> Result<Module, ParseError> {
+        crate::parse::link(texts)
     }
 
     /// `.version`, as major and minor.
@@ -95,5 +113,20 @@ impl Module {
 
     /// Writes the initial value of variable `index` into `storage`, which is zeroed and has the variable's size.
     /// `addresses` holds the address of every variable, because initial values may point to them.
-    pub fn initialize(&self, _index: usize, _addresses: &[u64], _storage: &mut [u8]) {}
+    pub fn initialize(&self, index: usize, addresses: &[u64], storage: &mut [u8]) {
+        for initial in &self.initials[index] {
+            let base = initial.symbol.map_or(0, |symbol| self.address_of(symbol, addresses));
+            let bytes = (base.wrapping_add(initial.value) >> initial.shift).to_le_bytes();
+            let size = initial.size as usize;
+            storage[initial.offset as usize..][..size].copy_from_slice(&bytes[..size]);
+        }
+    }
+
+    /// The address of a variable or function. Shared variables get theirs from the kernel's layout.
+    pub(crate) fn address_of(&self, symbol: SymbolId, variables: &[u64]) -> u64 {
+        match self.symbols[symbol] {
+            Definition::Variable(index) => variables[index],
+            _ => window::FUNCTION + symbol as u64,
+        }
+    }
 }

@@ -1,0 +1,178 @@
+//! Calls to device functions, and the functions that the driver provides.
+
+use super::access::{Access, Use};
+use super::bytes::{Bytes, UNWRITTEN};
+use super::step::{Executor, ZEROS};
+use super::warp::Frame;
+use super::{Outcome, fail, printf};
+use crate::FaultKind;
+use crate::code::{
+    Builtin, Call, Definition, MAX_REGISTERS, MAX_STACK_BYTES, Op, Slot, Space, WARP_SIZE, lanes_of, window,
+};
+
+const MAX_CALL_DEPTH: usize = 1024;
+/// Longer strings are cut off.
+const MAX_STRING_BYTES: u64 = 1 << 20;
+
+impl Executor<'_> {
+    /// Grows the warp's registers and the lanes' local memory to hold `frame`.
+    pub fn make_room(&mut self, frame: Frame, lanes: u32) -> Outcome<()> {
+        let lane = lanes.trailing_zeros() as usize;
+        let registers = frame.registers + self.grid.module.functions[frame.function].registers as usize;
+        let depth = self.path.callers.len();
+        if depth >= MAX_CALL_DEPTH || registers > MAX_REGISTERS as usize || frame.stack_end > MAX_STACK_BYTES as usize {
+            let detail = format!("stack overflow after {depth} nested calls, with {} bytes in use", frame.stack_end);
+            return fail(FaultKind::StackOverflow, lane, detail);
+        }
+        let storage = &mut self.warp.storage;
+        let missing = registers.saturating_sub(storage.registers.len());
+        if storage.registers.try_reserve(missing).is_err() {
+            return fail(FaultKind::StackOverflow, lane, format!("the host has no memory for {registers} registers"));
+        }
+        storage.registers.resize(storage.registers.len() + missing, ZEROS);
+        storage.stacks.resize_with(WARP_SIZE, Bytes::default);
+        lanes_of(lanes).for_each(|lane| storage.stacks[lane].grow(frame.stack_end, UNWRITTEN));
+        Ok(())
+    }
+
+    pub fn call(&mut self, call: &Call) -> Outcome<()> {
+        let (module, address) = (self.grid.module, self.agree_on(call.target));
+        let symbol = usize::try_from(address.wrapping_sub(window::FUNCTION)).ok();
+        let function = match symbol.and_then(|symbol| module.symbols.get(symbol)) {
+            Some(&Definition::Function(function)) => function,
+            Some(&Definition::Builtin(builtin)) => return self.call_builtin(builtin, call),
+            _ => {
+                let detail = format!("call to {address:#x}, which is no device function of this module");
+                return fail(FaultKind::InvalidProgramCounter, self.first_lane(), detail);
+            }
+        };
+        let (callee, caller) = (&module.functions[function], self.path.frame);
+        self.check_argument_count(call, callee.parameters.len())?;
+        let stack = caller.stack_end.next_multiple_of(callee.frame_alignment as usize);
+        let registers = caller.registers + module.functions[caller.function].registers as usize;
+        let frame = Frame { function, pc: 0, registers, stack, stack_end: stack + callee.frame_bytes as usize };
+        self.make_room(frame, self.path.lanes)?;
+        self.pass(&call.arguments, caller, &callee.parameters, frame);
+        self.path.callers.push(caller);
+        self.path.frame = frame;
+        Ok(())
+    }
+
+    fn check_argument_count(&self, call: &Call, expected: usize) -> Outcome<()> {
+        if call.arguments.len() == expected {
+            return Ok(());
+        }
+        let detail = format!("call with {} arguments to a function that takes {expected}", call.arguments.len());
+        fail(FaultKind::InvalidProgramCounter, self.first_lane(), detail)
+    }
+
+    pub fn return_to_caller(&mut self) {
+        let (callee, caller) = (self.path.frame, self.path.callers.pop().expect("only a callee returns"));
+        self.path.frame = caller;
+        if let Op::Call(call) = &self.path.instruction(self.grid).op {
+            self.pass(&self.grid.module.functions[callee.function].results, callee, &call.results, caller);
+        }
+        self.path.resume();
+    }
+
+    fn pass(&mut self, sources: &[Slot], from: Frame, targets: &[Slot], to: Frame) {
+        for (&source, &target) in sources.iter().zip(targets) {
+            for lane in lanes_of(self.path.lanes) {
+                if let (Slot::Frame { offset: start, size }, Slot::Frame { offset, size: room }) = (source, target) {
+                    let stack = &self.warp.storage.stacks[lane];
+                    let bytes = stack.span(from.stack + start as usize, size as usize);
+                    stack.span(to.stack + offset as usize, room as usize).copy_from(bytes);
+                } else {
+                    self.write_slot(target, to, lane, self.read_slot(source, from, lane));
+                }
+            }
+        }
+    }
+
+    fn read_slot(&self, slot: Slot, frame: Frame, lane: usize) -> u64 {
+        let storage = &self.warp.storage;
+        match slot {
+            Slot::Frame { offset, size } => {
+                storage.stacks[lane].span(frame.stack + offset as usize, size as usize).read()
+            }
+            Slot::Register(dest) => storage.registers[frame.registers + dest.register as usize][lane],
+            Slot::Immediate(value) => value,
+        }
+    }
+
+    fn write_slot(&mut self, slot: Slot, frame: Frame, lane: usize, value: u64) {
+        let storage = &mut self.warp.storage;
+        match slot {
+            Slot::Frame { offset, size } => {
+                storage.stacks[lane].span(frame.stack + offset as usize, size as usize).write(value);
+            }
+            Slot::Register(dest) => {
+                storage.registers[frame.registers + dest.register as usize][lane] = value & dest.mask
+            }
+            Slot::Immediate(_) => {}
+        }
+    }
+
+    fn call_builtin(&mut self, builtin: Builtin, call: &Call) -> Outcome<()> {
+        let expected = match builtin {
+            Builtin::Printf => 2,
+            Builtin::AssertFail => 5,
+            Builtin::Malloc | Builtin::Free => 1,
+        };
+        self.check_argument_count(call, expected)?;
+        let (heap, frame) = (&self.grid.module.heap, self.path.frame);
+        for lane in lanes_of(self.path.lanes) {
+            let arguments: Vec<u64> = call.arguments.iter().map(|&slot| self.read_slot(slot, frame, lane)).collect();
+            let result = match builtin {
+                Builtin::Printf => self.printf(arguments[0], arguments[1], lane)?,
+                Builtin::AssertFail => return self.fail_assertion(&arguments, lane),
+                Builtin::Malloc => heap.allocate(arguments[0]),
+                Builtin::Free if arguments[0] == 0 || heap.free(arguments[0]) => 0,
+                Builtin::Free => {
+                    let detail = format!("free of {:#x}, which is no live result of malloc", arguments[0]);
+                    return fail(FaultKind::IllegalAddress, lane, detail);
+                }
+            };
+            call.results.iter().for_each(|&slot| self.write_slot(slot, frame, lane, result));
+        }
+        self.path.resume();
+        Ok(())
+    }
+
+    fn read(&self, address: u64, size: u32, lane: usize) -> Outcome<u64> {
+        Ok(self.check(Access { space: Space::Generic, address, size, usage: Use::Read, lane })?.read())
+    }
+
+    fn string(&self, address: u64, limit: u64, lane: usize) -> Outcome<Vec<u8>> {
+        let bytes = (0..limit.min(MAX_STRING_BYTES)).map(|i| Ok(self.read(address.wrapping_add(i), 1, lane)? as u8));
+        bytes.take_while(|byte| !matches!(byte, Ok(0))).collect()
+    }
+
+    /// Returns the number of arguments, as CUDA's `printf` does.
+    fn printf(&self, format: u64, mut cursor: u64, lane: usize) -> Outcome<u64> {
+        if format == 0 {
+            return Ok(u64::MAX);
+        }
+        let mut count = 0;
+        let argument = |size: u32| {
+            let address = cursor.checked_next_multiple_of(size.into()).unwrap_or(0);
+            (cursor, count) = (address.wrapping_add(size.into()), count + 1);
+            self.read(address, size, lane)
+        };
+        let string = |address, limit| self.string(address, limit, lane);
+        let text = printf::format(&string(format, u64::MAX)?, argument, string)?;
+        (self.grid.launch.print)(&text, false);
+        Ok(count)
+    }
+
+    fn fail_assertion(&self, arguments: &[u64], lane: usize) -> Outcome<()> {
+        let text = |index: usize| -> Outcome<String> {
+            Ok(String::from_utf8_lossy(&self.string(arguments[index], u64::MAX, lane)?).into_owned())
+        };
+        let (condition, file, line, function) = (text(0)?, text(1)?, arguments[2], text(3)?);
+        let ([bx, by, bz], [tx, ty, tz]) = (self.block, self.thread(lane));
+        let place = format!("{file}:{line}: {function}: block: [{bx},{by},{bz}], thread: [{tx},{ty},{tz}]");
+        (self.grid.launch.print)(format!("{place} Assertion `{condition}` failed.\n").as_bytes(), true);
+        fail(FaultKind::Assert, lane, format!("assertion `{condition}` failed at {file}:{line}"))
+    }
+}
