@@ -27,6 +27,10 @@
           <include>LICENSE-*</include>
         </includes>
       </resource>
+      <resource>
+        <directory>${ferrule.natives}/notices/ferrule-sim</directory>
+        <targetPath>META-INF</targetPath>
+      </resource>
     </resources>
 
     <plugins>

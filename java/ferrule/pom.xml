@@ -38,6 +38,10 @@
           <include>LICENSE-*</include>
         </includes>
       </resource>
+      <resource>
+        <directory>${ferrule.natives}/notices/ferrule</directory>
+        <targetPath>META-INF</targetPath>
+      </resource>
     </resources>
 
     <plugins>

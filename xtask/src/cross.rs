@@ -85,9 +85,7 @@ pub fn build(sh: &Shell, platform: Platform, packages: &[&str]) -> Result<PathBu
 
 /// Keeps this machine's folders out of panic messages, where they would make builds differ.
 fn path_remapping(sh: &Shell) -> Result<Vec<String>> {
-    let default_home = || env::home_dir().map(|home| home.join(".cargo"));
-    let cargo_home = sh.var_os("CARGO_HOME").map(PathBuf::from).or_else(default_home).context("no home folder")?;
-    let folders = [(root().to_owned(), "/ferrule"), (cargo_home, "/cargo"), (sysroot(sh)?, "/rust")];
+    let folders = [(root().to_owned(), "/ferrule"), (cargo_home(sh)?, "/cargo"), (sysroot(sh)?, "/rust")];
     Ok(folders.map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).into())
 }
 
@@ -110,6 +108,11 @@ fn std_source(sh: &Shell) -> Result<PathBuf> {
     Ok(prefix.join(LIBRARY))
 }
 
+pub fn cargo_home(sh: &Shell) -> Result<PathBuf> {
+    let default = || env::home_dir().map(|home| home.join(".cargo"));
+    sh.var_os("CARGO_HOME").map(PathBuf::from).or_else(default).context("neither CARGO_HOME nor a home folder is set")
+}
+
 fn sysroot(sh: &Shell) -> Result<PathBuf> {
     Ok(cmd!(sh, "rustc --print sysroot").read()?.into())
 }
@@ -122,7 +125,7 @@ fn cpu(platform: Platform) -> &'static str {
     }
 }
 
-fn triple(platform: Platform) -> String {
+pub fn triple(platform: Platform) -> String {
     match platform.os {
         Os::Linux => format!("{}-unknown-linux-gnu", cpu(platform)),
         Os::Windows => format!("{}-pc-windows-gnu", cpu(platform)),

@@ -3,6 +3,7 @@
 mod binary;
 mod inspect;
 mod native_methods;
+mod notices;
 
 use std::path::{Path, PathBuf};
 
@@ -31,6 +32,10 @@ pub fn run(sh: &Shell, platforms: &[Platform]) -> Result<()> {
             let copy = sh.create_dir(natives.join(artifact))?.join(platform.packed_library(artifact));
             sh.copy_file(built.join(platform.cargo_library(artifact)), copy)?;
         }
+    }
+    for artifact in ARTIFACTS {
+        let file = natives.join("notices").join(artifact).join("THIRD-PARTY.txt");
+        sh.write_file(file, notices::text(sh, artifact, platforms)?)?;
     }
     pack(sh, &natives)?;
     inspect_all(sh, platforms, &natives)?;
