@@ -94,10 +94,23 @@ fn newest_ptx(driver_version: u32) -> (u32, u32) {
     (major.saturating_sub(4), if major == 12 && minor >= 6 { minor - 1 } else { minor })
 }
 
-fn declared_version(text: &str) -> Option<(u32, u32)> {
-    let (_, rest) =
-        text.lines().find_map(|line| line.trim_start().split_once(".version").filter(|s| s.0.is_empty()))?;
-    let (major, minor) = rest.split_whitespace().next()?.split_once('.')?;
+fn after_comments(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = text.trim_ascii_start();
+        let end: &[u8] = match text {
+            [b'/', b'/', ..] => b"\n",
+            [b'/', b'*', ..] => b"*/",
+            _ => return text,
+        };
+        let length = text[2..].windows(end.len()).position(|window| window == end);
+        text = length.map_or(&[], |length| &text[2 + length + end.len()..]);
+    }
+}
+
+/// Reads the number that follows `.version`. If it is malformed, the parser says so.
+fn declared_version(text: &[u8]) -> Option<(u32, u32)> {
+    let number = text.trim_ascii_start().split(u8::is_ascii_whitespace).next()?;
+    let (major, minor) = str::from_utf8(number).ok()?.split_once('.')?;
     Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
@@ -107,16 +120,15 @@ pub fn ptx_text(image: &[u8]) -> Result<&str> {
         return Err(NOT_SUPPORTED.because("the simulator runs only PTX, and this is a cubin or a fatbin"));
     }
     let image = image.split(|&byte| byte == 0).next().unwrap_or_default();
-    let starts_as_text = image.first().is_some_and(u8::is_ascii);
-    if !starts_as_text || !image.windows(8).any(|window| window == b".version") {
-        return Err(status::INVALID_IMAGE.because("the image is not PTX: it does not begin with .version"));
-    }
+    let version = after_comments(image).strip_prefix(b".version");
+    let version = version
+        .ok_or_else(|| status::INVALID_IMAGE.because("the image is not PTX: it does not begin with .version"))?;
     if let Some(line) = image.split(|&byte| byte == b'\n').position(|line| !line.is_ascii()) {
         return Err(status::INVALID_PTX.because(format!("PTX line {}: a character is not ASCII", line + 1)));
     }
     let text = str::from_utf8(image).map_err(|_| status::INVALID_PTX)?;
     let newest = newest_ptx(settings()?.driver_version);
-    match declared_version(text) {
+    match declared_version(version) {
         Some((major, minor)) if (major, minor) > newest => Err(status::UNSUPPORTED_PTX_VERSION.because(format!(
             "the PTX has .version {major}.{minor}, but the simulated driver accepts up to {}.{} \
              (FERRULE_SIM_DRIVER_VERSION)",

@@ -18,6 +18,7 @@ impl Driver {
     ) -> Result {
         let dependencies = self.read_dependencies(graph, after, count)?;
         out.require()?;
+        ensure(!matches!(params, Params::Child(child) if child == graph), INVALID_VALUE)?;
         let operation = self.operation(params)?;
         if let Operation::Free(address) = operation {
             self.check_free_node(graph, address)?;
