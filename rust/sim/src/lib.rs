@@ -10,6 +10,8 @@ mod code;
 mod context;
 mod device;
 mod driver;
+#[rustfmt::skip]
+mod generated;
 mod graph;
 mod log;
 mod memory;

@@ -43,3 +43,18 @@ pub fn locked<T>(body: impl FnOnce(&mut Driver) -> Result<T>) -> Result<T> {
 pub fn call<T: Finish>(body: impl FnOnce(&mut Driver) -> Result<T>) -> Code {
     guard(|| locked(body)?.finish())
 }
+
+pub fn not_modelled(function: &str) -> Code {
+    guard(|| Err(status::NOT_SUPPORTED.because(format!("the simulator does not model {function}"))))
+}
+
+/// Exports a function that is not modelled. Its parameters matter only to stdcall, where the callee pops them.
+macro_rules! stub {
+    ($name:ident $(, $word:ty)*) => {
+        #[unsafe(no_mangle)]
+        extern "system" fn $name($(_: $word),*) -> $crate::abi::status::Code {
+            $crate::abi::entry::not_modelled(stringify!($name))
+        }
+    };
+}
+pub(crate) use stub;

@@ -33,8 +33,8 @@ impl KernelView {
     }
 }
 
-// SAFETY: `used` keeps our own pages mapped. Registered memory stays valid until it is unregistered, by the promise of
-// whoever registered it, and unregistering waits for running kernels.
+// SAFETY: `used` keeps our own pages mapped. Whoever registers memory promises that it stays valid
+// while kernels use it.
 unsafe impl ferrule_ptx::Memory for KernelView {
     fn find(&self, address: u64) -> Option<ferrule_ptx::Allocation> {
         let driver = Driver::lock();
