@@ -1,8 +1,9 @@
 //! Reads operands and checks the widths of their registers.
 
 use super::{Decoder, special};
-use crate::code::{Address, Dest, Slot, Source, Space, SymbolId, window};
+use crate::code::{Address, Definition, Dest, Slot, Source, Space, SymbolId, window};
 use crate::parse::scope::Binding;
+use crate::parse::symbols::Linkage;
 use crate::parse::tokens::{Result, Token};
 use crate::types::Type;
 
@@ -65,6 +66,15 @@ impl<'a> Decoder<'_, 'a> {
             }
             _ => None,
         };
+        if name == special::RESERVED_SHARED {
+            let symbol = self.symbols.declare(name, Linkage::Weak);
+            self.symbols.define(
+                symbol,
+                Definition::Shared { size: 1024, alignment: 16 },
+                Linkage::Weak,
+                self.tokens,
+            )?;
+        }
         if self.scopes.find(name, self.tokens)?.is_none()
             && let Some(source) = special::register(name, component)
         {

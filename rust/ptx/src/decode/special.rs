@@ -2,6 +2,9 @@
 
 use crate::code::{Source, Special};
 
+/// The shared memory that the driver sets aside for cooperative groups. Here it is a variable of kernels that name it.
+pub const RESERVED_SHARED: &str = "%reserved_smem_offset_1";
+
 pub fn register(name: &str, component: Option<usize>) -> Option<Source> {
     let special = match (name, component) {
         ("%tid", Some(axis @ 0..3)) => Special::Thread(axis),
