@@ -41,9 +41,8 @@ pub type LaneFunction = Box<dyn Fn(u32, [&Row; 4], &mut Row) + Send + Sync>;
 /// Lifts a function of one thread's operands to a warp, so that dispatch is paid once for 32 threads.
 pub fn lanewise(function: impl Fn([u64; 4]) -> u64 + Send + Sync + 'static) -> LaneFunction {
     Box::new(move |mask, [a, b, c, d], results| {
-        for lane in lanes_of(mask) {
-            results[lane] = function([a[lane], b[lane], c[lane], d[lane]]);
-        }
+        let compute = |lane: usize| results[lane] = function([a[lane], b[lane], c[lane], d[lane]]);
+        if mask == u32::MAX { (0..WARP_SIZE).for_each(compute) } else { lanes_of(mask).for_each(compute) }
     })
 }
 
@@ -73,6 +72,7 @@ pub enum Special {
     Lane(fn(u64) -> u64),
     Warp,
     ActiveMask,
+    StackEnd,
     /// Nanoseconds, shifted right.
     Clock(u32),
     DynamicSharedBytes,
@@ -216,6 +216,17 @@ pub enum Op {
         size: u32,
         valid: Source,
     },
+    /// `alloca`, with its alignment. The lanes of a path all get the greatest size that one asks for.
+    GrowStack {
+        dest: Dest,
+        size: Source,
+        alignment: u16,
+    },
+    ShrinkStack(Source),
+    IsConstant {
+        dest: Dest,
+        address: Source,
+    },
     Fence,
     Nothing,
     /// The target is an index into [`Function::labels`].
@@ -232,10 +243,27 @@ pub enum Op {
     Collective(Box<Collective>),
 }
 
+/// Line 0 means that it is not known.
+#[derive(Clone, Copy, Default)]
+pub struct SourceLine {
+    pub file: u32,
+    pub line: u32,
+}
+
+/// Where an instruction comes from.
+#[derive(Clone, Copy, Default)]
+pub struct Origin {
+    /// Which of the linked texts, and the line in it.
+    pub text: u32,
+    pub line: u32,
+    /// The line of CUDA C++, and the one into which it was inlined.
+    pub source: [SourceLine; 2],
+}
+
 pub struct Instruction {
     pub op: Op,
     pub guard: Option<Source>,
-    pub line: u32,
+    pub origin: Origin,
     /// Diverged lanes may be waiting here.
     pub labelled: bool,
     /// Typical of a loop that waits for another thread.

@@ -64,6 +64,8 @@ pub struct Fault {
     pub thread: [u32; 3],
     /// The PTX line, counted from 1.
     pub line: u32,
+    /// The file and line of CUDA C++, if the PTX was compiled with line information.
+    pub source: Option<String>,
     /// What happened, with the address and the allocation for a bad access.
     pub detail: String,
 }
@@ -72,7 +74,10 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ([bx, by, bz], [tx, ty, tz]) = (self.block, self.thread);
         write!(f, "kernel {}, block ({bx},{by},{bz}), thread ({tx},{ty},{tz}), ", self.kernel)?;
-        write!(f, "PTX line {}: {}", self.line, self.detail)
+        match &self.source {
+            Some(source) => write!(f, "PTX line {} ({source}): {}", self.line, self.detail),
+            None => write!(f, "PTX line {}: {}", self.line, self.detail),
+        }
     }
 }
 

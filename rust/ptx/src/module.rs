@@ -1,9 +1,10 @@
 //! A loaded module: its kernels and variables as the embedder sees them.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use crate::ParseError;
-use crate::code::{Definition, Function, Initial, SymbolId, window};
+use crate::code::{Definition, Function, Initial, Origin, SourceLine, SymbolId, window};
 use crate::run::Heap;
 
 /// Where a kernel argument lies in the parameter bytes.
@@ -63,6 +64,8 @@ pub struct Module {
     pub(crate) initials: Vec<Vec<Initial>>,
     pub(crate) functions: Vec<Function>,
     pub(crate) symbols: Vec<Definition>,
+    /// The names of the source files, by text and number.
+    pub(crate) files: HashMap<(u32, u32), String>,
     pub(crate) heap: Heap,
 }
 
@@ -120,6 +123,13 @@ impl Module {
             let size = initial.size as usize;
             storage[initial.offset as usize..][..size].copy_from_slice(&bytes[..size]);
         }
+    }
+
+    pub(crate) fn describe_source(&self, origin: Origin) -> Option<String> {
+        let [own, outer] = origin.source.map(|SourceLine { file, line }| {
+            self.files.get(&(origin.text, file)).filter(|_| line != 0).map(|name| format!("{name}:{line}"))
+        });
+        Some(own? + &outer.map_or(String::new(), |outer| format!(", inlined at {outer}")))
     }
 
     /// The address of a variable or function. Shared variables get theirs from the kernel's layout.

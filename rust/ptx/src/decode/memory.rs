@@ -2,7 +2,7 @@
 
 use super::operands::Fit;
 use super::{Decoder, arithmetic, untyped};
-use crate::code::{Atomic, Dest, Op, Source, Space, Update, window};
+use crate::code::{Atomic, Dest, Op, Source, Space, Special, Update, lanewise, window};
 use crate::parse::tokens::Result;
 use crate::real::{Arithmetic, Format, NEAREST};
 use crate::types::{Type, on_halves};
@@ -111,8 +111,9 @@ impl Decoder<'_, '_> {
             Space::Global | Space::Const => 0,
         };
         if self.opcode == "isspacep" {
-            // Constants lie among the global allocations, so they cannot be told apart.
-            self.require(space != Space::Const)?;
+            if space == Space::Const {
+                return Ok(Op::IsConstant { dest: self.dest(Type::PRED)?, address: self.source(Type::B64)? });
+            }
             return self.compute(Type::PRED, &[Type::B64], move |[address, ..]| match window::of(address) {
                 found if base != 0 => u64::from(found == base),
                 found => u64::from(found != window::SHARED && found != window::LOCAL),
@@ -124,6 +125,23 @@ impl Decoder<'_, '_> {
             (Space::Shared | Space::Local, false) => self.compute(ty, &[ty], move |[a, ..]| base | a & window::OFFSET),
             _ => self.compute(ty, &[ty], |[a, ..]| a),
         }
+    }
+
+    /// `alloca`, `stacksave` and `stackrestore`.
+    pub fn stack(&mut self) -> Result<Op> {
+        let ty = self.ty(|ty| ty.is_integer() && ty.bits >= 32)?;
+        if self.opcode == "stackrestore" {
+            return self.source(ty).map(Op::ShrinkStack);
+        }
+        let dest = self.dest(ty)?;
+        if self.opcode == "stacksave" {
+            let sources = vec![Source::Special(Special::StackEnd)];
+            return Ok(Op::Compute { dest, sources, function: lanewise(|[end, ..]| end) });
+        }
+        let size = self.source(ty)?;
+        let alignment = if self.has_more_operands() { self.immediate()? } else { 8 };
+        let alignment = u16::try_from(alignment.max(8)).map_err(|_| self.refusal())?;
+        Ok(Op::GrowStack { dest, size, alignment })
     }
 
     /// `cp.async`, which copies at once, so that waiting for it does nothing.

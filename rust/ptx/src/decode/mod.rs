@@ -13,7 +13,7 @@ mod special;
 mod video;
 
 use crate::ParseError;
-use crate::code::{Instruction, Op, lanewise};
+use crate::code::{Instruction, Op, Origin, lanewise};
 use crate::parse::scope::Scopes;
 use crate::parse::symbols::Symbols;
 use crate::parse::tokens::{Result, Token, Tokens};
@@ -23,9 +23,9 @@ use crate::types::{Class, Type};
 const MAX_MODIFIERS: usize = 16;
 
 /// Instructions of the PTX ISA that are not modelled, as opposed to misspellings.
-const NOT_MODELLED: &str = "alloca clusterlaunchcontrol createpolicy elect getctarank griddepcontrol istypep ldmatrix \
-    mapa mbarrier mma movmatrix multimem setmaxnreg stackrestore stacksave stmatrix suld suq sured sust tcgen05 \
-    tensormap tex tld4 txq vmad vshl vshr wgmma wmma";
+const NOT_MODELLED: &str = "applypriority clusterlaunchcontrol createpolicy discard elect getctarank griddepcontrol \
+    istypep ldmatrix mapa mbarrier mma movmatrix multimem setmaxnreg stmatrix suld suq sured sust tcgen05 tensormap \
+    tex tld4 txq vmad vshl vshr wgmma wmma";
 
 struct Decoder<'p, 'a> {
     tokens: &'p mut Tokens<'a>,
@@ -42,8 +42,8 @@ pub fn instruction<'a>(
     tokens: &mut Tokens<'a>,
     scopes: &mut Scopes<'a>,
     symbols: &mut Symbols<'a>,
+    origin: Origin,
 ) -> Result<Instruction> {
-    let line = tokens.line;
     let mut decoder =
         Decoder { tokens, scopes, symbols, opcode: "@", modifiers: Vec::new(), at_first_operand: true, polls: false };
     let guard = if decoder.tokens.accept_mark(b'@') { Some(decoder.guard()?) } else { None };
@@ -57,7 +57,7 @@ pub fn instruction<'a>(
     let op = decoder.op()?;
     decoder.require(decoder.modifiers.iter().all(|&(_, taken)| taken))?;
     decoder.tokens.expect_mark(b';')?;
-    Ok(Instruction { op, guard, line, labelled: false, polls: decoder.polls })
+    Ok(Instruction { op, guard, origin, labelled: false, polls: decoder.polls })
 }
 
 impl<'a> Decoder<'_, 'a> {
@@ -87,6 +87,7 @@ impl<'a> Decoder<'_, 'a> {
             "ld" | "ldu" | "st" => self.load_or_store(),
             "atom" | "red" => self.atomic(),
             "cvta" | "isspacep" => self.address_space(),
+            "alloca" | "stacksave" | "stackrestore" => self.stack(),
             "cp" => self.async_copy(),
             "membar" | "fence" | "prefetch" | "prefetchu" | "nanosleep" | "pmevent" => self.hint(),
             "bra" | "brx" | "ret" | "exit" | "trap" | "brkpt" => self.jump(),

@@ -80,9 +80,10 @@ impl<'a> Parser<'a> {
     fn body(&mut self, scopes: &mut Scopes<'a>) -> Result<usize> {
         self.tokens.expect_mark(b'{')?;
         scopes.enter(&self.tokens)?;
-        let (mut line, mut local_bytes) = (0, 0);
+        self.origin.source = Default::default();
+        let mut local_bytes = 0;
         while scopes.in_body() {
-            line = self.tokens.line;
+            self.origin.line = self.tokens.line;
             if !matches!(self.tokens.next, Token::Mark(b'{' | b'}' | b'@' | b';') | Token::Dotted(_) | Token::Name(_)) {
                 return Err(self.tokens.expected("an instruction or `}`"));
             }
@@ -101,13 +102,19 @@ impl<'a> Parser<'a> {
                 Token::Name(name) if self.tokens.accept_mark(b':') => self.label(name, scopes)?,
                 _ => {
                     self.tokens = start;
-                    let instruction = decode::instruction(&mut self.tokens, scopes, &mut self.symbols)?;
+                    let instruction = decode::instruction(&mut self.tokens, scopes, &mut self.symbols, self.origin)?;
                     scopes.function.code.push(instruction);
                 }
             }
         }
         let function = &mut scopes.function;
-        function.code.push(Instruction { op: Op::Return, guard: None, line, labelled: false, polls: false });
+        function.code.push(Instruction {
+            op: Op::Return,
+            guard: None,
+            origin: self.origin,
+            labelled: false,
+            polls: false,
+        });
         for &position in &function.labels {
             function.code[position].labelled = true;
         }

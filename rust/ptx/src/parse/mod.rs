@@ -1,5 +1,6 @@
 //! Reads PTX in one pass. This file has the directives at a module's top level.
 
+mod annotation;
 mod constant;
 mod declaration;
 mod function;
@@ -8,7 +9,7 @@ mod shared_layout;
 pub mod symbols;
 pub mod tokens;
 
-use crate::code::Definition;
+use crate::code::{Definition, Origin};
 use crate::{Module, Variable, VariableSpace};
 use scope::{Binding, Scopes};
 use symbols::{Linkage, Symbols};
@@ -20,14 +21,22 @@ struct Parser<'a> {
     tokens: Tokens<'a>,
     symbols: Symbols<'a>,
     module: Module,
+    /// What the last `.loc` said.
+    origin: Origin,
 }
 
 pub fn link(texts: &[&[u8]]) -> Result<Module> {
-    let mut parser = Parser { tokens: Tokens::new(b""), symbols: Symbols::default(), module: Module::default() };
+    let mut parser = Parser {
+        tokens: Tokens::new(b""),
+        symbols: Symbols::default(),
+        module: Module::default(),
+        origin: Origin::default(),
+    };
     if texts.iter().map(|text| text.len()).sum::<usize>() > MAX_TEXT_BYTES {
         return Err(parser.tokens.unsupported(format_args!("more than {} MiB of PTX", MAX_TEXT_BYTES >> 20)));
     }
-    for text in texts {
+    for (index, text) in (0..).zip(texts) {
+        parser.origin.text = index;
         parser.tokens = Tokens::new(text);
         parser.symbols.start_text();
         parser.header()?;
@@ -98,42 +107,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Skips a directive that does not change what the code does.
-    fn annotation(&mut self, directive: &str) -> Result<()> {
-        let tokens = &mut self.tokens;
-        let numbers = |tokens: &mut Tokens<'_>, count| (0..count).try_for_each(|_| tokens.plain_integer().map(drop));
-        match directive {
-            "pragma" => tokens.skip_past(b';'),
-            "file" => {
-                numbers(tokens, 1)?;
-                if !tokens.accept(Token::Text) {
-                    return Err(tokens.expected("a file name"));
-                }
-                tokens.accept(Token::Text);
-                while tokens.accept_mark(b',') {
-                    numbers(tokens, 1)?;
-                }
-                Ok(())
-            }
-            "loc" => {
-                numbers(tokens, 3)?;
-                while tokens.accept_mark(b',') {
-                    if tokens.name()? == "inlined_at" {
-                        numbers(tokens, 3)?;
-                    } else {
-                        tokens.take();
-                        tokens.offset()?;
-                    }
-                }
-                Ok(())
-            }
-            _ => Err(tokens.invalid(format!("unexpected {}", Token::Dotted(directive)))),
-        }
-    }
-
     /// Parses global, const or shared variables, inside a function if `scopes` is given.
     fn variables(&mut self, space: &str, linkage: Linkage, mut scopes: Option<&mut Scopes<'a>>) -> Result<()> {
-        let Parser { tokens, symbols, module } = self;
+        let Parser { tokens, symbols, module, .. } = self;
         let layout = tokens.layout()?;
         let alignment = layout.alignment;
         tokens.list(b';', |tokens| {

@@ -19,7 +19,7 @@ pub fn assign(module: &mut Module, indirect_targets: &[SymbolId]) -> Result<()> 
     let indirect: Vec<bool> = module.functions.iter().map(calls_indirectly).collect();
     let mut steps = 0;
     for kernel in &mut module.kernels {
-        let line = module.functions[kernel.function].code[0].line;
+        let line = module.functions[kernel.function].code[0].origin.line;
         let mut reached = BTreeSet::new();
         let mut pending = vec![kernel.function];
         while let Some(function) = pending.pop() {

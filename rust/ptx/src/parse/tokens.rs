@@ -12,7 +12,8 @@ pub enum Token<'a> {
     /// A directive, modifier or component, without its dot.
     Dotted(&'a str),
     Number(&'a str),
-    Text,
+    /// A string, with its escapes as they are.
+    Text(&'a [u8]),
     Mark(u8),
     /// A comment or string that lacks its end.
     Unterminated,
@@ -24,7 +25,7 @@ impl fmt::Display for Token<'_> {
         match self {
             Token::Name(text) | Token::Number(text) => write!(f, "`{text:.80}`"),
             Token::Dotted(text) => write!(f, "`.{text:.80}`"),
-            Token::Text => f.write_str("a string"),
+            Token::Text(_) => f.write_str("a string"),
             Token::Mark(byte) if byte.is_ascii_graphic() => write!(f, "`{}`", char::from(*byte)),
             Token::Mark(byte) => write!(f, "the byte {byte:#04x}"),
             Token::Unterminated => f.write_str("a comment or string without an end"),
@@ -118,8 +119,9 @@ impl<'a> Tokens<'a> {
             rest = match rest {
                 [] | [b'\n', ..] => return Token::Unterminated,
                 [b'"', tail @ ..] => {
+                    let text = &self.rest[1..self.rest.len() - rest.len()];
                     self.rest = tail;
-                    return Token::Text;
+                    return Token::Text(text);
                 }
                 [b'\\', b'"' | b'\\', tail @ ..] | [_, tail @ ..] => tail,
             };

@@ -7,7 +7,7 @@ use super::step::Executor;
 use super::{Outcome, WORKSPACE_BYTES, fail};
 use crate::code::{Address, Atomic, Dest, Source, Space, lanes_of, window};
 use crate::types::Type;
-use crate::{Allocation, FaultKind};
+use crate::{Allocation, FaultKind, VariableSpace};
 
 /// The allocations that a worker used last, most recent first.
 #[derive(Default)]
@@ -134,6 +134,16 @@ impl Executor<'_> {
             Use::Atomic => "atomic update",
         };
         fail(kind, access.lane, format!("{}-byte {usage} {problem}: {place}", access.size))
+    }
+
+    pub fn test_for_constant(&mut self, dest: Dest, address: Source, lanes: u32) {
+        for lane in lanes_of(lanes) {
+            let address = self.value(address, lane);
+            let found = self.grid.module.variables.iter().zip(self.grid.launch.variables).any(|(variable, &base)| {
+                variable.space == VariableSpace::Const && address.wrapping_sub(base) < variable.size
+            });
+            self.set(dest, lane, found.into());
+        }
     }
 
     pub fn load(&mut self, address: &Address, ty: Type, dests: &[Dest], lanes: u32) -> Outcome<()> {

@@ -6,7 +6,7 @@ use super::bytes::{Bytes, UNWRITTEN};
 use super::step::Executor;
 use super::warp::{Wait, Warp};
 use super::{Failure, Grid, Worker, coordinates};
-use crate::code::{Op, WARP_SIZE, lanes_of};
+use crate::code::{Op, Origin, WARP_SIZE, lanes_of};
 use crate::{Fault, FaultKind};
 
 pub const BARRIERS: usize = 16;
@@ -53,9 +53,8 @@ impl Block {
                 continue;
             }
             let mut executor = Executor::new(grid, self.index, &self.shared, warp, worker);
-            let outcome = executor.run();
-            let line = executor.line;
-            progress = progress.max(outcome.map_err(|failure| self.fault(grid, index, line, *failure))?);
+            let outcome = executor.run().map_err(|failure| (executor.path.instruction(grid).origin, *failure));
+            progress = progress.max(outcome.map_err(|(origin, failure)| self.fault(grid, index, origin, failure))?);
             self.count_arrival(grid, index);
             self.open_barriers(grid);
         }
@@ -69,12 +68,13 @@ impl Block {
         };
         let path = self.warps[index].paths.iter().min_by_key(|path| path.lanes.trailing_zeros()).expect("it is alive");
         let failure = Failure { kind, lane: path.lanes.trailing_zeros() as usize, detail };
-        Err(self.fault(grid, index, path.instruction(grid).line, failure))
+        Err(self.fault(grid, index, path.instruction(grid).origin, failure))
     }
 
-    fn fault(&self, grid: &Grid<'_>, warp: usize, line: u32, Failure { kind, lane, detail }: Failure) -> Fault {
+    fn fault(&self, grid: &Grid<'_>, warp: usize, origin: Origin, Failure { kind, lane, detail }: Failure) -> Fault {
         let thread = coordinates((warp * WARP_SIZE + lane) as u64, grid.launch.block);
-        Fault { kind, kernel: grid.kernel.name.clone(), block: self.index, thread, line, detail }
+        let (line, source) = (origin.line, grid.module.describe_source(origin));
+        Fault { kind, kernel: grid.kernel.name.clone(), block: self.index, thread, line, source, detail }
     }
 
     /// A warp arrives at a barrier once all its remaining threads have.
@@ -129,7 +129,7 @@ impl Block {
                     Wait::Barrier { number, .. } => format!("barrier {number}"),
                     _ => format!("lanes {:#010x} of their warp", warp.members_awaited(path)),
                 };
-                *groups.entry((path.instruction(grid).line, reason)).or_default() += path.lanes.count_ones();
+                *groups.entry((path.instruction(grid).origin.line, reason)).or_default() += path.lanes.count_ones();
             }
         }
         let describe =

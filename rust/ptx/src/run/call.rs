@@ -1,4 +1,4 @@
-//! Calls to device functions, and the functions that the driver provides.
+//! The stack, calls to device functions, and the functions that the driver provides.
 
 use super::access::{Access, Use};
 use super::bytes::{Bytes, UNWRITTEN};
@@ -7,7 +7,8 @@ use super::warp::Frame;
 use super::{Outcome, fail, printf};
 use crate::FaultKind;
 use crate::code::{
-    Builtin, Call, Definition, MAX_REGISTERS, MAX_STACK_BYTES, Op, Slot, Space, WARP_SIZE, lanes_of, window,
+    Builtin, Call, Definition, Dest, MAX_REGISTERS, MAX_STACK_BYTES, Op, Slot, Source, Space, WARP_SIZE, lanes_of,
+    window,
 };
 
 const MAX_CALL_DEPTH: usize = 1024;
@@ -32,6 +33,27 @@ impl Executor<'_> {
         storage.registers.resize(storage.registers.len() + missing, ZEROS);
         storage.stacks.resize_with(WARP_SIZE, Bytes::default);
         lanes_of(lanes).for_each(|lane| storage.stacks[lane].grow(frame.stack_end, UNWRITTEN));
+        Ok(())
+    }
+
+    pub fn grow_stack(&mut self, dest: Dest, size: Source, alignment: u16) -> Outcome<()> {
+        let size = lanes_of(self.path.lanes).map(|lane| self.value(size, lane)).max().unwrap_or(0);
+        let start = self.path.frame.stack_end.next_multiple_of(alignment.into());
+        self.path.frame.stack_end = start.saturating_add(size.try_into().unwrap_or(usize::MAX));
+        self.make_room(self.path.frame, self.path.lanes)?;
+        self.write(dest, self.path.lanes, &[window::LOCAL + start as u64; WARP_SIZE]);
+        self.path.resume();
+        Ok(())
+    }
+
+    pub fn shrink_stack(&mut self, end: Source) -> Outcome<()> {
+        let (end, frame) = ((self.agree_on(end) & window::OFFSET) as usize, self.path.frame);
+        let fixed_end = frame.stack + self.grid.module.functions[frame.function].frame_bytes as usize;
+        if !(fixed_end..=frame.stack_end).contains(&end) {
+            return fail(FaultKind::IllegalAddress, self.first_lane(), "`stackrestore` to a place outside the frame");
+        }
+        self.path.frame.stack_end = end;
+        self.path.resume();
         Ok(())
     }
 

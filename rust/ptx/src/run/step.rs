@@ -38,8 +38,6 @@ pub struct Executor<'a> {
     pub allocations: &'a AllocationCache,
     spare: &'a mut Vec<Storage>,
     pub path: Path,
-    /// The line of the instruction that is running.
-    pub line: u32,
     spent: u32,
     polls: u32,
 }
@@ -60,17 +58,17 @@ impl<'a> Executor<'a> {
         worker: &'a mut Worker,
     ) -> Self {
         let Worker { allocations, spare } = worker;
-        Executor { grid, block, shared, warp, allocations, spare, path: Path::default(), line: 0, spent: 0, polls: 0 }
+        Executor { grid, block, shared, warp, allocations, spare, path: Path::default(), spent: 0, polls: 0 }
     }
 
-    /// Runs until the warp has ended, waits, or has used its turn.
+    /// Runs until the warp has ended, waits, or has used its turn. After a failure, `path` is at its instruction.
     pub fn run(&mut self) -> Outcome<Progress> {
         if self.warp.storage.registers.is_empty() {
             self.warp.storage = self.spare.pop().unwrap_or_default();
             self.warp.storage.registers.clear();
             self.warp.storage.stacks.iter_mut().for_each(Bytes::clear);
-            self.line = self.warp.paths[0].instruction(self.grid).line;
-            self.make_room(self.warp.paths[0].frame, self.warp.alive)?;
+            self.path.frame = self.warp.paths[0].frame;
+            self.make_room(self.path.frame, self.warp.alive)?;
         }
         let mut scratch = Scratch::default();
         while self.spent < TURN {
@@ -110,7 +108,6 @@ impl<'a> Executor<'a> {
         let function = &self.grid.module.functions[self.path.frame.function];
         loop {
             let instruction = &function.code[self.path.frame.pc];
-            self.line = instruction.line;
             self.spent += if instruction.polls { POLL_COST } else { 1 };
             self.polls += u32::from(instruction.polls);
             let lanes = instruction.guard.map_or(self.path.lanes, |guard| self.lanes_where(guard));
@@ -138,6 +135,7 @@ impl<'a> Executor<'a> {
             Op::Store { address, ty, sources } => self.store(address, *ty, sources, lanes)?,
             Op::Atomic(atomic) => self.atomic(atomic, lanes)?,
             Op::Copy { to, from, size, valid } => self.copy(to, from, *size, *valid, lanes)?,
+            Op::IsConstant { dest, address } => self.test_for_constant(*dest, *address, lanes),
             Op::Fence => fence(Ordering::SeqCst),
             Op::Nothing => {}
             _ => {
@@ -148,7 +146,7 @@ impl<'a> Executor<'a> {
         Ok(Flow::Next)
     }
 
-    /// Runs an instruction after which the path is not simply at the next one.
+    /// Runs an instruction that changes the path itself, and so needs a path of just the lanes that take part.
     fn control(&mut self, op: &Op) -> Outcome<()> {
         let targets = &self.grid.module.functions[self.path.frame.function].labels;
         match op {
@@ -164,6 +162,8 @@ impl<'a> Executor<'a> {
             Op::Call(call) => self.call(call)?,
             Op::Return if !self.path.callers.is_empty() => self.return_to_caller(),
             Op::Return | Op::Exit => self.warp.alive &= !std::mem::take(&mut self.path.lanes),
+            Op::GrowStack { dest, size, alignment } => self.grow_stack(*dest, *size, *alignment)?,
+            Op::ShrinkStack(end) => self.shrink_stack(*end)?,
             Op::Barrier(barrier) => self.arrive(barrier)?,
             Op::Collective(collective) => self.offer(collective),
             _ => return fail(FaultKind::Trap, self.first_lane(), "the kernel executed a trap instruction"),
@@ -299,6 +299,7 @@ impl<'a> Executor<'a> {
             Special::Lane(function) => function(lane as u64),
             Special::Warp => (self.warp.first_thread / WARP_SIZE) as u64,
             Special::ActiveMask => self.path.lanes.into(),
+            Special::StackEnd => window::LOCAL + self.path.frame.stack_end as u64,
             Special::Clock(shift) => EPOCH.elapsed().as_nanos() as u64 >> shift,
             Special::DynamicSharedBytes => launch.dynamic_shared_bytes.into(),
             Special::TotalSharedBytes => self.grid.shared_bytes as u64,

@@ -25,6 +25,15 @@ fn the_report_names_kernel_block_thread_line_and_allocation() {
 }
 
 #[test]
+fn line_information_adds_the_source_line() {
+    let files = ".file 1 \"größe.cu\" .file 2 \"C:\\\\lib.h\"\n";
+    let source = |body| assert_fault(files, body, FaultKind::Trap, "trap").to_string();
+    assert!(source(".loc 1 12 3\ntrap;").contains("PTX line 8 (größe.cu:12): "));
+    let inlined = source(".loc 2 5 1, function_name $L__name, inlined_at 1 12 3\ntrap;");
+    assert!(inlined.contains(r"(C:\lib.h:5, inlined at größe.cu:12)"), "{inlined}");
+}
+
+#[test]
 fn every_state_space_is_bounded() {
     let outside = |body, detail| assert_fault("", body, FaultKind::IllegalAddress, detail);
     outside("ld.global.u32 %r1, [%out+-4];", "byte -4 of");

@@ -18,9 +18,9 @@ const NUMBERS: [&str; 12] =
     ["0", "1", "3", "31", "33", "64", "255", "65536", "-1", "4294967295", "0x8000000000000000", "99999999999999999999"];
 
 /// The sample, cut so that each word and each other character stands alone.
-fn pieces() -> Vec<Vec<u8>> {
+fn pieces() -> Vec<&'static [u8]> {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"%_$".contains(byte);
-    SAMPLE.as_bytes().chunk_by(|a, b| in_word(a) && in_word(b)).map(<[u8]>::to_vec).collect()
+    SAMPLE.as_bytes().chunk_by(|a, b| in_word(a) && in_word(b)).collect()
 }
 
 #[derive(Clone, Debug)]
@@ -56,11 +56,11 @@ fn mutate(edits: &[(Index, Edit)]) -> Vec<u8> {
             _ => positions(&|first| !first.is_ascii_whitespace()),
         });
         mutant[place] = match edit {
-            Edit::Delete => Vec::new(),
-            Edit::Byte(byte) => vec![*byte],
-            Edit::Number(number) => number.as_bytes().to_vec(),
-            Edit::Similar(other) => original[*other.get(&positions(&|first| first == original[place][0]))].clone(),
-            Edit::Any(other) => other.get(&original).clone(),
+            Edit::Delete => &[],
+            Edit::Byte(byte) => std::slice::from_ref(byte),
+            Edit::Number(number) => number.as_bytes(),
+            Edit::Similar(other) => original[*other.get(&positions(&|first| first == original[place][0]))],
+            Edit::Any(other) => other.get::<&[u8]>(&original),
         };
     }
     mutant.concat()
@@ -109,7 +109,12 @@ fn every_cut_inside_the_kernel_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 4000,
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn mutants_do_no_harm(edits in edits()) {
