@@ -1,1 +1,31 @@
-fn main() {}
+//! Writes every `generated` folder of the project, or with `--check` fails if one is out of date.
+
+mod cudarc;
+mod declarations;
+mod emit;
+mod layout;
+mod libraries;
+mod listing;
+mod model;
+mod output;
+mod overlay;
+
+use anyhow::{Context, Result, bail};
+use std::path::Path;
+
+fn main() -> Result<()> {
+    let check = match std::env::args().skip(1).collect::<Vec<_>>().as_slice() {
+        [] => false,
+        [flag] if flag == "--check" => true,
+        _ => bail!("usage: ferrule-codegen [--check]"),
+    };
+    let generator = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = generator.ancestors().nth(2).context("the generator is not in the workspace")?;
+    let cudarc = cudarc::source_folder(generator)?;
+    let models = libraries::ALL
+        .iter()
+        .map(|library| model::Model::build(library, generator, &cudarc).context(library.name))
+        .collect::<Result<Vec<_>>>()?;
+    let files = emit::all(&models, root)?;
+    if check { files.check(root) } else { files.write(root) }
+}

@@ -1,0 +1,80 @@
+//! The public class of a library's functions, which turns a failed status into an exception on request.
+
+use super::java::{JavaFile, forward, give_back, head};
+use super::{calls, javadoc};
+use crate::model::Model;
+use crate::model::functions::Method;
+
+pub fn class(model: &Model) -> Option<JavaFile> {
+    let library = model.library;
+    let name = library.facade?;
+    let mut file = JavaFile::new(library.package, name, library.name);
+    file.doc(&[
+        format!(
+            "CUDA's {} API. Each function returns its status, or throws it after {{@link #setExceptionsEnabled}}.",
+            library.name
+        ),
+        "A wrong argument throws before CUDA is called, and a missing library throws {@link UnsatisfiedLinkError}."
+            .into(),
+    ]);
+    file.open(format!("public class {name}"));
+    file.constants(&model.facade_constants);
+    for (field, value) in &model.facade_values {
+        file.line(format!("{} {} {} = {value};", field.modifiers, field.head.java_type, field.head.name));
+    }
+    file.blank();
+    file.line("private static volatile boolean exceptionsEnabled;");
+    file.blank();
+    file.line(format!("private {name}() {{ }}"));
+    file.blank();
+    let require = calls::require_library(model);
+    file.doc(&[
+        "Sets how much Ferrule logs, in all its classes.",
+        "",
+        "@param logLevel the most detailed level to log",
+    ]);
+    file.method(
+        "public static void setLogLevel(LogLevel logLevel)",
+        &[require.clone(), "Logging.setLevel(logLevel);".into()],
+    );
+    file.doc(&[
+        "Chooses whether this class's functions throw {@link CudaException} for every status but success.",
+        "",
+        "@param enabled whether they throw; at first they do not",
+    ]);
+    file.method(
+        "public static void setExceptionsEnabled(boolean enabled)",
+        &[require, "exceptionsEnabled = enabled;".into()],
+    );
+    let check =
+        format!("return status == 0 ? 0 : {}Errors.failed(status, function, exceptionsEnabled);", library.prefix);
+    file.method("private static int check(int status, String function)", &[check]);
+    for method in &model.methods {
+        file.member_doc(javadoc::of(method, model), method.signature.deprecated);
+        file.method(head(&method.signature.modifiers, &method.signature), &body(method, model));
+    }
+    file.close();
+    Some(file)
+}
+
+/// An `int` is a status, unless the overlay says `plain`.
+pub fn returns_status(method: &Method) -> bool {
+    method.signature.head.java_type == "int" && !method.options.has("plain")
+}
+
+fn body(method: &Method, model: &Model) -> Vec<String> {
+    let name = &method.signature.head.name;
+    if let Some(reason) = method.options.text("removed") {
+        return vec![format!("throw new UnsupportedOperationException(\"{name}: {reason}\");")];
+    }
+    let (mut lines, class) = match method.options.text("by") {
+        Some(class) if !calls::has_call(method) => (vec![calls::require_library(model)], class.to_owned()),
+        _ => (Vec::new(), calls::class_of(method)),
+    };
+    let call = forward(&class, &method.signature);
+    lines.push(give_back(
+        &method.signature,
+        &if returns_status(method) { format!("check({call}, \"{name}\")") } else { call },
+    ));
+    lines
+}

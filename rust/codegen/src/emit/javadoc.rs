@@ -1,0 +1,63 @@
+//! The comment of a public function: what it calls, and each parameter's direction, nullability and length.
+
+use super::facade::returns_status;
+use crate::cudarc::OLDEST_VERSION;
+use crate::declarations::{Scalar, Shape};
+use crate::model::Model;
+use crate::model::functions::{Argument, Direction, Method};
+
+pub fn of(method: &Method, model: &Model) -> Vec<String> {
+    let name = &method.signature.head.name;
+    if let Some(reason) = method.options.text("removed") {
+        return vec![format!("Throws {{@link UnsupportedOperationException}}: {reason}.")];
+    }
+    let mut summary: Vec<String> =
+        method.export.iter().map(|(export, _)| format!("Calls {{@code {export}}}.")).collect();
+    summary.extend(method.options.text("doc").map(String::from));
+    if summary.is_empty() {
+        summary.push(format!("Does what CUDA's {{@code {name}}} does."));
+    }
+    let mut paragraphs = vec![summary.join(" "), String::new()];
+    let visible = method.arguments.iter().filter(|it| !it.attributes.has("fixed"));
+    paragraphs.extend(visible.map(|it| format!("@param {} {}", it.java.name, parameter(it))));
+    paragraphs.extend(returns_status(method).then(|| "@return the status".to_owned()));
+    let declared = model.declarations.functions.get(name).map(|function| function.since);
+    if let Some(since) = method.export.as_ref().map(|(_, since)| *since).or(declared) {
+        let or_earlier = if since == OLDEST_VERSION { " or earlier" } else { "" };
+        paragraphs.push(format!("@since CUDA {}.{}{or_earlier}", since / 1000, since % 1000 / 10));
+    }
+    let page = model.library.reference.replace("{}", &method.section.page);
+    paragraphs.push(format!("@see <a href=\"{page}\">NVIDIA's reference</a>"));
+    paragraphs
+}
+
+fn parameter(argument: &Argument) -> String {
+    let mut facts = vec![
+        match argument.direction {
+            Direction::In if argument.attributes.has("end") => "in, and refused afterwards",
+            Direction::In => "in",
+            Direction::Out => "out",
+            Direction::InOut => "in and out",
+        }
+        .to_owned(),
+    ];
+    let java_type = argument.java.java_type.as_str();
+    if !matches!(argument.shape, Shape::Scalar(_)) {
+        facts.push(if argument.nullable { "may be null" } else { "not null" }.into());
+    }
+    let target = if let Shape::Pointer { to, .. } = &argument.shape { Some(&**to) } else { None };
+    let unit = if matches!(target, Some(Shape::Void | Shape::Scalar(Scalar::Char))) { "bytes" } else { "elements" };
+    match argument.extent.as_deref() {
+        _ if argument.attributes.has("doc") => {}
+        _ if java_type == "String[]" && argument.direction == Direction::Out => {
+            facts.push("receives the text at index 0".into())
+        }
+        Some(extent) if extent.contains('(') => facts.push(format!("as many {unit} as the other arguments call for")),
+        Some(extent) => facts.push(format!("at least {{@code {extent}}} {unit}")),
+        None if java_type.ends_with("[]") => facts.push("one element".into()),
+        None if argument.attributes.has("address") => facts.push("an address, not a Java array".into()),
+        None => {}
+    }
+    facts.extend(argument.attributes.text("doc").map(String::from));
+    facts.join("; ")
+}

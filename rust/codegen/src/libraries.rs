@@ -1,0 +1,67 @@
+//! The libraries that Ferrule binds. A new one is a row here and a file in `overlay/`.
+
+pub struct Library {
+    /// Names `overlay/<name>.txt`, `overlay/<name>.rs` and the package `ferrule.internal.<name>`.
+    pub name: &'static str,
+    /// Starts the names of `<Prefix>Native` (generated) and `<Prefix>Errors` (hand-written).
+    pub prefix: &'static str,
+    /// The public package, which also names the listing in `jcuda-api/`.
+    pub package: &'static str,
+    /// The public class that holds the functions.
+    pub facade: Option<&'static str>,
+    /// The variant of the bridge's `Library`, and the constant of Java's `CudaLibrary`.
+    pub opened_as: (&'static str, &'static str),
+    /// cudarc's module with the C declarations, and the CUDA version whose types are taken.
+    pub cudarc: Option<(&'static str, u32)>,
+    /// Whether the package also gets the C enums and constants that JCuda lacks.
+    pub all_constants: bool,
+    /// NVIDIA's page; `{}` stands for the page that the overlay's section names.
+    pub reference: &'static str,
+    /// The header against which struct layouts are asserted.
+    pub header: Option<&'static str>,
+}
+
+const DRIVER: Library = Library {
+    name: "driver",
+    prefix: "Driver",
+    package: "jcuda.driver",
+    facade: Some("JCudaDriver"),
+    opened_as: ("Driver", "DRIVER"),
+    cudarc: Some(("driver", 13000)),
+    all_constants: true,
+    reference: "https://docs.nvidia.com/cuda/cuda-driver-api/group__{}.html",
+    header: Some("cuda.h"),
+};
+
+pub const ALL: &[Library] = &[
+    Library { name: "core", package: "jcuda", facade: None, cudarc: None, header: None, ..DRIVER },
+    DRIVER,
+    Library {
+        name: "runtime",
+        prefix: "Runtime",
+        package: "jcuda.runtime",
+        facade: Some("JCuda"),
+        cudarc: Some(("runtime", 12060)),
+        all_constants: false,
+        reference: "https://docs.nvidia.com/cuda/cuda-runtime-api/group__{}.html",
+        header: None,
+        ..DRIVER
+    },
+    Library {
+        name: "nvrtc",
+        prefix: "Nvrtc",
+        package: "jcuda.nvrtc",
+        facade: Some("JNvrtc"),
+        opened_as: ("Nvrtc", "NVRTC"),
+        cudarc: Some(("nvrtc", 13000)),
+        all_constants: true,
+        reference: "https://docs.nvidia.com/cuda/nvrtc/index.html#{}",
+        header: None,
+    },
+];
+
+impl Library {
+    pub fn internal_package(&self) -> String {
+        format!("ferrule.internal.{}", self.name)
+    }
+}

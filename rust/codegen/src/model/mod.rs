@@ -1,0 +1,139 @@
+//! Joins a library's C declarations, JCuda's listing and the overlay into what the emitters write.
+
+pub mod constants;
+pub mod functions;
+pub mod structs;
+
+use crate::declarations::{Constant, Declarations, Shape};
+use crate::libraries::Library;
+use crate::listing::{self, Class, Member};
+use crate::{cudarc, overlay};
+use anyhow::{Context, Result, ensure};
+use functions::{Entry, Functions, Method};
+use overlay::Statement;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::read_to_string;
+use std::path::Path;
+
+pub struct Model {
+    pub library: &'static Library,
+    pub declarations: Declarations,
+    pub entries: Vec<Entry>,
+    pub methods: Vec<Method>,
+    pub facade_constants: Vec<Constant>,
+    /// The facade's fields that hold an object, each with the Java expression of its value.
+    pub facade_values: Vec<(Member, String)>,
+    pub enums: Vec<constants::Enum>,
+    pub handles: Vec<Class>,
+    pub interfaces: Vec<Class>,
+    pub structs: Vec<structs::Struct>,
+}
+
+impl Model {
+    pub fn build(library: &'static Library, generator: &Path, cudarc: &Path) -> Result<Self> {
+        let overlay_file = generator.join(format!("overlay/{}.txt", library.name));
+        let statements = overlay::parse(&read_to_string(&overlay_file)?)?;
+        let of_kind =
+            |kind: &'static str| statements.iter().filter(move |it| it.word(0).is_ok_and(|word| word == kind));
+        let mut declarations = read_declarations(library, &overlay_file.with_extension("rs"), cudarc)?;
+        declarations.integer_handles.extend(of_kind("integer-handles").flat_map(|it| it.words[1..].to_vec()));
+        for statement in of_kind("same") {
+            let (name, other) = (statement.word(1)?, statement.word(2)?);
+            ensure!(declarations.aggregate(name)? == declarations.aggregate(other)?, "{name} differs from {other}");
+            declarations.synonyms.insert(name.to_owned(), other.to_owned());
+        }
+
+        let mut listed =
+            listing::parse(&read_to_string(generator.join(format!("jcuda-api/{}.txt", library.package)))?)?;
+        let hand_written: BTreeSet<&String> = of_kind("hand-written").flat_map(|it| &it.words[1..]).collect();
+        listed.retain(|class| !hand_written.contains(&class.name) && !class.name.contains('$'));
+        let facade =
+            listed.extract_if(.., |class| Some(class.name.as_str()) == library.facade).next().unwrap_or_default();
+
+        let Functions { entries, methods, .. } = functions::bind(library, &statements, &declarations, &facade)?;
+        let facade_values = facade.fields.iter().map(|field| {
+            let value = of_kind("value").find_map(|it| it.options.text(&field.head.name));
+            Ok((field.clone(), value.with_context(|| format!("{} needs a `value`", field.head.name))?.to_owned()))
+        });
+        let facade_values = facade_values.collect::<Result<_>>()?;
+
+        let mut described: BTreeMap<String, &Statement> = BTreeMap::new();
+        for statement in of_kind("struct") {
+            described.extend(
+                statement.words[1..]
+                    .iter()
+                    .filter(|word| !word.contains('[') && *word != "passed")
+                    .map(|name| (name.clone(), statement)),
+            );
+        }
+        let used = || methods.iter().flat_map(|method| &method.arguments).map(|argument| &argument.shape);
+        let structs = structs::build(used(), &described, &declarations, &listed)?;
+        let all_shapes = used().chain(structs.iter().flat_map(|it| &it.fields).filter_map(|it| it.shape()));
+        let mut handles = handles(all_shapes, &listed, library, &structs);
+        for statement in of_kind("converts") {
+            let (from, to) = (statement.word(1)?, statement.word(2)?);
+            let class = handles.iter_mut().find(|it| it.name == to).with_context(|| format!("{to} is no handle"))?;
+            class.constructors.push(listing::member(&format!("public {to}({from} other)"))?);
+        }
+        Ok(Self {
+            library,
+            entries,
+            methods,
+            facade_constants: constants::of_facade(library, &facade, &declarations),
+            facade_values,
+            enums: constants::enums(library, &listed, &declarations),
+            handles,
+            interfaces: listed.iter().filter(|class| class.is_interface).cloned().collect(),
+            structs,
+            declarations,
+        })
+    }
+}
+
+fn read_declarations(library: &Library, additions: &Path, cudarc: &Path) -> Result<Declarations> {
+    let mut declarations = Declarations::default();
+    if let Some((module, version)) = library.cudarc {
+        cudarc::read(&cudarc.join(module).join("sys/mod.rs"), version, &mut declarations)?;
+    }
+    if additions.exists() {
+        cudarc::read(additions, library.cudarc.map_or(0, |(_, version)| version), &mut declarations)?;
+    }
+    Ok(declarations)
+}
+
+/// The listed handle classes, and those that only the newer functions need.
+fn handles<'a>(
+    shapes: impl Iterator<Item = &'a Shape>,
+    listed: &[Class],
+    library: &Library,
+    structs: &[structs::Struct],
+) -> Vec<Class> {
+    let is_handle = |class: &&Class| class.superclass.is_some() && structs.iter().all(|it| it.class.name != class.name);
+    let mut handles: Vec<Class> = listed.iter().filter(is_handle).cloned().collect();
+    for shape in shapes.filter(|_| library.all_constants) {
+        if let Shape::Handle { class, .. } = innermost(shape)
+            && handles.iter().all(|known| known.name != *class)
+        {
+            handles.push(Class { name: class.clone(), ..Class::default() });
+        }
+    }
+    handles
+}
+
+pub fn innermost(shape: &Shape) -> &Shape {
+    match shape {
+        Shape::Pointer { to: inner, .. } | Shape::Array(inner, _) => innermost(inner),
+        _ => shape,
+    }
+}
+
+/// The Java type for a value of this shape where the listing has none.
+pub fn java_type(shape: &Shape) -> String {
+    match shape {
+        Shape::Scalar(scalar) => scalar.java().to_owned(),
+        Shape::Handle { class, .. } | Shape::Struct(class) => class.clone(),
+        Shape::DevicePointer => "CUdeviceptr".to_owned(),
+        Shape::Array(element, _) => format!("{}[]", java_type(element)),
+        Shape::Void | Shape::Callback | Shape::Pointer { .. } => "Pointer".to_owned(),
+    }
+}
