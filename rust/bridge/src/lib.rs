@@ -2,10 +2,14 @@
 //! is missing.
 
 pub mod boundary;
+mod callbacks;
+#[macro_use]
+mod entry;
 pub mod generated;
 pub mod library;
 mod loader;
 mod logging;
+mod memory;
 mod staging;
 
 use std::ffi::c_void;

@@ -16,8 +16,8 @@ use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JValue};
 use jni::sys::{jboolean, jint, jlong};
 
-use self::driver::Direction;
-use self::host::{Access, Element, Host};
+pub(crate) use self::driver::Direction;
+pub(crate) use self::host::{Access, Element, Host};
 use self::pipeline::Job;
 use self::transfer::Transfer;
 use crate::boundary::guard;

@@ -3,7 +3,7 @@ package ferrule.internal.copy;
 import java.util.Objects;
 
 /** The element types of the arrays that can be copied. The bridge knows them by ordinal. */
-enum ElementType {
+public enum ElementType {
     BYTE(1), CHAR(2), SHORT(2), INT(4), FLOAT(4), LONG(8), DOUBLE(8);
 
     final int size;
@@ -12,7 +12,7 @@ enum ElementType {
         this.size = size;
     }
 
-    static ElementType of(Object array) {
+    public static ElementType of(Object array) {
         Class<?> type = Objects.requireNonNull(array, "array").getClass();
         if (type == float[].class) {
             return FLOAT;

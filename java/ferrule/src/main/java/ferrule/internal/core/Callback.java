@@ -1,0 +1,17 @@
+package ferrule.internal.core;
+
+/** Java code that CUDA can call by {@link #id()}, for as long as something else keeps this object reachable. */
+public abstract class Callback {
+    private int id;
+
+    /** Registers the callback, which must be fully constructed by now. */
+    public final synchronized int id() {
+        if (id == 0) {
+            id = Callbacks.register(this);
+        }
+        return id;
+    }
+
+    /** The meaning of the numbers depends on the {@link Callbacks.Kind}. */
+    protected abstract long run(long first, long second, long third);
+}

@@ -1,0 +1,38 @@
+package ferrule.internal.core;
+
+import java.util.function.Supplier;
+
+/** Carries what a failed call knows of its cause to the code that may throw for it, on the same thread. */
+public final class Causes {
+    private static final ThreadLocal<Causes> LAST = new ThreadLocal<>();
+
+    private final int status;
+    private final Supplier<String> text;
+
+    private Causes(int status, Supplier<String> text) {
+        this.status = status;
+        this.text = text;
+    }
+
+    /** The text is only worked out if an exception is thrown. */
+    public static void note(int status, Supplier<String> text) {
+        LAST.set(new Causes(status, text));
+    }
+
+    /** Returns and forgets the cause noted for this status, or null. */
+    public static String take(int status) {
+        Causes last = LAST.get();
+        forget();
+        return last != null && last.status == status ? last.text.get() : null;
+    }
+
+    public static void forget() {
+        LAST.remove();
+    }
+
+    /** The message of a {@code CudaException}; the description and the cause may be null. */
+    public static String message(String name, String function, String description, String cause) {
+        return name + " in " + function + (description == null ? "" : ": " + description)
+                + (cause == null || cause.isEmpty() ? "" : "\n" + cause);
+    }
+}

@@ -1,0 +1,45 @@
+package ferrule.internal.core;
+
+import java.util.Set;
+
+/**
+ * The life of one CUDA object or host allocation. All Java handles to it share this, so that each of them is refused
+ * once it has ended, even when CUDA has reused its value. {@link Lifetimes} makes and ends them.
+ */
+public final class Lifetime {
+    /** Marks an address as one that the CPU cannot read. It never ends: the driver checks device addresses itself. */
+    public static final Lifetime DEVICE_MEMORY = new Lifetime(null, 0, -1);
+
+    /** The handle's class, or null for memory. */
+    public final Class<?> kind;
+    public final long value;
+    /** Of host memory; otherwise -1. */
+    public final long size;
+    /** What Ferrule has learnt about the object or must keep for it. It is dropped at the end. */
+    public volatile Object attachment;
+
+    /** Completes "... was" for an object that is gone; null until then. */
+    volatile String ending;
+
+    // Guarded by Lifetimes.class.
+    Lifetime owner;
+    Set<Lifetime> parts;
+    Runnable cleanup;
+    int references = 1;
+
+    Lifetime(Class<?> kind, long value, long size) {
+        this.kind = kind;
+        this.value = value;
+        this.size = size;
+    }
+
+    public boolean hasEnded() {
+        return ending != null;
+    }
+
+    /** Whether a handle with this value still means this object: clients also set values by reflection. */
+    boolean covers(long handleValue) {
+        return size < 0 ? handleValue == value : handleValue == 0 || handleValue - value >= 0
+                && handleValue - value <= size;
+    }
+}

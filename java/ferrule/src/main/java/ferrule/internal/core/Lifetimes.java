@@ -1,0 +1,129 @@
+package ferrule.internal.core;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The live objects by kind and value, and who owns whom: an object ends with its owner. */
+public final class Lifetimes {
+    private static final Map<Class<?>, Map<Long, Lifetime>> LIVE = new ConcurrentHashMap<>();
+    /** Keeps what has no owner and is not listed reachable. */
+    private static final Lifetime PROCESS = new Lifetime(null, 0, -1);
+
+    private Lifetimes() {
+    }
+
+    public static Lifetime find(Class<?> kind, long value) {
+        Map<Long, Lifetime> ofKind = LIVE.get(kind);
+        return ofKind == null ? null : ofKind.get(value);
+    }
+
+    /** Starts the life of a new object. Whatever had its value before was destroyed by code outside Ferrule. */
+    public static synchronized Lifetime start(Class<?> kind, long value, Lifetime owner) {
+        if (!LIVE.containsKey(kind)) {
+            LIVE.put(kind, new ConcurrentHashMap<>());
+        }
+        Lifetime lifetime = adopt(new Lifetime(kind, value, -1), owner);
+        LIVE.get(kind).put(value, lifetime);
+        return lifetime;
+    }
+
+    /** For an object that CUDA may hand out many times. A null owner accepts any. */
+    public static synchronized Lifetime findOrStart(Class<?> kind, long value, Lifetime owner) {
+        Lifetime known = find(kind, value);
+        return known != null && (owner == null || known.owner == owner) ? known : start(kind, value, owner);
+    }
+
+    /** For an object that CUDA counts references to. */
+    public static synchronized Lifetime retain(Class<?> kind, long value) {
+        Lifetime known = find(kind, value);
+        if (known == null) {
+            return start(kind, value, null);
+        }
+        known.references++;
+        return known;
+    }
+
+    /** For what cannot be found by its value: memory, or a handle that is unique only within its context. */
+    public static synchronized Lifetime startUnlisted(long value, long size, Lifetime owner) {
+        return adopt(new Lifetime(null, value, size), owner == null ? PROCESS : owner);
+    }
+
+    private static Lifetime adopt(Lifetime part, Lifetime owner) {
+        if (owner != null && !owner.hasEnded()) {
+            if (owner.parts == null) {
+                owner.parts = new HashSet<>();
+            }
+            owner.parts.add(part);
+            part.owner = owner;
+        }
+        return part;
+    }
+
+    public static synchronized Lifetime ownerOf(Lifetime lifetime) {
+        return lifetime == null ? null : lifetime.owner;
+    }
+
+    /** Sets what happens at the end. It runs under this class's lock, so it must be brief and must not call CUDA. */
+    public static synchronized void onEnd(Lifetime lifetime, Runnable cleanup) {
+        lifetime.cleanup = cleanup;
+    }
+
+    /** Drops a reference, and ends the object with the last one. */
+    public static void release(Lifetime lifetime, String function) {
+        if (lifetime == null) {
+            return;
+        }
+        synchronized (Lifetimes.class) {
+            if (--lifetime.references == 0) {
+                end(lifetime, function);
+            }
+        }
+    }
+
+    public static synchronized void end(Lifetime lifetime, String function) {
+        if (lifetime != null) {
+            finish(lifetime, function, false);
+        }
+    }
+
+    /** Ends what an object owns but not the object, as when a primary context is reset. */
+    public static synchronized void endParts(Lifetime owner, String function) {
+        if (owner != null && owner.parts != null) {
+            for (Lifetime part : new ArrayList<>(owner.parts)) {
+                finish(part, function, true);
+            }
+        }
+    }
+
+    private static void finish(Lifetime lifetime, String function, boolean withOwner) {
+        if (lifetime.hasEnded()) {
+            return;
+        }
+        String how = withOwner ? "destroyed along with its owner by " : lifetime.size < 0 ? "destroyed by " : "freed by ";
+        lifetime.ending = how.concat(function);
+        endParts(lifetime, function);
+        if (lifetime.kind != null) {
+            LIVE.get(lifetime.kind).remove(lifetime.value, lifetime);
+        }
+        if (lifetime.owner != null) {
+            lifetime.owner.parts.remove(lifetime);
+            lifetime.owner = null;
+        }
+        if (lifetime.cleanup != null) {
+            lifetime.cleanup.run();
+            lifetime.cleanup = null;
+        }
+        lifetime.attachment = null;
+    }
+
+    /** How many objects are tracked, for tests of leaks. */
+    public static synchronized int count() {
+        int count = PROCESS.parts == null ? 0 : PROCESS.parts.size();
+        for (Map<Long, Lifetime> ofKind : LIVE.values()) {
+            count += ofKind.size();
+        }
+        return count;
+    }
+}

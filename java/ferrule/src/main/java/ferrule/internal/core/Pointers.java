@@ -1,0 +1,80 @@
+package ferrule.internal.core;
+
+import java.nio.Buffer;
+import jcuda.NativePointerObject;
+import jcuda.Pointer;
+
+/** Pointers of which a call takes only the address, such as those to device memory. */
+public final class Pointers {
+    private Pointers() {
+    }
+
+    /** Whether it is null or the null pointer. */
+    public static boolean isNull(Pointer pointer) {
+        return pointer == null || isNative(pointer) && Internals.OF.value(pointer) + Internals.OF.offset(pointer) == 0;
+    }
+
+    /** Whether it is an address, and not an array, a buffer or a list. */
+    public static boolean isNative(Pointer pointer) {
+        return Internals.OF.value(pointer) != 0
+                || Internals.OF.buffer(pointer) == null && Internals.OF.list(pointer) == null;
+    }
+
+    public static boolean isDirect(Pointer pointer) {
+        return !isNative(pointer) && Internals.OF.buffer(pointer) != null && Internals.OF.array(pointer) == null;
+    }
+
+    public static boolean isDeviceMemory(Pointer pointer) {
+        return Internals.OF.lifetime(pointer) == Lifetime.DEVICE_MEMORY;
+    }
+
+    /** The address of a pointer that must be native; 0 for null. */
+    public static long device(Pointer pointer, String function, String name) {
+        if (pointer == null) {
+            return 0;
+        }
+        if (!isNative(pointer)) {
+            throw hasNoAddress(pointer, function, name);
+        }
+        long address = Handles.optional(pointer, function, name) + Internals.OF.offset(pointer);
+        return Abi.WORD == 8 ? address : Check.size(address, function, name);
+    }
+
+    /** The address of a native pointer or a direct buffer, or the value of a handle; 0 for null. */
+    public static long address(Frame frame, NativePointerObject object, String name) {
+        if (!(object instanceof Pointer)) {
+            return Handles.optional(object, frame.function(), name);
+        }
+        Pointer pointer = (Pointer) object;
+        return isDirect(pointer) ? direct(frame, pointer, name, 0) : device(pointer, frame.function(), name);
+    }
+
+    /** Checks {@code bytes} of a direct buffer, and keeps it from the collector unless it is pinned memory. */
+    static long direct(Frame frame, Pointer pointer, String name, long bytes) {
+        Buffer buffer = Internals.OF.buffer(pointer);
+        long offset = Internals.OF.offset(pointer);
+        Handles.optional(pointer, frame.function(), name);
+        if (Check.ENABLED) {
+            Check.extent(offset, bytes, Internals.OF.capacity(pointer), frame.function(), name);
+        }
+        long address = NativeMemory.addressOf(buffer) + offset;
+        // A graph outlives a registration; a stream does not, since unregistering waits for it.
+        if (Internals.OF.lifetime(pointer) == null
+                && (frame.use() != Frame.Use.BY_STREAM || !HostMemory.isPinned(address, Math.max(bytes, 1)))) {
+            frame.borrow(buffer);
+        }
+        return address;
+    }
+
+    /** Writes an address that existed before the call. One within pinned or managed memory shares its lifetime. */
+    public static <T extends Pointer> T found(T pointer, long address) {
+        return Handles.assign(pointer, address, HostMemory.allocationAround(address));
+    }
+
+    static IllegalArgumentException hasNoAddress(Pointer pointer, String function, String name) {
+        String kind = Internals.OF.list(pointer) != null ? "a list of pointers"
+                : Internals.OF.array(pointer) != null ? "a Java array" : "a direct buffer";
+        return Check.wrong(function, name, "is " + kind + ", which has no address that CUDA can keep;"
+                + " use device or pinned memory");
+    }
+}

@@ -1,0 +1,131 @@
+package ferrule.internal.driver;
+
+import ferrule.internal.copy.StagedCopy;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
+import ferrule.internal.core.Lifetime;
+import ferrule.internal.core.Lifetimes;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevice;
+import jcuda.driver.CUgreenCtx;
+
+/** Which context owns a new object, and what ends when a context does. */
+public final class Contexts {
+    /** A primary context keeps its value through resets, so its handle is never refused; only its parts end. */
+    private static final Map<Long, Lifetime> PRIMARY_BY_DEVICE = new ConcurrentHashMap<>();
+
+    private Contexts() {
+    }
+
+    /** The calling thread's context; 0 if it has none. */
+    public static long currentValue() {
+        try (Frame frame = Frame.open("cuCtxGetCurrent")) {
+            long at = frame.slot();
+            return DriverNative.cuCtxGetCurrent(at) == 0 ? frame.getWord(at) : 0;
+        }
+    }
+
+    /** The context that a stream's work runs in; 0 if the stream is not valid. */
+    static long valueOfStream(long stream) {
+        try (Frame frame = Frame.open("cuStreamGetCtx")) {
+            long at = frame.slot();
+            return DriverNative.cuStreamGetCtx(stream, at) == 0 ? frame.getWord(at) : 0;
+        }
+    }
+
+    /** The owner of what the calling thread creates, or null. */
+    public static Lifetime current() {
+        return owner(currentValue());
+    }
+
+    static Lifetime owner(long context) {
+        Lifetime lifetime = context == 0 ? null : Lifetimes.findOrStart(CUcontext.class, context, null);
+        // What is made in a green context can outlive it.
+        return Lifetimes.ownerOf(lifetime) == null ? lifetime : null;
+    }
+
+    static void retainedPrimary(CUdevice device, CUcontext context) {
+        Lifetime lifetime = Handles.known(context);
+        if (lifetime != null) {
+            PRIMARY_BY_DEVICE.put(Handles.value(device), lifetime);
+        }
+    }
+
+    static int cuCtxDestroy(CUcontext ctx) {
+        long context = Handles.required(ctx, "cuCtxDestroy", "ctx");
+        Lifetime ending = Handles.known(ctx, CUcontext.class);
+        return whileEnding(context, () -> {
+            int status = DriverNative.cuCtxDestroy_v2(context);
+            if (status == 0) {
+                Lifetimes.end(ending, "cuCtxDestroy");
+                InFlight.contextEnded(context);
+            }
+            return status;
+        });
+    }
+
+    static int cuCtxDetach(CUcontext ctx) {
+        long context = Handles.required(ctx, "cuCtxDetach", "ctx");
+        Lifetime ending = Handles.known(ctx, CUcontext.class);
+        return whileEnding(context, () -> {
+            int status = DriverNative.cuCtxDetach(context);
+            if (status == 0 && ending != null && !PRIMARY_BY_DEVICE.containsValue(ending)) {
+                Lifetimes.release(ending, "cuCtxDetach");
+                if (ending.hasEnded()) {
+                    InFlight.contextEnded(context);
+                }
+            }
+            return status;
+        });
+    }
+
+    static int cuDevicePrimaryCtxRelease(CUdevice dev) {
+        int device = (int) Handles.required(dev, "cuDevicePrimaryCtxRelease", "dev");
+        return endPrimary(dev, "cuDevicePrimaryCtxRelease", () -> DriverNative.cuDevicePrimaryCtxRelease_v2(device));
+    }
+
+    static int cuDevicePrimaryCtxReset(CUdevice dev) {
+        int device = (int) Handles.required(dev, "cuDevicePrimaryCtxReset", "dev");
+        return endPrimary(dev, "cuDevicePrimaryCtxReset", () -> DriverNative.cuDevicePrimaryCtxReset_v2(device));
+    }
+
+    private static int endPrimary(CUdevice device, String function, IntSupplier call) {
+        Lifetime primary = PRIMARY_BY_DEVICE.get(Handles.value(device));
+        if (primary == null) {
+            return call.getAsInt();
+        }
+        return whileEnding(primary.value, () -> {
+            int status = call.getAsInt();
+            int[] active = {1};
+            // Other libraries retain it too, so only the driver knows whether this was the last reference.
+            if (status == 0 && ContextCalls.cuDevicePrimaryCtxGetState(device, new int[1], active) == 0
+                    && active[0] == 0) {
+                Lifetimes.endParts(primary, function);
+                InFlight.contextEnded(primary.value);
+            }
+            return status;
+        });
+    }
+
+    static void greenContextEnding(CUgreenCtx green) {
+        CUcontext context = new CUcontext();
+        if (GreenContextCalls.cuCtxFromGreenCtx(context, green) == 0) {
+            StagedCopy.contextEnding(Handles.value(context));
+            InFlight.drain(Handles.value(context));
+        }
+    }
+
+    /** Keeps Ferrule's own threads away from a context for the time of a call that may destroy it. */
+    private static int whileEnding(long context, IntSupplier call) {
+        StagedCopy.contextEnding(context);
+        InFlight.pause(context);
+        try {
+            return call.getAsInt();
+        } finally {
+            InFlight.resume(context);
+        }
+    }
+}

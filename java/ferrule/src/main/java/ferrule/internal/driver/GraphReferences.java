@@ -1,0 +1,171 @@
+package ferrule.internal.driver;
+
+import ferrule.internal.core.Callback;
+import ferrule.internal.core.Check;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
+import ferrule.internal.core.Lifetime;
+import ferrule.internal.core.Lifetimes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import jcuda.driver.CUDA_CHILD_GRAPH_NODE_PARAMS;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphExec;
+import jcuda.driver.CUgraphNode;
+import jcuda.driver.CUgraphNodeParams;
+import jcuda.driver.CUgraphNodeType;
+
+/**
+ * The callbacks and direct buffers that a graph refers to. They stay reachable from the outermost graph, from its
+ * clones and executables, and from each launch until it completes.
+ */
+public final class GraphReferences {
+    /** The attachment of a graph or executable. */
+    private static final class Kept {
+        /** By the node's lifetime, or by a key of their own where the node is not known. The sets never change. */
+        final Map<Object, Set<Object>> byNode = new HashMap<>();
+    }
+
+    private GraphReferences() {
+    }
+
+    /** After a call that added or changed a node of a graph. */
+    static void keep(Frame frame, CUgraphNode node) {
+        if (!frame.borrowed().isEmpty()) {
+            Lifetime ofNode = Handles.lifetime(node, CUgraphNode.class);
+            Kept kept = keep(root(ofNode), ofNode, frame.borrowed());
+            if (kept != null) {
+                Lifetimes.onEnd(ofNode, () -> {
+                    synchronized (kept) {
+                        kept.byNode.remove(ofNode);
+                    }
+                });
+            }
+        }
+    }
+
+    /** After a call that changed a node of an executable. */
+    static void keep(Frame frame, CUgraphExec executable, CUgraphNode node) {
+        if (!frame.borrowed().isEmpty()) {
+            keep(Handles.lifetime(executable, CUgraphExec.class), Handles.lifetime(node, CUgraphNode.class),
+                    frame.borrowed());
+        }
+    }
+
+    static void captured(long graph, List<Object> objects) {
+        keep(root(Lifetimes.findOrStart(CUgraph.class, graph, null)), new Object(), objects);
+    }
+
+    private static Kept keep(Lifetime holder, Object node, List<Object> objects) {
+        Kept kept = keptBy(holder);
+        if (kept == null) {
+            return null;
+        }
+        Set<Object> all = Collections.newSetFromMap(new IdentityHashMap<>());
+        synchronized (kept) {
+            all.addAll(kept.byNode.getOrDefault(node, Collections.emptySet()));
+            // A callback is replaced. A buffer stays, since parameters that were read back hold its bare address.
+            all.removeIf(object -> object instanceof Callback);
+            all.addAll(objects);
+            kept.byNode.put(node, all);
+        }
+        return kept;
+    }
+
+    private static synchronized Kept keptBy(Lifetime holder) {
+        if (holder != null && holder.attachment == null) {
+            holder.attachment = new Kept();
+        }
+        return holder == null ? null : (Kept) holder.attachment;
+    }
+
+    private static Map<Object, Set<Object>> snapshot(Lifetime holder) {
+        Kept kept = holder == null ? null : (Kept) holder.attachment;
+        if (kept == null) {
+            return Collections.emptyMap();
+        }
+        synchronized (kept) {
+            return new HashMap<>(kept.byNode);
+        }
+    }
+
+    private static Map<Object, Set<Object>> snapshot(CUgraph graph) {
+        return snapshot(root(Handles.known(graph, CUgraph.class)));
+    }
+
+    private static Lifetime root(Lifetime part) {
+        Lifetime owner = Lifetimes.ownerOf(part);
+        return owner == null ? part : root(owner);
+    }
+
+    static void inherit(CUgraph clone, CUgraph original) {
+        inherit(Handles.lifetime(clone, CUgraph.class), snapshot(original));
+    }
+
+    /** After an instantiation, or an update, which replaces the parameters of every node. */
+    static void inherit(CUgraphExec executable, CUgraph graph) {
+        inherit(Handles.lifetime(executable, CUgraphExec.class), snapshot(graph));
+    }
+
+    private static void inherit(Lifetime heir, Map<Object, Set<Object>> objects) {
+        if (heir != null) {
+            Kept kept = new Kept();
+            kept.byNode.putAll(objects);
+            heir.attachment = objects.isEmpty() ? null : kept;
+        }
+    }
+
+    /** Before a call that copies a graph into a node. */
+    static void borrowFrom(Frame frame, CUgraph child) {
+        snapshot(child).values().forEach(objects -> objects.forEach(frame::borrow));
+    }
+
+    /** The driver crashes on a graph that is its own child. */
+    static void embed(Frame frame, CUgraph parent, CUgraph child) {
+        if (Handles.value(child) != 0 && Handles.value(child) == Handles.value(parent)) {
+            throw Check.wrong(frame.function(), "childGraph", "is the graph that it would be added to");
+        }
+        borrowFrom(frame, child);
+    }
+
+    static void launched(CUgraphExec executable, long stream) {
+        Lifetime lifetime = Handles.known(executable);
+        if (lifetime != null && lifetime.attachment != null) {
+            List<Object> objects = new ArrayList<>(snapshot(lifetime).values());
+            long graph = StreamWork.capturingInto(stream);
+            if (graph == 0) {
+                InFlight.hold(stream, objects, Collections.emptyList());
+            } else {
+                captured(graph, objects);
+            }
+        }
+    }
+
+    static Lifetime graphOf(CUgraphNode node) {
+        return Lifetimes.ownerOf(Handles.known(node, CUgraphNode.class));
+    }
+
+    /** The bodies of a conditional node belong to it. */
+    static void adoptBodies(CUgraphNode node, CUgraphNodeParams parameters) {
+        if (parameters.type == CUgraphNodeType.CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+            for (CUgraph body : parameters.conditional.phGraph_out) {
+                Handles.created(body, CUgraph.class, Handles.value(body), Handles.known(node));
+            }
+        }
+    }
+
+    public static long writeGraph(Frame frame, CUDA_CHILD_GRAPH_NODE_PARAMS parameters) {
+        long graph = Handles.optional(parameters.graph, frame.function(), "graph");
+        borrowFrom(frame, parameters.graph);
+        return graph;
+    }
+
+    public static void readGraph(Frame frame, CUDA_CHILD_GRAPH_NODE_PARAMS parameters, long graph) {
+        parameters.graph = Handles.found(new CUgraph(), CUgraph.class, graph);
+    }
+}

@@ -1,0 +1,154 @@
+package ferrule.internal.driver;
+
+import ferrule.internal.core.Block;
+import ferrule.internal.core.Frame;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import jcuda.driver.CUevent_flags;
+import jcuda.driver.CUresult;
+import jcuda.driver.CUstreamCaptureMode;
+
+/**
+ * Holds Java objects and staged memory until a stream has passed the work that uses them.
+ *
+ * <p>An event marks the place, and a daemon thread polls while any is pending. A host function would stall the stream,
+ * and wait behind the user's own host functions.
+ */
+public final class InFlight {
+    private static final long POLL_NANOS = 2_000_000;
+    private static final int IDLE_POLLS = 500;
+
+    /** By context, then by stream, oldest first. All state is guarded by the class. */
+    private static final Map<Long, Map<Long, Deque<Entry>>> PENDING = new HashMap<>();
+    private static final List<Long> PAUSED = new ArrayList<>();
+    private static boolean polling;
+
+    private static final class Entry {
+        /** 0 if none could be recorded; the entry then lasts as long as its context. */
+        final long event;
+        final Object objects;
+        final List<Block> staged;
+
+        Entry(long event, Object objects, List<Block> staged) {
+            this.event = event;
+            this.objects = objects;
+            this.staged = staged;
+        }
+
+        void release() {
+            staged.forEach(Block::close);
+        }
+    }
+
+    private InFlight() {
+    }
+
+    /** The stream must not be capturing. */
+    public static void hold(long stream, Object objects, List<Block> staged) {
+        long context = Contexts.valueOfStream(stream);
+        Entry entry = new Entry(record(context, stream), objects, staged);
+        synchronized (InFlight.class) {
+            PENDING.computeIfAbsent(context, key -> new HashMap<>())
+                    .computeIfAbsent(entry.event == 0 ? -1 : stream, key -> new ArrayDeque<>()).add(entry);
+            if (!polling) {
+                Thread thread = new Thread(InFlight::poll, "Ferrule in-flight memory");
+                thread.setDaemon(true);
+                thread.start();
+                polling = true;
+            }
+        }
+    }
+
+    private static long record(long context, long stream) {
+        if (DriverNative.cuCtxPushCurrent_v2(context) != 0) {
+            return 0;
+        }
+        try (Frame frame = Frame.open("cuEventCreate")) {
+            long at = frame.slot();
+            boolean recorded = DriverNative.cuEventCreate(at, CUevent_flags.CU_EVENT_DISABLE_TIMING) == 0
+                    && DriverNative.cuEventRecord(frame.getWord(at), stream) == 0;
+            long event = recorded ? frame.getWord(at) : 0;
+            DriverNative.cuCtxPopCurrent_v2(at);
+            return event;
+        }
+    }
+
+    static synchronized void pause(long context) {
+        PAUSED.add(context);
+    }
+
+    static synchronized void resume(long context) {
+        PAUSED.remove(context);
+    }
+
+    /** The context's work and its events are gone. */
+    static synchronized void contextEnded(long context) {
+        Map<Long, Deque<Entry>> streams = PENDING.remove(context);
+        if (streams != null) {
+            streams.values().forEach(entries -> entries.forEach(Entry::release));
+        }
+    }
+
+    /** Waits for the entries of a context whose end does not wait for its work. */
+    static void drain(long context) {
+        while (hasEvents(context)) {
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+    }
+
+    private static synchronized boolean hasEvents(long context) {
+        return PENDING.containsKey(context) && PENDING.get(context).keySet().stream().anyMatch(stream -> stream != -1);
+    }
+
+    /** How many entries are pending, for tests of leaks. */
+    public static synchronized int count() {
+        return PENDING.values().stream().flatMap(streams -> streams.values().stream()).mapToInt(Deque::size).sum();
+    }
+
+    private static void poll() {
+        // In the default mode, a query from here would invalidate a capture on any other thread.
+        StreamCalls.cuThreadExchangeStreamCaptureMode(new int[] {CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED});
+        int idle = 0;
+        while (true) {
+            LockSupport.parkNanos(POLL_NANOS);
+            synchronized (InFlight.class) {
+                idle = releaseCompleted() ? 0 : idle + 1;
+                if (idle == IDLE_POLLS) {
+                    polling = false;
+                    return;
+                }
+            }
+        }
+    }
+
+    /** Returns whether any event is still pending. */
+    private static boolean releaseCompleted() {
+        boolean pending = false;
+        for (Map.Entry<Long, Map<Long, Deque<Entry>>> context : PENDING.entrySet()) {
+            for (Iterator<Deque<Entry>> streams = context.getValue().values().iterator(); streams.hasNext();) {
+                Deque<Entry> entries = streams.next();
+                while (!PAUSED.contains(context.getKey()) && !entries.isEmpty() && isComplete(entries.peek())) {
+                    DriverNative.cuEventDestroy_v2(entries.peek().event);
+                    entries.remove().release();
+                }
+                if (entries.isEmpty()) {
+                    streams.remove();
+                } else {
+                    pending |= entries.peek().event != 0;
+                }
+            }
+        }
+        return pending;
+    }
+
+    /** Any other failure means that the context is lost, and its work with it. */
+    private static boolean isComplete(Entry entry) {
+        return entry.event != 0 && DriverNative.cuEventQuery(entry.event) != CUresult.CUDA_ERROR_NOT_READY;
+    }
+}

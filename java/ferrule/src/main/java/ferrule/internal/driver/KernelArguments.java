@@ -1,0 +1,168 @@
+package ferrule.internal.driver;
+
+import ferrule.internal.core.Abi;
+import ferrule.internal.core.Check;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.HostPointers;
+import ferrule.internal.core.Internals;
+import ferrule.internal.core.NativeMemory;
+import ferrule.internal.core.Pointers;
+import jcuda.NativePointerObject;
+import jcuda.Pointer;
+
+/** Copies a launch's arguments to the frame, checked against the kernel's parameters, with no call into the bridge. */
+public final class KernelArguments {
+    private static final String NAME = "kernelParams";
+    private static final String ARGUMENT = "a kernel argument";
+    private static final NativePointerObject[] NONE = {};
+
+    private KernelArguments() {
+    }
+
+    /** Returns the C array of pointers to the values. {@code extra} is the other way to give them, and may be null. */
+    public static long lower(Frame frame, NativePointerObject kernel, Pointer arguments, Pointer extra) {
+        NativePointerObject[] list = arguments == null ? null : Internals.OF.list(arguments);
+        if (list == null) {
+            return lowerUnlisted(frame, kernel, arguments, extra);
+        }
+        long offset = Internals.OF.offset(arguments);
+        Check.extent(offset, 0, Internals.OF.capacity(arguments), frame.function(), NAME);
+        int first = (int) (offset / Abi.WORD);
+        int[] sizes = KernelSignature.of(kernel).sizes;
+        if (sizes == null || !Check.ENABLED && sizes.length > list.length - first) {
+            sizes = sizesGiven(list, first);
+        }
+        if (sizes.length > list.length - first) {
+            throw tooFew(frame, kernel, sizes, list.length - first);
+        }
+        long table = frame.reserve((long) sizes.length * Abi.WORD);
+        for (int i = 0; i < sizes.length; i++) {
+            frame.putWord(table + (long) i * Abi.WORD, lowerValue(frame, kernel, i, list[first + i], sizes[i]));
+        }
+        return table;
+    }
+
+    private static long lowerUnlisted(Frame frame, NativePointerObject kernel, Pointer arguments, Pointer extra) {
+        int[] sizes = KernelSignature.of(kernel).sizes;
+        if (Pointers.isNull(arguments)) {
+            if (Check.ENABLED && sizes != null && sizes.length > 0 && Pointers.isNull(extra)) {
+                throw tooFew(frame, kernel, sizes, 0);
+            }
+            return 0;
+        }
+        if (Internals.OF.array(arguments) != null && Internals.OF.capacity(arguments) == 0) {
+            return lower(frame, kernel, Pointer.to(NONE), extra);
+        }
+        if (Internals.OF.array(arguments) != null) {
+            throw Check.wrong(frame.function(), NAME, "is a Java array, but must be a list with a pointer to each"
+                    + " argument: Pointer.to(Pointer.to(new int[] {n}), Pointer.to(devicePointer))");
+        }
+        // The caller built the C array itself.
+        return HostPointers.source(frame, arguments, NAME, sizes == null ? 0 : (long) sizes.length * Abi.WORD);
+    }
+
+    /** Where the kernel's own sizes are not known, each argument is passed whole. */
+    private static int[] sizesGiven(NativePointerObject[] list, int first) {
+        int[] sizes = new int[list.length - first];
+        for (int i = 0; i < sizes.length; i++) {
+            long given = list[first + i] instanceof Pointer ? available((Pointer) list[first + i]) : 0;
+            sizes[i] = (int) Math.max(0, Math.min(given, KernelSignature.MOST_BYTES));
+        }
+        return sizes;
+    }
+
+    private static long lowerValue(Frame frame, NativePointerObject kernel, int index, NativePointerObject argument,
+            int size) {
+        if (argument instanceof Pointer && Internals.OF.offset((Pointer) argument) == 0 && (size == 8 || size == 4)) {
+            Pointer pointer = (Pointer) argument;
+            NativePointerObject[] addresses = Internals.OF.list(pointer);
+            long at = frame.reserve(8);
+            if (addresses != null && addresses.length == 1) {
+                // All eight bytes, since even on a 32-bit JVM the kernel is usually 64-bit code.
+                frame.putLong(at, Pointers.address(frame, addresses[0], ARGUMENT));
+                return at;
+            }
+            if (Internals.OF.capacity(pointer) >= size && putScalar(frame, at, Internals.OF.array(pointer), size)) {
+                return at;
+            }
+        }
+        return lowerAnyValue(frame, kernel, index, argument, size);
+    }
+
+    private static boolean putScalar(Frame frame, long at, Object array, int size) {
+        if (array instanceof int[] && size == 4) {
+            frame.putInt(at, ((int[]) array)[0]);
+        } else if (array instanceof float[] && size == 4) {
+            frame.putFloat(at, ((float[]) array)[0]);
+        } else if (array instanceof long[]) {
+            frame.putLong(at, ((long[]) array)[0]);
+        } else if (array instanceof double[]) {
+            frame.putDouble(at, ((double[]) array)[0]);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private static long lowerAnyValue(Frame frame, NativePointerObject kernel, int index, NativePointerObject argument,
+            int size) {
+        if (argument == null) {
+            throw new NullPointerException(frame.function() + ": " + describe(kernel, index) + " is null");
+        }
+        if (!(argument instanceof Pointer) || Pointers.isDeviceMemory((Pointer) argument)
+                || Pointers.isNull((Pointer) argument)) {
+            throw Check.wrong(frame.function(), describe(kernel, index), "is the value itself, but must be a pointer"
+                    + " to it; wrap it in Pointer.to(...)");
+        }
+        Pointer pointer = (Pointer) argument;
+        long given = available(pointer);
+        if (given < 0) {
+            return Pointers.device(pointer, frame.function(), ARGUMENT);
+        }
+        if (Check.ENABLED && given < size) {
+            throw Check.wrong(frame.function(), describe(kernel, index), "has " + given
+                    + " bytes, but the kernel's parameter has " + size);
+        }
+        return copy(frame, pointer, Math.min(given, size), Math.max(size, 8), ARGUMENT);
+    }
+
+    /** As {@link HostPointers#remaining}, but a lone address counts as 64 bits wide. */
+    private static long available(Pointer pointer) {
+        long remaining = HostPointers.remaining(pointer);
+        return Internals.OF.list(pointer) != null && remaining == Abi.WORD ? 8 : remaining;
+    }
+
+    /** Copies {@code bytes}, which the pointer has, to zeroed memory of the frame. */
+    static long copy(Frame frame, Pointer pointer, long bytes, long room, String name) {
+        long offset = Internals.OF.offset(pointer);
+        NativePointerObject[] list = Internals.OF.list(pointer);
+        if (list != null) {
+            Check.extent(offset, 0, Internals.OF.capacity(pointer), frame.function(), name);
+            long at = frame.allocate(offset + room + Abi.WORD);
+            for (int i = (int) (offset / Abi.WORD); i < list.length && (long) i * Abi.WORD < offset + bytes; i++) {
+                frame.putWord(at + (long) i * Abi.WORD, Pointers.address(frame, list[i], name));
+            }
+            return at + offset;
+        }
+        long at = frame.allocate(room);
+        if (Internals.OF.array(pointer) != null) {
+            NativeMemory.fromArray(at, Internals.OF.array(pointer), offset, bytes);
+        } else {
+            // In a frame of its own, because the launch does not go on using this memory.
+            try (Frame now = Frame.open(frame.function())) {
+                NativeMemory.copy(at, HostPointers.source(now, pointer, name, bytes), bytes);
+            }
+        }
+        return at;
+    }
+
+    private static String describe(NativePointerObject kernel, int index) {
+        return "argument " + index + " of " + KernelSignature.nameOf(kernel);
+    }
+
+    private static IllegalArgumentException tooFew(Frame frame, NativePointerObject kernel, int[] sizes, int given) {
+        return Check.wrong(frame.function(), KernelSignature.nameOf(kernel), "takes " + sizes.length
+                + " arguments but got " + given + "; argument " + given + " has 0 bytes, but the kernel's parameter has "
+                + sizes[given]);
+    }
+}

@@ -1,0 +1,97 @@
+package ferrule.internal.driver;
+
+import ferrule.internal.core.Check;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
+import ferrule.internal.core.HostMemory;
+import ferrule.internal.core.HostPointers;
+import ferrule.internal.core.Lifetime;
+import ferrule.internal.core.NativeMemory;
+import ferrule.internal.core.Strings;
+import jcuda.Pointer;
+import jcuda.driver.CUjitInputType;
+import jcuda.driver.CUlinkState;
+import jcuda.driver.JITOptions;
+
+/** The driver's linker. */
+public final class Linker {
+    private Linker() {
+    }
+
+    public static int cuLinkCreate(JITOptions options, CUlinkState state) {
+        Check.required(state, "cuLinkCreate", "stateOut");
+        return LastingOptions.create("cuLinkCreate", state, CUlinkState.class, options,
+                (frame, jit, at) -> DriverNative.cuLinkCreate_v2(jit.count(), jit.keys(), jit.values(), at));
+    }
+
+    public static int cuLinkAddData(CUlinkState state, int type, Pointer data, long size, String name,
+            JITOptions options) {
+        String function = "cuLinkAddData";
+        Check.required(data, function, "data");
+        try (Frame frame = Frame.open(function)) {
+            // C programs count the closing NUL of PTX, which a Java array often lacks.
+            long present = type == CUjitInputType.CU_JIT_INPUT_PTX && size > 0
+                    && HostPointers.remaining(data) == size - 1 ? size - 1 : size;
+            long address = HostPointers.source(frame, data, "data", present);
+            Check.extent(0, present, Integer.MAX_VALUE - 8, function, "data");
+            return add(frame, state, type, NativeMemory.bytesAt(address, (int) present), name, options);
+        }
+    }
+
+    public static int cuLinkAddFile(CUlinkState state, int type, String path, JITOptions options) {
+        String function = "cuLinkAddFile";
+        long value = Handles.required(state, function, "state");
+        byte[] content = NativeMemory.readFile(Check.required(path, function, "path"));
+        try (Frame frame = Frame.open(function)) {
+            if (content != null) {
+                return add(frame, state, type, content, path, options);
+            }
+            int status = DriverNative.cuLinkAddFile_v2(value, type, Strings.lower(frame, path, "path"), 0, 0, 0);
+            DriverErrors.noteUnreadable(status, path);
+            return status;
+        }
+    }
+
+    private static int add(Frame frame, CUlinkState state, int type, byte[] content, String name, JITOptions options) {
+        long value = Handles.required(state, frame.function(), "state");
+        boolean isImage = type == CUjitInputType.CU_JIT_INPUT_PTX || type == CUjitInputType.CU_JIT_INPUT_CUBIN
+                || type == CUjitInputType.CU_JIT_INPUT_FATBINARY;
+        Image image = isImage ? Image.of(content, frame.function(), "data") : null;
+        JitArguments jit = JitArguments.of(frame, options, false);
+        int status = DriverNative.cuLinkAddData_v2(value, type,
+                isImage ? image.lower(frame) : Strings.lowerBytes(frame, content), isImage ? image.size() : content.length,
+                Strings.lower(frame, name, "name"), jit.count(), jit.keys(), jit.values());
+        jit.writeBack();
+        return reported(status, state, image);
+    }
+
+    static int cuLinkComplete(CUlinkState state, Pointer cubin, long[] size) {
+        String function = "cuLinkComplete";
+        long value = Handles.required(state, function, "state");
+        Check.required(cubin, function, "cubinOut");
+        try (Frame frame = Frame.open(function)) {
+            long cubinAt = frame.slot();
+            long sizeAt = frame.slotFor(size == null ? 1 : size.length, "sizeOut");
+            int status = DriverNative.cuLinkComplete(value, cubinAt, sizeAt);
+            if (status == 0) {
+                Handles.assign(cubin, frame.getWord(cubinAt), null);
+                HostMemory.allocated(cubin, frame.getWord(sizeAt), Handles.lifetime(state, CUlinkState.class));
+                if (size != null) {
+                    size[0] = frame.getWord(sizeAt);
+                }
+            }
+            return reported(status, state, null);
+        }
+    }
+
+    /** The logs are those of the options that the state was created with. */
+    private static int reported(int status, CUlinkState state, Image image) {
+        Lifetime lifetime = Handles.known(state, CUlinkState.class);
+        JitArguments options = lifetime == null ? null : (JitArguments) lifetime.attachment;
+        if (options != null) {
+            options.writeBack();
+            JitErrors.note(status, image, options);
+        }
+        return status;
+    }
+}

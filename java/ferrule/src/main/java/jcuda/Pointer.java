@@ -1,0 +1,218 @@
+package jcuda;
+
+import ferrule.internal.core.Abi;
+import ferrule.internal.core.Buffers;
+import ferrule.internal.core.HostMemory;
+import ferrule.internal.core.Lifetime;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.Objects;
+
+/**
+ * A native address, a Java array, a direct buffer or a list of other pointers, plus an offset in bytes.
+ *
+ * <p>A pointer refers to its array or buffer and does not copy it: CUDA sees what it holds at the time of the call.
+ */
+public class Pointer extends NativePointerObject {
+    // Clients read these three fields by reflection and from JNI: their names, types and meaning are fixed.
+    private long byteOffset;
+    private Buffer buffer;
+    private NativePointerObject[] pointers;
+
+    /** The array behind a heap buffer. */
+    private Object array;
+    /** The bytes in the array, direct buffer or list. */
+    private long capacity;
+
+    /** Creates the null pointer. */
+    public Pointer() {
+    }
+
+    /** Wraps an address that came from elsewhere. Ferrule cannot check what is done with it. */
+    protected Pointer(long nativePointerValue) {
+        super(nativePointerValue);
+    }
+
+    /** Points where {@code other} points. */
+    protected Pointer(Pointer other) {
+        this(other, 0);
+    }
+
+    /** Points {@code byteOffset} bytes past where {@code other} points. */
+    protected Pointer(Pointer other, long byteOffset) {
+        super(other);
+        this.byteOffset = other.byteOffset + byteOffset;
+        this.buffer = other.buffer;
+        this.pointers = other.pointers;
+        this.array = other.array;
+        this.capacity = other.capacity;
+    }
+
+    private Pointer(Buffer buffer, Object array, long capacity) {
+        this.buffer = buffer;
+        this.array = array;
+        this.capacity = capacity;
+    }
+
+    public static Pointer to(byte[] values) {
+        return new Pointer(ByteBuffer.wrap(values), values, values.length);
+    }
+
+    public static Pointer to(char[] values) {
+        return new Pointer(CharBuffer.wrap(values), values, 2L * values.length);
+    }
+
+    public static Pointer to(short[] values) {
+        return new Pointer(ShortBuffer.wrap(values), values, 2L * values.length);
+    }
+
+    public static Pointer to(int[] values) {
+        return new Pointer(IntBuffer.wrap(values), values, 4L * values.length);
+    }
+
+    public static Pointer to(float[] values) {
+        return new Pointer(FloatBuffer.wrap(values), values, 4L * values.length);
+    }
+
+    public static Pointer to(long[] values) {
+        return new Pointer(LongBuffer.wrap(values), values, 8L * values.length);
+    }
+
+    public static Pointer to(double[] values) {
+        return new Pointer(DoubleBuffer.wrap(values), values, 8L * values.length);
+    }
+
+    /**
+     * Points to the start of a direct buffer, or of the array behind a heap buffer. The position does not count.
+     *
+     * @throws IllegalArgumentException if the buffer is null, or is neither direct nor backed by a writable array
+     */
+    public static Pointer to(Buffer buffer) {
+        if (buffer == null || !buffer.isDirect() && !buffer.hasArray()) {
+            throw new IllegalArgumentException("Pointer.to: the buffer must be direct or have a writable array");
+        }
+        Pointer pointer = new Pointer(buffer, buffer.isDirect() ? null : buffer.array(), Buffers.bytesBehind(buffer));
+        if (buffer.isDirect()) {
+            pointer.ferruleAssign(0, HostMemory.allocationBehind(buffer));
+        }
+        return pointer;
+    }
+
+    /** Points to the buffer's position; otherwise as {@link #to(Buffer)}. */
+    public static Pointer toBuffer(Buffer buffer) {
+        Pointer pointer = to(buffer);
+        long index = (long) buffer.position() + (buffer.isDirect() ? 0 : buffer.arrayOffset());
+        pointer.byteOffset = index * Buffers.elementSize(buffer);
+        return pointer;
+    }
+
+    /** Points to a C array of the given addresses or handles. What CUDA writes to it goes back to its elements. */
+    public static Pointer to(NativePointerObject... pointers) {
+        Objects.requireNonNull(pointers, "Pointer.to: pointers is null");
+        Pointer list = new Pointer(null, null, (long) pointers.length * Abi.WORD);
+        list.pointers = pointers;
+        return list;
+    }
+
+    /** Returns a pointer {@code byteOffset} bytes further on. */
+    public Pointer withByteOffset(long byteOffset) {
+        return new Pointer(this, byteOffset);
+    }
+
+    /**
+     * Returns a view, in native byte order, of pinned or managed memory or of this pointer's {@code ByteBuffer} or
+     * {@code byte[]}. The view must not be used once the memory is freed.
+     *
+     * @param byteOffset counted from the start of the allocation, not from this pointer's offset
+     * @param byteSize less than 2 GiB
+     * @return the view, or null for any other kind of pointer
+     */
+    public ByteBuffer getByteBuffer(long byteOffset, long byteSize) {
+        return buffer instanceof ByteBuffer ? Buffers.window(this, byteOffset, byteSize) : null;
+    }
+
+    /** Returns a view of the whole allocation, which must be under 2 GiB; see {@link #getByteBuffer(long, long)}. */
+    public ByteBuffer getByteBuffer() {
+        return buffer instanceof ByteBuffer ? Buffers.window(this, 0, Buffers.viewableBytes(this)) : null;
+    }
+
+    /** Returns how far this pointer lies past the start of its memory. */
+    protected long getByteOffset() {
+        return byteOffset;
+    }
+
+    @Override
+    public String toString() {
+        String target = pointers != null ? "pointers=" + pointers.length
+                : buffer != null && ferruleValue() == 0 ? "buffer=" + buffer.getClass().getSimpleName()
+                : "nativePointer=0x" + Long.toHexString(ferruleValue());
+        return "Pointer[" + target + ",byteOffset=" + byteOffset + "]";
+    }
+
+    /** Shows the private state to Ferrule's other packages, without adding to the public API. */
+    private static final class Access extends ferrule.internal.core.Internals {
+        @Override
+        public long value(NativePointerObject handle) {
+            return handle.ferruleValue();
+        }
+
+        @Override
+        public Lifetime lifetime(NativePointerObject handle) {
+            return handle.ferruleLifetime();
+        }
+
+        @Override
+        public void assign(NativePointerObject handle, long value, Lifetime lifetime, ByteBuffer view) {
+            handle.ferruleAssign(value, lifetime);
+            if (handle instanceof Pointer) {
+                Pointer pointer = (Pointer) handle;
+                pointer.byteOffset = 0;
+                pointer.buffer = view;
+                pointer.pointers = null;
+                pointer.array = null;
+                pointer.capacity = 0;
+            }
+        }
+
+        @Override
+        public void copy(Pointer from, Pointer to) {
+            to.ferruleAssign(from.ferruleValue(), from.ferruleLifetime());
+            to.byteOffset = from.byteOffset;
+            to.buffer = from.buffer;
+            to.pointers = from.pointers;
+            to.array = from.array;
+            to.capacity = from.capacity;
+        }
+
+        @Override
+        public long offset(Pointer pointer) {
+            return pointer.byteOffset;
+        }
+
+        @Override
+        public Buffer buffer(Pointer pointer) {
+            return pointer.buffer;
+        }
+
+        @Override
+        public Object array(Pointer pointer) {
+            return pointer.array;
+        }
+
+        @Override
+        public NativePointerObject[] list(Pointer pointer) {
+            return pointer.pointers;
+        }
+
+        @Override
+        public long capacity(Pointer pointer) {
+            return pointer.capacity;
+        }
+    }
+}

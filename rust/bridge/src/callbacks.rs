@@ -1,0 +1,121 @@
+//! The C functions that CUDA calls back. Each hands its numbers to `ferrule.internal.core.Callbacks.dispatch`.
+
+use std::cell::Cell;
+use std::ffi::c_int;
+use std::panic::catch_unwind;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use jni::JNIEnv;
+use jni::objects::{GlobalRef, JClass, JStaticMethodID};
+use jni::signature::{Primitive, ReturnType};
+use jni::sys::{jint, jlong, jvalue};
+use once_cell::sync::OnceCell;
+
+use crate::boundary::{guard, java_vm};
+
+/// The class reference also keeps this library loaded while CUDA holds pointers into it.
+static DISPATCH: OnceCell<(GlobalRef, JStaticMethodID)> = OnceCell::new();
+/// Once the JVM has halted, a thread that enters it blocks for ever, and a driver that joins the thread would too.
+static EXITING: AtomicBool = AtomicBool::new(false);
+
+/// The id under which Java keeps the callback of the calling thread.
+const OF_CALLING_THREAD: usize = 0;
+
+unsafe extern "C" {
+    safe fn atexit(handler: extern "C" fn()) -> c_int;
+}
+
+extern "C" fn note_exit() {
+    EXITING.store(true, Ordering::Release);
+}
+
+/// Detaches a driver thread from the JVM when the thread ends.
+struct Attachment(Cell<bool>);
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        if self.0.get() && !EXITING.load(Ordering::Acquire) {
+            let vm = java_vm().get_java_vm_pointer();
+            // SAFETY: this thread was attached by `attached`, and is ending, so it has no Java frames.
+            unsafe { (**vm).DetachCurrentThread.map(|detach| detach(vm)) };
+        }
+    }
+}
+
+thread_local!(static ATTACHMENT: Attachment = const { Attachment(Cell::new(false)) });
+
+/// The `jni` crate's own attachment detaches even while the process exits.
+fn attached() -> Option<JNIEnv<'static>> {
+    if let Ok(env) = java_vm().get_env() {
+        return Some(env);
+    }
+    let (vm, mut env) = (java_vm().get_java_vm_pointer(), std::ptr::null_mut());
+    let name = c"CUDA callback".as_ptr().cast_mut();
+    let mut arguments =
+        jni::sys::JavaVMAttachArgs { version: jni::sys::JNI_VERSION_1_8, name, group: std::ptr::null_mut() };
+    // SAFETY: `vm` is the running JVM, and both pointers are valid for the call.
+    unsafe { (**vm).AttachCurrentThreadAsDaemon?(vm, &mut env, (&raw mut arguments).cast()) };
+    let env = java_vm().get_env().ok()?;
+    ATTACHMENT.with(|attachment| attachment.0.set(true));
+    Some(env)
+}
+
+fn dispatch(id: usize, first: jlong, second: jlong, third: jlong) -> jlong {
+    let call = || {
+        let (class, method) = DISPATCH.get().filter(|_| !EXITING.load(Ordering::Acquire))?;
+        let mut env = attached()?;
+        let arguments = [jvalue { i: id as jint }, jvalue { j: first }, jvalue { j: second }, jvalue { j: third }];
+        // SAFETY: the method was looked up in this class, with this signature.
+        let result = unsafe {
+            env.call_static_method_unchecked(class, method, ReturnType::Primitive(Primitive::Long), &arguments)
+        };
+        // Java reports what a callback throws, so this is only a failure to run Java at all.
+        if result.is_err() {
+            env.exception_describe().and(env.exception_clear()).ok()?;
+        }
+        result.ok()?.j().ok()
+    };
+    catch_unwind(call).ok().flatten().unwrap_or(0)
+}
+
+extern "system" fn host_function(id: usize) {
+    dispatch(id, 0, 0, 0);
+}
+
+extern "system" fn stream_callback(_stream: usize, status: c_int, id: usize) {
+    dispatch(id, status.into(), 0, 0);
+}
+
+extern "system" fn occupancy(block_size: c_int) -> usize {
+    dispatch(OF_CALLING_THREAD, block_size.into(), 0, 0) as usize
+}
+
+extern "system" fn async_notification(info: usize, id: usize, handle: usize) {
+    dispatch(id, info as jlong, handle as jlong, 0);
+}
+
+extern "system" fn log(id: usize, level: c_int, message: usize, length: usize) {
+    dispatch(id, level.into(), message as jlong, length as jlong);
+}
+
+/// `kind` is an ordinal of `Callbacks.Kind`.
+#[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_internal_core_Callbacks_trampoline(
+    mut env: JNIEnv,
+    class: JClass,
+    kind: jint,
+) -> jlong {
+    guard(&mut env, |env| {
+        DISPATCH.get_or_try_init(|| {
+            // Handlers run last to first, so this one runs before those of the driver, which is loaded by now.
+            atexit(note_exit);
+            jni::errors::Result::Ok((
+                env.new_global_ref(&class)?,
+                env.get_static_method_id(&class, "dispatch", "(IJJJ)J")?,
+            ))
+        })?;
+        let trampolines: [*const (); 5] =
+            [host_function as _, stream_callback as _, occupancy as _, async_notification as _, log as _];
+        Ok(trampolines[kind as usize] as usize as jlong)
+    })
+}
