@@ -54,6 +54,7 @@ public final class DeviceCalls {
         try (Frame frame = Frame.open(function)) {
             long devValue = Handles.required(dev, function, "dev");
             long nameAt = ScalarArrays.lower(frame, name, "name", len, 1);
+            Check.positive(len, function, "len");
             int outcome = DriverNative.cuDeviceGetName(nameAt, len, (int) devValue);
             if (outcome == 0) {
                 ScalarArrays.read(frame, nameAt, name, len, 1);

@@ -378,7 +378,7 @@ public final class GraphCalls {
             long childGraphValue = Handles.required(childGraph, function, "childGraph");
             long dependenciesAt = dependencies == null ? 0 : HandleArrays.lower(frame, dependencies, "dependencies",
                     numDependencies, Abi.WORD);
-            GraphReferences.borrowFrom(frame, childGraph);
+            GraphReferences.embed(frame, hGraph, childGraph);
             int outcome = DriverNative.cuGraphAddChildGraphNode(phGraphNodeAt, hGraphValue, dependenciesAt,
                     Check.size(numDependencies, function, "numDependencies"), childGraphValue);
             if (outcome == 0) {
