@@ -1,0 +1,21 @@
+package ferrule.testing;
+
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import jcuda.CudaException;
+import jcuda.driver.CUresult;
+import org.junit.jupiter.api.function.Executable;
+
+/** Assertions on the status of a driver call while exceptions are on. */
+public final class Statuses {
+    private Statuses() {
+    }
+
+    public static CudaException assertFails(int expected, Executable call) {
+        String name = CUresult.stringFor(expected);
+        CudaException thrown = assertThrows(CudaException.class, call, name);
+        assertTrue(thrown.getMessage().matches("(?s)" + name + "\\b.*"), "expected " + name + ", got " + thrown);
+        return thrown;
+    }
+}
