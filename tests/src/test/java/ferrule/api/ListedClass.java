@@ -1,0 +1,43 @@
+package ferrule.api;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A class in a listing of JCuda's API: its declaration and those of its members, without parameter names. */
+final class ListedClass {
+    private static final Pattern NAME = Pattern.compile("(?:class|interface) (\\S+)");
+
+    final String name;
+    final String declaration;
+    final List<String> members = new ArrayList<>();
+
+    private ListedClass(String declaration) {
+        Matcher matcher = NAME.matcher(declaration);
+        if (!matcher.find()) {
+            throw new IllegalArgumentException("not a class declaration: " + declaration);
+        }
+        this.name = matcher.group(1);
+        this.declaration = declaration;
+    }
+
+    static List<ListedClass> read(String packageName) throws IOException {
+        List<ListedClass> classes = new ArrayList<>();
+        try (BufferedReader reader = new BufferedReader(new InputStreamReader(
+                ListedClass.class.getResourceAsStream("/jcuda-api/" + packageName + ".txt"), StandardCharsets.UTF_8))) {
+            for (String line = reader.readLine(); line != null; line = reader.readLine()) {
+                if (line.startsWith(" ")) {
+                    classes.get(classes.size() - 1).members.add(line.trim().replaceAll(" \\w+(?=[,)])", ""));
+                } else if (!line.isEmpty()) {
+                    classes.add(new ListedClass(line));
+                }
+            }
+        }
+        return classes;
+    }
+}
