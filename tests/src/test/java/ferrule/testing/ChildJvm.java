@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.coverage.Recording;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -20,10 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Runs a main class in a new JVM that has this one's class path, {@code ferrule.*} properties, {@code -Xcheck:jni} and
- * agents.
- */
+/** Runs a main class in a new JVM with this one's class path, {@code ferrule.*} properties and {@code -Xcheck:jni}. */
 public final class ChildJvm {
     private final String mainClass;
     private final List<String> arguments;
@@ -32,14 +30,18 @@ public final class ChildJvm {
     private final Map<String, String> environment = new HashMap<>();
     private String classPath = System.getProperty("java.class.path");
     private Duration timeout = Duration.ofSeconds(60);
+    /** Dropped by any change of settings, after which the child's calls may not reach this JVM's device. */
+    private String coverageAgent;
 
     private ChildJvm(String mainClass, String[] arguments) {
         this.mainClass = mainClass;
         this.arguments = Arrays.asList(arguments);
         options.addAll(Arrays.asList("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-ea"));
         for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
-            if (option.matches("(-Xcheck:jni|--enable-native-access|-javaagent).*")) {
+            if (option.matches("(-Xcheck:jni|--enable-native-access).*")) {
                 options.add(option);
+            } else if (option.startsWith("-javaagent:") && Recording.isOn()) {
+                coverageAgent = option.split("=")[0];
             }
         }
         for (String name : System.getProperties().stringPropertyNames()) {
@@ -60,22 +62,26 @@ public final class ChildJvm {
     /** Sets a system property; null removes an inherited one. */
     public ChildJvm property(String name, String value) {
         properties.compute(name, (key, inherited) -> value);
+        coverageAgent = null;
         return this;
     }
 
     /** Sets an environment variable; null removes an inherited one. */
     public ChildJvm environment(String name, String value) {
         environment.put(name, value);
+        coverageAgent = null;
         return this;
     }
 
     public ChildJvm option(String jvmOption) {
         options.add(jvmOption);
+        coverageAgent = null;
         return this;
     }
 
     public ChildJvm classPath(String path) {
         classPath = path;
+        coverageAgent = null;
         return this;
     }
 
@@ -97,9 +103,13 @@ public final class ChildJvm {
         try {
             // A file, because a child that fills a pipe would wait for us while we wait for it.
             Path log = Files.createTempFile("ferrule-child", ".log");
+            Path calls = Files.createTempFile("ferrule-child", ".calls");
             try {
-                return run(log);
+                Result result = run(command(calls), log);
+                Recording.adopt(calls);
+                return result;
             } finally {
+                Files.delete(calls);
                 Files.delete(log);
             }
         } catch (IOException e) {
@@ -110,8 +120,8 @@ public final class ChildJvm {
         }
     }
 
-    private Result run(Path log) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(command()).redirectErrorStream(true).redirectOutput(log.toFile());
+    private Result run(List<String> command, Path log) throws IOException, InterruptedException {
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         environment.forEach((name, value) -> builder.environment().compute(name, (key, inherited) -> value));
         Process process = builder.start();
         boolean finished;
@@ -125,10 +135,13 @@ public final class ChildJvm {
         return new Result(process.exitValue(), output);
     }
 
-    private List<String> command() {
+    private List<String> command(Path calls) {
         List<String> command = new ArrayList<>();
         command.add(Paths.get(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(options);
+        if (coverageAgent != null) {
+            command.add(coverageAgent + "=" + calls);
+        }
         properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
         command.addAll(Arrays.asList("-cp", classPath, mainClass));
         command.addAll(arguments);
