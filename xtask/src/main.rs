@@ -1,5 +1,6 @@
 //! Ferrule's build commands. Each has a module; `docs/building.md` is the manual.
 
+mod api_coverage;
 mod build;
 mod codegen;
 mod cross;
@@ -51,6 +52,10 @@ mod flags {
                 /// The JDK to make the kit's runtime from, 17 or later.
                 optional --jdk folder: PathBuf
             }
+            /// Writes docs/api-coverage.md from the API calls that a run of the GPU kit recorded.
+            cmd api-coverage {
+                repeated recording: PathBuf
+            }
             /// Writes the jars for all platforms, with sources, Javadoc, POMs, natives and checksums, to dist/.
             cmd release {
                 /// Only linux-x86, linux-x86_64, linux-aarch64, windows-x86 or windows-x86_64.
@@ -95,6 +100,7 @@ fn run(flags: flags::Xtask) -> Result<()> {
         Command::Lint(_) => lint::run(sh),
         Command::Codegen(flags) => codegen::run(sh, flags.check),
         Command::GpuKit(flags) => gpu_kit::run(sh, flags.jdk.as_deref()),
+        Command::ApiCoverage(flags) => api_coverage::run(sh, &flags.recording),
         Command::Release(flags) => release::run(sh, &flags.target),
         Command::Platforms(flags) => platforms::run(sh, &flags.jvm),
         Command::Layouts(_) => layouts::run(sh),
