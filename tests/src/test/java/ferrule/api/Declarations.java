@@ -26,8 +26,7 @@ final class Declarations {
         int implied = Modifier.STATIC | (type.isInterface() ? Modifier.ABSTRACT : 0);
         Type parent = type.getGenericSuperclass();
         return modifiers(type.getModifiers() & ~implied) + (type.isInterface() ? "interface " : "class ")
-                + type.getName() + (parent == null || parent == Object.class ? "" : " extends " + name(parent))
-                + deprecation(type);
+                + type.getName() + (parent == null || parent == Object.class ? "" : " extends " + name(parent));
     }
 
     /** Constructors, and the fields and methods that the class declares or inherits. */
