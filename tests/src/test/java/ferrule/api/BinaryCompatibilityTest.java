@@ -12,6 +12,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.stream.Collectors;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,6 +42,9 @@ class BinaryCompatibilityTest {
                         "callback 30",
                         "offset 12",
                         "exception CUDA_ERROR_NOT_FOUND.*"),
-                Arrays.asList(output.substring(Math.max(0, output.indexOf("version "))).split("\\R")));
+                Arrays.stream(output.split("\\R"))
+                        .filter(line -> line.startsWith("=> "))
+                        .map(line -> line.substring(3))
+                        .collect(Collectors.toList()));
     }
 }

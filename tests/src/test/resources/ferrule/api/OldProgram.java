@@ -31,8 +31,8 @@ public final class OldProgram {
     }
 
     public static void main(String[] args) throws ReflectiveOperationException {
-        System.out.println("version " + JCudaVersion.get());
-        System.out.println("status " + CUresult.stringFor(cuInit(0)));
+        report("version " + JCudaVersion.get());
+        report("status " + CUresult.stringFor(cuInit(0)));
         setExceptionsEnabled(true);
         CUdevice device = new CUdevice();
         cuDeviceGet(device, 0);
@@ -63,7 +63,7 @@ public final class OldProgram {
         copy.WidthInBytes = Sizeof.INT;
         copy.Height = 2;
         cuMemcpy2DUnaligned(copy);
-        System.out.println("column " + Arrays.toString(column));
+        report("column " + Arrays.toString(column));
 
         Pointer pinned = new Pointer();
         cuMemAllocHost(pinned, 4 * Sizeof.INT);
@@ -71,18 +71,23 @@ public final class OldProgram {
         CUstream stream = new CUstream();
         cuStreamCreate(stream, 0);
         cuMemcpyDtoHAsync(pinned, data, 4 * Sizeof.INT, stream);
-        cuLaunchHostFunc(stream, label -> System.out.println(label + " " + view.getInt(2 * Sizeof.INT)), "callback");
+        cuLaunchHostFunc(stream, label -> report(label + " " + view.getInt(2 * Sizeof.INT)), "callback");
         cuStreamSynchronize(stream);
 
         Field address = NativePointerObject.class.getDeclaredField("nativePointer");
         address.setAccessible(true);
-        System.out.println("offset " + (new Exposed(data.withByteOffset(12)).address() - address.getLong(data)));
+        report("offset " + (new Exposed(data.withByteOffset(12)).address() - address.getLong(data)));
         try {
             cuModuleGetFunction(scale, module, "absent");
         } catch (CudaException e) {
-            System.out.println("exception " + e.getMessage());
+            report("exception " + e.getMessage());
         }
         cuCtxDestroy(context);
+    }
+
+    /** The mark tells these lines from whatever the JVM prints. */
+    private static void report(String line) {
+        System.out.println("=> " + line);
     }
 
     private static String compile() {
