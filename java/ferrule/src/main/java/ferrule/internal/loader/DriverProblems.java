@@ -69,12 +69,14 @@ public final class DriverProblems {
 
     static String howToInstall() {
         String install = "Install NVIDIA's driver (the CUDA Toolkit is not needed).";
-        if (System.getenv("WSL_DISTRO_NAME") != null) {
+        if (Platform.isWindows()) {
+            install = "Install NVIDIA's display driver (the CUDA Toolkit is not needed).";
+        } else if (System.getenv("WSL_DISTRO_NAME") != null) {
             install = "Install NVIDIA's driver in Windows, not inside WSL, and use WSL 2.";
         } else if (new File("/.dockerenv").exists() || new File("/run/.containerenv").exists()) {
             install = "Install NVIDIA's driver and Container Toolkit on the host, and start the container with "
                     + "--gpus all.";
-        } else if (Platform.bits() == 32 && !Platform.isWindows()) {
+        } else if (Platform.bits() == 32) {
             install = "Install NVIDIA's driver with its 32-bit libraries, or use a 64-bit JVM.";
         }
         return install + " To run without a GPU, add io.ferrule:ferrule-sim and set -Dferrule.driver=sim.";

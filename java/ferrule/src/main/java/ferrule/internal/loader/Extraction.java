@@ -63,7 +63,8 @@ final class Extraction {
                 }
                 return null;
             }
-            if (!Arrays.asList(UNWRITABLE, "noexec", "refused").contains(problem.code())) {
+            // A copy that is gone was taken by a cleaner or a virus scanner, and may last in another folder.
+            if (!Arrays.asList(UNWRITABLE, "noexec", "refused", "no-such-file").contains(problem.code())) {
                 outcome.note(source, "class path", problem.code());
                 return problem;
             }
