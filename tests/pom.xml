@@ -90,6 +90,13 @@
                   <version>12.6.0</version>
                   <destFileName>jcuda.jar</destFileName>
                 </artifactItem>
+                <artifactItem>
+                  <!-- Only to build a Spring Boot jar from. -->
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-loader</artifactId>
+                  <version>3.5.6</version>
+                  <destFileName>spring-boot-loader.jar</destFileName>
+                </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
@@ -165,6 +172,7 @@
             <ferrule.test.cuda12.home>${ferrule.root}/target/tools/cuda12/nvidia/cuda_nvrtc</ferrule.test.cuda12.home>
             <ferrule.test.echo>${ferrule.root}/target/natives/ferrule-echo/${echo.library}</ferrule.test.echo>
             <ferrule.test.jcuda.jar>${project.build.directory}/jcuda.jar</ferrule.test.jcuda.jar>
+            <ferrule.test.springLoader.jar>${project.build.directory}/spring-boot-loader.jar</ferrule.test.springLoader.jar>
             <ferrule.test.root>${ferrule.root}</ferrule.test.root>
             <ferrule.test.jar>${ferrule.root}/java/ferrule/target/ferrule-${project.version}.jar</ferrule.test.jar>
             <ferrule.test.simJar>${ferrule.root}/java/ferrule-sim/target/ferrule-sim-${project.version}.jar</ferrule.test.simJar>
