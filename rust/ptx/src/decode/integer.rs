@@ -22,9 +22,11 @@ impl Decoder<'_, '_> {
         let subtracts = self.opcode.starts_with("sub");
         let (carry_in, carry_out) = (self.opcode.ends_with('c'), self.flag("cc"));
         if carry_in || carry_out {
+            // The hardware subtracts by adding the complement, so the flag is set when there is no borrow. NVRTC's
+            // 128-bit division relies on that.
+            let (complement, one) = if subtracts { (ty.mask(), i128::from(!carry_in)) } else { (0, 0) };
             return self.with_carry(ty, 2, carry_in, carry_out, move |[a, b, carry, _]| {
-                let addend = i128::from(b & ty.mask()) + i128::from(carry);
-                i128::from(a & ty.mask()) + if subtracts { -addend } else { addend }
+                i128::from(a & ty.mask()) + i128::from(b & ty.mask() ^ complement) + i128::from(carry) + one
             });
         }
         let sign = if subtracts { -1 } else { 1 };
