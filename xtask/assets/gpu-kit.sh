@@ -93,5 +93,5 @@ case $command in
   soak) run_tests soak 'soak & !host' 540 "$@" ;;
   examples) run_examples "$@" ;;
   doctor) logged 60 "doctor${1:+-${1##*[-/]}}" "$JAVA" -Xcheck:jni "${settings[@]}" -jar "${jars[0]}" doctor "$@" ;;
-  bench) logged 570 bench bash "$KIT/bench/run" "${settings[@]}" "$@" ;;
+  bench) logged 570 bench "$JAVA" -cp "$KIT/bench/*:${jars[0]}:${jars[1]}" "${settings[@]}" ferrule.bench.Main "$@" ;;
 esac

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::platform::{Os, Platform};
-use crate::{java, native, root, tools};
+use crate::{bench, java, native, root, tools};
 
 const SIZE_LIMIT: u64 = 45_000_000;
 const MODULES: &str = "java.base,java.instrument,java.logging,java.management,jdk.management,jdk.unsupported,jdk.zipfs";
@@ -22,6 +22,7 @@ pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
         native::run(sh, native::ECHO)?;
         sh.copy_file(native::path(native::ECHO)?, &kit)?;
     }
+    bench::assemble(sh, &kit.join("bench"))?;
     sh.write_file(kit.join("examples.txt"), java::examples(sh)?.join("\n") + "\n")?;
     let runtime = runtime(sh, jdk)?;
     sh.copy_file(runtime.join("runtime.tar.xz"), &kit)?;

@@ -1,6 +1,7 @@
 //! Ferrule's build commands. Each has a module; `docs/building.md` is the manual.
 
 mod api_coverage;
+mod bench;
 mod build;
 mod codegen;
 mod cross;
@@ -46,6 +47,15 @@ mod flags {
             cmd codegen {
                 /// Writes nothing, and fails if a generated file is stale.
                 optional --check
+            }
+            /// Measures Ferrule beside native code and other bindings, and writes to target/bench-results.
+            cmd bench {
+                /// Only these groups of measurements: see docs/performance.md.
+                repeated groups: String
+                /// The `java` of a JDK 25, for the comparison with java.lang.foreign.
+                optional --jdk25 java: PathBuf
+                /// Measures nothing, and puts table and plot of this results.tsv into docs/.
+                optional --publish results: PathBuf
             }
             /// Writes target/gpu-kit, which runs the tests on a GPU host without Java, Rust or a network.
             cmd gpu-kit {
@@ -99,6 +109,7 @@ fn run(flags: flags::Xtask) -> Result<()> {
         Command::Test(_) => test::run(sh),
         Command::Lint(_) => lint::run(sh),
         Command::Codegen(flags) => codegen::run(sh, flags.check),
+        Command::Bench(flags) => bench::run(sh, &flags),
         Command::GpuKit(flags) => gpu_kit::run(sh, flags.jdk.as_deref()),
         Command::ApiCoverage(flags) => api_coverage::run(sh, &flags.recording),
         Command::Release(flags) => release::run(sh, &flags.target),

@@ -1,0 +1,65 @@
+package ferrule.bench;
+
+import java.nio.file.Paths;
+import java.util.Locale;
+import jcuda.CudaException;
+
+/** The groups of measurements. Each runs in a JVM of its own. */
+enum Group {
+    CALLS(SmallCalls::besideJniPeers),
+    JDK25(SmallCalls::besideDowncalls),
+    THREADS(ParallelLaunches::measure),
+    COPIES(Copies::onAllCores),
+    COPIES2(Copies::onTwoCores),
+    GC(CollectorPauses::measure),
+    STARTUP(StartUp::measure),
+    SIMULATOR(SimulatedVectorAdd::measure);
+
+    private interface Measurement {
+        void run(Results results) throws Exception;
+    }
+
+    private final Measurement measurement;
+
+    Group(Measurement measurement) {
+        this.measurement = measurement;
+    }
+
+    /** Runs the group with the first argument's name, and adds to the results file that the second names. */
+    public static void main(String[] arguments) throws Exception {
+        Group group = valueOf(arguments[0]);
+        Results results = new Results(Paths.get(arguments[1]));
+        try {
+            Gpu.open();
+        } catch (UnsatisfiedLinkError | CudaException e) {
+            results.notRun(group.toString(), e.getMessage().split("\n")[0]);
+            return;
+        }
+        if (group != SIMULATOR) {
+            results.note("Device: " + Gpu.describe());
+        }
+        group.measurement.run(results);
+    }
+
+    /** Adds the settings that this group's JVM needs. */
+    Jvm configure(Jvm jvm) {
+        switch (this) {
+            case COPIES:
+                return jvm.options("-Xmx3g");
+            case COPIES2:
+                return jvm.options("-Xmx3g").onTwoCores();
+            case GC:
+                // A small young generation, so that every window holds several collections.
+                return jvm.options("-Xms2g", "-Xmx2g", "-Xmn64m");
+            case SIMULATOR:
+                return jvm.options("-Dferrule.driver=sim").onTwoCores();
+            default:
+                return jvm;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,64 @@
+//! The native floor of the benchmarks: the natives of `ferrule.bench.Floor`.
+//!
+//! Each makes a burst of calls through cudarc's raw bindings, without returning to Java in between. Running inside the
+//! benchmark's JVM gives it the same thread, context and handles as the code it is compared with.
+
+use std::ffi::{c_int, c_void};
+use std::ptr::{from_mut, null_mut};
+
+use cudarc::cublas::sys as blas;
+use cudarc::driver::sys as cuda;
+
+/// Defines a native that returns the first status other than success among `count` runs of `call`.
+macro_rules! burst {
+    ($name:ident($($parameter:ident: $type:ty),*) |$index:pat_param| $call:expr) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "system" fn $name(_env: *mut c_void, _class: *mut c_void, count: i32, $($parameter: $type),*) -> i32 {
+            // SAFETY: the benchmark passes live handles, and memory of the sizes that it names.
+            (0..count).map(|$index| unsafe { $call } as i32).find(|&status| status != 0).unwrap_or(0)
+        }
+    };
+}
+
+macro_rules! launch {
+    ($function:expr, $stream:expr, [$($argument:expr),*]) => {
+        cuda::cuLaunchKernel(
+            $function as _, 1, 1, 1, 1, 1, 1, 0, $stream as _,
+            [$(from_mut(&mut { $argument }).cast::<c_void>()),*].as_mut_ptr(),
+            null_mut(),
+        )
+    };
+}
+
+burst!(Java_ferrule_bench_Floor_getVersion() | _ | cuda::cuDriverGetVersion(&mut 0));
+
+burst!(Java_ferrule_bench_Floor_getContext() | _ | cuda::cuCtxGetCurrent(&mut null_mut()));
+
+burst!(Java_ferrule_bench_Floor_recordEvent(event: i64, stream: i64) |_| cuda::cuEventRecord(event as _, stream as _));
+
+burst!(Java_ferrule_bench_Floor_launch4(function: i64, stream: i64, data: i64) |n| {
+    launch!(function, stream, [n, data, data, data])
+});
+
+burst!(Java_ferrule_bench_Floor_launch12(function: i64, stream: i64, data: i64) |n| {
+    launch!(function, stream, [n, n, n, 1f32, 2f32, 3f32, data, data, data, data, data, data])
+});
+
+burst!(Java_ferrule_bench_Floor_toDevice(device: i64, host: i64, bytes: i64) |_| {
+    cuda::cuMemcpyHtoD_v2(device as _, host as _, bytes as _)
+});
+
+burst!(Java_ferrule_bench_Floor_fromDevice(host: i64, device: i64, bytes: i64) |_| {
+    cuda::cuMemcpyDtoH_v2(host as _, device as _, bytes as _)
+});
+
+burst!(Java_ferrule_bench_Floor_sgemm(handle: i64, n: c_int, a: i64, b: i64, c: i64) |_| {
+    let plain = blas::cublasOperation_t::CUBLAS_OP_N;
+    blas::cublasSgemm_v2(handle as _, plain, plain, n, n, n, &1.0, a as _, n, b as _, n, &0.0, c as _, n)
+});
+
+/// Pageable memory, as a C program would get it. It lasts as long as the process.
+#[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_bench_Floor_allocate(_env: *mut c_void, _class: *mut c_void, bytes: i64) -> i64 {
+    vec![0u8; bytes as usize].leak().as_mut_ptr() as i64
+}
