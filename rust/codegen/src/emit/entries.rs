@@ -50,22 +50,27 @@ pub fn rust_module(models: &[Model], hash: i64, files: &mut Files) {
 
 fn rust_entry(entry: &Entry, model: &Model) -> Result<String> {
     let library = model.library;
-    let mut parameters = Vec::new();
-    for (name, shape) in &entry.parameters {
-        let escape = if crate::cudarc::RUST_KEYWORDS.contains(&name.as_str()) { "r#" } else { "" };
-        parameters.push(format!("{escape}{name}: {}", c_type(shape, &model.declarations)?));
-    }
-    let returns = if entry.returns == Shape::Void { "()" } else { entry.returns.carrier().rust() };
     Ok(format!(
-        "entry!(Java_ferrule_internal_{}_{}Native_{}, {}, c\"{}\", {},\n    ({}) -> {returns});\n",
+        "entry!(Java_ferrule_internal_{}_{}Native_{}, {}, c\"{}\", {},\n    {});\n",
         library.name,
         library.prefix,
         entry.export.replace('_', "_1"),
         library.opened_as.0,
         entry.export,
         if entry.since == OLDEST_VERSION { 0 } else { entry.since },
-        parameters.join(", "),
+        rust_signature(entry, model)?,
     ))
+}
+
+/// The C function's parameters and result, as `(name: type, ...) -> type`.
+pub fn rust_signature(entry: &Entry, model: &Model) -> Result<String> {
+    let mut parameters = Vec::new();
+    for (name, shape) in &entry.parameters {
+        let escape = if crate::cudarc::RUST_KEYWORDS.contains(&name.as_str()) { "r#" } else { "" };
+        parameters.push(format!("{escape}{name}: {}", c_type(shape, &model.declarations)?));
+    }
+    let returns = if entry.returns == Shape::Void { "()" } else { entry.returns.carrier().rust() };
+    Ok(format!("({}) -> {returns}", parameters.join(", ")))
 }
 
 fn c_type(shape: &Shape, declarations: &Declarations) -> Result<String> {

@@ -9,6 +9,7 @@ mod java;
 mod javadoc;
 mod layout_assertions;
 mod lowering;
+mod round_trips;
 
 use crate::model::Model;
 use crate::output::Files;
@@ -35,6 +36,7 @@ pub fn all(models: &[Model], root: &Path) -> Result<Files> {
     entries::rust_module(models, hash, &mut files);
     java::add_with_imports(java, root, &mut files)?;
     files.add("tests/layout/generated/layouts.c", layout_assertions::source(models));
+    round_trips::add(models, &mut files)?;
     Ok(files)
 }
 

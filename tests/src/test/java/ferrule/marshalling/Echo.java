@@ -1,0 +1,86 @@
+package ferrule.marshalling;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import ferrule.internal.core.Callback;
+import ferrule.internal.core.Callbacks;
+import ferrule.internal.core.NativeMemory;
+import ferrule.internal.core.Strings;
+import ferrule.internal.loader.CudaLibrary;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import jcuda.driver.CUresult;
+
+/** Puts {@code rust/echo} in the place of every NVIDIA library, and lets a test play the C side of a call. */
+final class Echo extends Callback {
+    /** The body of a C function. Arguments are zero-extended; a struct passed by value comes by address. */
+    interface Body {
+        long run(long[] arguments) throws Exception;
+    }
+
+    private static final Echo LISTENER = new Echo();
+    private static final Map<String, Body> EXPECTED = new HashMap<>();
+    private static final Map<String, Body> STANDING = new HashMap<>();
+    private static final List<Throwable> FAILURES = new ArrayList<>();
+
+    private Echo() {
+    }
+
+    private static native void install(long trampoline, int id);
+
+    /** Must come before the JVM's first CUDA call. */
+    @SuppressWarnings("restricted")
+    static void start() {
+        String library = System.getProperty("ferrule.test.echo");
+        for (CudaLibrary each : CudaLibrary.values()) {
+            System.setProperty(each.setting(), library);
+        }
+        CudaLibrary.DRIVER.require();
+        System.load(library);
+        install(Callbacks.Kind.LOG.address(), LISTENER.id());
+        always("cuFuncGetParamInfo", arguments -> CUresult.CUDA_ERROR_INVALID_HANDLE);
+        always("cuKernelGetParamInfo", arguments -> CUresult.CUDA_ERROR_INVALID_HANDLE);
+    }
+
+    /** For a function that the bindings call on their own. Any other succeeds and does nothing. */
+    static void always(String export, Body body) {
+        STANDING.put(export, body);
+    }
+
+    /** Runs {@code call}, which must reach {@code export}; {@code body} answers the first time it does. */
+    static <T> T expect(String export, Body body, Callable<T> call) throws Exception {
+        EXPECTED.put(export, body);
+        try {
+            T result = call.call();
+            if (!FAILURES.isEmpty()) {
+                throw new AssertionError("in " + export + ": " + FAILURES.get(0).getMessage(), FAILURES.get(0));
+            }
+            assertTrue(!EXPECTED.containsKey(export), export + " was not called");
+            return result;
+        } finally {
+            EXPECTED.remove(export);
+            FAILURES.clear();
+        }
+    }
+
+    @Override
+    protected long run(long count, long wordsAt, long nameAt) {
+        String export = Strings.read(nameAt);
+        Body body = EXPECTED.containsKey(export) ? EXPECTED.remove(export) : STANDING.get(export);
+        ByteBuffer words = NativeMemory.view(wordsAt, 8 * (int) count);
+        long[] arguments = new long[(int) count - 1];
+        for (int i = 0; i < arguments.length; i++) {
+            arguments[i] = words.getLong(8 * (i + 1));
+        }
+        try {
+            words.putLong(0, body == null ? 0 : body.run(arguments));
+        } catch (Throwable failure) {
+            FAILURES.add(failure);
+        }
+        return 0;
+    }
+}

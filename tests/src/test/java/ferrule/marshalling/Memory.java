@@ -1,0 +1,37 @@
+package ferrule.marshalling;
+
+import ferrule.internal.core.Abi;
+import ferrule.internal.core.NativeMemory;
+import java.nio.ByteBuffer;
+
+/** Native memory as the C side of a test sees it: little-endian numbers of any width, zero-extended. */
+final class Memory {
+    private Memory() {
+    }
+
+    static long get(long address, int width) {
+        ByteBuffer bytes = NativeMemory.view(address, width);
+        long value = 0;
+        for (int i = 0; i < width; i++) {
+            value |= (bytes.get(i) & 0xFFL) << 8 * i;
+        }
+        return value;
+    }
+
+    static void put(long address, int width, long value) {
+        ByteBuffer bytes = NativeMemory.view(address, width);
+        for (int i = 0; i < width; i++) {
+            bytes.put(i, (byte) (value >>> 8 * i));
+        }
+    }
+
+    static long word(long address, int index) {
+        return get(address + (long) index * Abi.WORD, Abi.WORD);
+    }
+
+    static void putText(long address, String ascii) {
+        for (int i = 0; i <= ascii.length(); i++) {
+            put(address + i, 1, i < ascii.length() ? ascii.charAt(i) : 0);
+        }
+    }
+}
