@@ -26,6 +26,10 @@ pub fn guard(body: impl FnOnce() -> Result) -> Code {
     if let Some(reason) = &error.reason {
         log::record(reason);
     }
+    // As in the real driver's log, this line tells a reader which failure the lines before it explain.
+    if error.code != status::NOT_READY.code {
+        log::record(&format!("Returning {} ({})", error.code, error.name()));
+    }
     error.code
 }
 

@@ -19,6 +19,10 @@ pub struct Error {
 }
 
 impl Error {
+    pub fn name(&self) -> &'static str {
+        describe(self.code).map_or("", |(name, _)| name.trim_end_matches('\0'))
+    }
+
     pub fn because(self, reason: impl Into<Arc<str>>) -> Error {
         Error { code: self.code, reason: Some(reason.into()) }
     }

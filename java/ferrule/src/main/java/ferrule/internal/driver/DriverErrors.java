@@ -3,7 +3,6 @@ package ferrule.internal.driver;
 import static jcuda.driver.CUresult.*;
 
 import ferrule.internal.core.Causes;
-import ferrule.internal.core.Texts;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.loader.DriverProblems;
 import java.io.File;
@@ -15,7 +14,6 @@ import jcuda.driver.CUresult;
 
 /** Turns a failed {@code CUresult} into an exception that gives the cause. */
 public final class DriverErrors {
-    private static final int LOG_BYTES = 25600;
     private static final int MOST_KERNELS_NAMED = 10;
 
     private DriverErrors() {
@@ -31,7 +29,10 @@ public final class DriverErrors {
 
     /** Must be called on the failing thread, before its next call. */
     public static CudaException exception(int status, String function) {
-        String cause = cause(status);
+        // The log is read first, because finding the cause may make calls that add to it.
+        String logged = status == CUDA_ERROR_NOT_READY ? null : DriverLog.reasonFor(status, function);
+        String known = cause(status);
+        String cause = known == null ? logged : known;
         String[] description = new String[1];
         InitCalls.cuGetErrorString(status, description);
         return new CudaException(status, Causes.message(name(status), function, description[0], cause));
@@ -63,26 +64,12 @@ public final class DriverErrors {
                     + Thread.currentThread().getName() + "\".";
         }
         return losesContext(status) ? "An earlier kernel failed, not necessarily this call. The context is lost: every"
-                + " later call in it fails the same way." + kernelReport() : null;
+                + " later call in it fails the same way." + DriverLog.kernelReport() : null;
     }
 
     private static boolean losesContext(int status) {
         return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT || status == CUDA_ERROR_ASSERT
                 || status >= CUDA_ERROR_HARDWARE_STACK_ERROR && status <= CUDA_ERROR_LAUNCH_FAILED;
-    }
-
-    /** The driver's latest log line about a kernel, if it keeps a log. */
-    private static String kernelReport() {
-        byte[] log = new byte[LOG_BYTES];
-        if (!CudaLibrary.DRIVER.hasSymbol("cuLogsDumpToMemory")
-                || ToolCalls.cuLogsDumpToMemory(null, log, new long[] {log.length}, 0) != 0) {
-            return "";
-        }
-        String report = "";
-        for (String line : Texts.ofCString(log).split("\n")) {
-            report = line.contains("kernel") ? "\nDriver log: " + line.trim() : report;
-        }
-        return report;
     }
 
     static void noteInit(int status) {
