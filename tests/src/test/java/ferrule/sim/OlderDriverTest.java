@@ -1,0 +1,98 @@
+package ferrule.sim;
+
+import static jcuda.driver.JCudaDriver.*;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import ferrule.harness.InProcessRunner;
+import ferrule.testing.ChildJvm;
+import ferrule.testing.HostOnly;
+import ferrule.testing.TestDevice;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import jcuda.driver.CUdevice;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Ferrule on a CUDA 12.0 driver: a copy of the simulator without the exports that came later. */
+@HostOnly
+@EnabledOnOs(value = OS.LINUX, disabledReason = "hides exports by editing an ELF file")
+class OlderDriverTest {
+    private static final String[] JCUDA_LEVEL_TESTS = {
+        "ferrule.driver.ContextTest", "ferrule.driver.CopyTest", "ferrule.driver.DeviceTest",
+        "ferrule.driver.GraphNodeTest", "ferrule.driver.GraphTest", "ferrule.driver.LaunchTest",
+        "ferrule.driver.MemoryTest", "ferrule.driver.ModuleTest", "ferrule.driver.StreamTest",
+        "ferrule.sim.OrderingTest",
+    };
+    /** Ferrule can check a kernel's arguments only where the driver describes them, which is since CUDA 12.4. */
+    private static final List<String> NEED_PARAMETER_INFO = Arrays.asList("tooFewOrTooShortArgumentsAreRefusedByName",
+            "theCheckFollowsAHandleThatIsReusedAfterAnUnload", "aKernelNodeWithTooFewArgumentsIsRefused");
+
+    private static Path driver;
+
+    @BeforeAll
+    static void hideNewerExports(@TempDir Path folder) throws IOException {
+        driver = folder.resolve("libcuda.so.1");
+        String architecture = System.getProperty("os.arch").replace("amd64", "x86_64").replace("i386", "x86");
+        String resource = "/ferrule/native/libferrule-sim-linux-" + architecture + ".so";
+        try (InputStream simulator = OlderDriverTest.class.getResourceAsStream(resource)) {
+            Files.copy(simulator, driver);
+        }
+        byte[] library = Files.readAllBytes(driver);
+        Map<String, Integer> versions = DriverExports.versions();
+        Set<String> hidden = DriverExports.hide(library, name -> versions.getOrDefault(name, 0) > 12000);
+        assertTrue(hidden.contains("cuFuncGetParamInfo") && hidden.contains("cuCtxCreate_v4"), hidden.toString());
+        Files.write(driver, library);
+    }
+
+    /** The reported version stays, because a 12.0 driver would refuse the PTX of the NVRTC that those tests use. */
+    @Test
+    void theTestsOfJCudasApiStillPass() {
+        String output = onOlderDriver(InProcessRunner.class, JCUDA_LEVEL_TESTS).run().output;
+        Matcher failure = Pattern.compile("FAILED (\\w+)").matcher(output);
+        while (failure.find()) {
+            assertTrue(NEED_PARAMETER_INFO.contains(failure.group(1)), output);
+        }
+        Matcher tally = Pattern.compile("(\\d+) passed").matcher(output);
+        assertTrue(tally.find() && Integer.parseInt(tally.group(1)) > 80, output);
+    }
+
+    @Test
+    void aNewerFunctionFailsAloneAndNamesItsVersion() {
+        String output = onOlderDriver(NewerCall.class).environment("FERRULE_SIM_DRIVER_VERSION", "12.0").output();
+        assertTrue(output.matches("(?s).*cuStreamGetDevice.*12\\.8.*12\\.0.*"), output);
+        assertTrue(output.contains("afterwards: 12"), output);
+    }
+
+    private static ChildJvm onOlderDriver(Class<?> main, String... arguments) {
+        return ChildJvm.of(main, arguments).property("ferrule.driver", driver.toString());
+    }
+
+    static final class NewerCall {
+        private NewerCall() {
+        }
+
+        public static void main(String[] arguments) {
+            setExceptionsEnabled(true);
+            cuInit(0);
+            cuCtxSetCurrent(TestDevice.context());
+            Scene scene = new Scene();
+            scene.append(1, scene.stream);
+            System.out.println(assertThrows(UnsupportedOperationException.class,
+                    () -> cuStreamGetDevice(scene.stream, new CUdevice())).getMessage());
+            scene.append(2, scene.stream);
+            System.out.println("afterwards: " + scene.digits());
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package ferrule.sim;
+
+import static jcuda.driver.CUresult.CUDA_ERROR_NOT_READY;
+import static jcuda.driver.JCudaDriver.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import ferrule.testing.DeviceData;
+import ferrule.testing.WithContext;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import jcuda.CudaException;
+import jcuda.Pointer;
+import jcuda.driver.CUstream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Streams really run behind their caller, and wait for each other exactly where a GPU's do. */
+@WithContext
+class OrderingTest {
+    private Scene scene;
+    private IntBuffer pinned;
+
+    @BeforeEach
+    void setUp() {
+        scene = new Scene();
+        pinned = scene.pinned.getByteBuffer(0, Scene.BYTES).order(ByteOrder.nativeOrder()).asIntBuffer();
+        pinned.put(0, 0);
+    }
+
+    @Test
+    void workRunsLaterAndInOrder() {
+        List<Integer> seen = new CopyOnWriteArrayList<>();
+        CountDownLatch gate = Scene.gate(scene.stream);
+        for (int digit = 1; digit <= 3; digit++) {
+            scene.append(digit, scene.stream);
+            cuMemcpyDtoHAsync(scene.pinned, scene.memory, 4, scene.stream);
+            cuLaunchHostFunc(scene.stream, unused -> seen.add(pinned.get(0)), null);
+        }
+        assertTrue(isBusy(scene.stream));
+        assertEquals(0, pinned.get(0));
+        gate.countDown();
+        cuStreamSynchronize(scene.stream);
+        assertEquals(Arrays.asList(1, 12, 123), seen);
+    }
+
+    @Test
+    void aBlockedStreamHoldsUpNoOther() {
+        CountDownLatch gate = Scene.gate(scene.stream);
+        scene.append(1, scene.stream);
+        scene.append(2, scene.otherStream);
+        cuStreamSynchronize(scene.otherStream);
+        gate.countDown();
+        assertEquals(21, scene.digits());
+    }
+
+    @Test
+    void theDefaultStreamOrdersBlockingStreamsOnly() {
+        CountDownLatch gate = Scene.gate(scene.stream);
+        scene.append(1, scene.stream);
+        assertTrue(isBusy(null));
+        scene.append(2, null);
+        scene.append(3, scene.otherStream);
+        scene.append(4, scene.nonBlocking);
+        cuStreamSynchronize(scene.nonBlocking);
+        assertTrue(isBusy(scene.otherStream));
+        gate.countDown();
+        assertEquals(4123, scene.digits());
+    }
+
+    @Test
+    void thePerThreadStreamIsOrderedWithTheDefaultStreamButNotWithOthers() {
+        CountDownLatch gate = Scene.gate(CU_STREAM_PER_THREAD);
+        scene.append(1, CU_STREAM_PER_THREAD);
+        scene.append(2, scene.stream);
+        cuStreamSynchronize(scene.stream);
+        scene.append(3, CU_STREAM_LEGACY);
+        gate.countDown();
+        assertEquals(213, scene.digits());
+    }
+
+    @Test
+    void aWaitIsForTheRecordThatCameBeforeIt() {
+        CountDownLatch gate = Scene.gate(scene.stream);
+        scene.append(1, scene.stream);
+        cuEventRecord(scene.event, scene.stream);
+        cuStreamWaitEvent(scene.nonBlocking, scene.event, 0);
+        scene.append(2, scene.nonBlocking);
+        cuEventRecord(scene.event, scene.otherStream);
+        cuEventSynchronize(scene.event);
+        assertTrue(isBusy(scene.nonBlocking));
+        gate.countDown();
+        cuStreamSynchronize(scene.nonBlocking);
+        assertEquals(12, scene.digits());
+    }
+
+    @Test
+    void pinnedMemoryIsReadWhenTheCopyRunsAndPageableMemoryWhenItIsCalled() {
+        ByteBuffer pageable = ByteBuffer.allocateDirect(4).order(ByteOrder.nativeOrder()).putInt(0, 1);
+        pinned.put(0, 1);
+        CountDownLatch gate = Scene.gate(scene.stream);
+        cuMemcpyHtoDAsync(scene.memory, scene.pinned, 4, scene.stream);
+        cuMemcpyHtoDAsync(scene.otherMemory, Pointer.to(pageable), 4, scene.stream);
+        pinned.put(0, 2);
+        pageable.putInt(0, 2);
+        gate.countDown();
+        assertEquals(2, scene.digits());
+        assertEquals(1, DeviceData.ints(scene.otherMemory, 1)[0]);
+    }
+
+    @Test
+    void memsetsAndCopiesWithinTheDeviceDoNotBlock() {
+        CountDownLatch gate = Scene.gate(scene.stream);
+        cuMemsetD32(scene.otherMemory, 5, 1);
+        cuMemcpyDtoD(scene.memory, scene.otherMemory, 4);
+        assertTrue(isBusy(scene.stream));
+        gate.countDown();
+        assertEquals(5, scene.digits());
+        assertFalse(isBusy(scene.stream));
+    }
+
+    @Test
+    void aDestroyedStreamFinishesItsWork() {
+        CUstream stream = new CUstream();
+        cuStreamCreate(stream, 0);
+        CountDownLatch gate = Scene.gate(stream);
+        scene.append(7, stream);
+        cuStreamDestroy(stream);
+        gate.countDown();
+        assertEquals(7, scene.digits());
+    }
+
+    @Test
+    void aHostFunctionRunsOnAnotherThreadAndMayNotCallCuda() {
+        AtomicReference<Thread> thread = new AtomicReference<>(Thread.currentThread());
+        AtomicReference<String> status = new AtomicReference<>();
+        cuLaunchHostFunc(scene.stream, unused -> {
+            thread.set(Thread.currentThread());
+            status.set(Scene.statusOf(() -> cuDeviceGetCount(new int[1])));
+        }, null);
+        cuStreamSynchronize(scene.stream);
+        assertNotEquals(Thread.currentThread(), thread.get());
+        assertEquals("NOT_PERMITTED", status.get());
+    }
+
+    private static boolean isBusy(CUstream stream) {
+        try {
+            return cuStreamQuery(stream) == CUDA_ERROR_NOT_READY;
+        } catch (CudaException e) {
+            assertEquals(CUDA_ERROR_NOT_READY, e.getCode());
+            return true;
+        }
+    }
+}
