@@ -10,6 +10,7 @@ mod javadoc;
 mod layout_assertions;
 mod lowering;
 mod round_trips;
+mod simulator_stubs;
 
 use crate::model::Model;
 use crate::output::Files;
@@ -37,6 +38,7 @@ pub fn all(models: &[Model], root: &Path) -> Result<Files> {
     java::add_with_imports(java, root, &mut files)?;
     files.add("tests/layout/generated/layouts.c", layout_assertions::source(models));
     round_trips::add(models, &mut files)?;
+    simulator_stubs::add(root, &mut files)?;
     Ok(files)
 }
 
