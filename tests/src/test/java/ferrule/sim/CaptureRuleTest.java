@@ -54,8 +54,10 @@ class CaptureRuleTest {
     List<DynamicTest> invalidatingCalls() {
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "synchronising the stream", () -> cuStreamSynchronize(scene.stream));
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "querying the stream", () -> cuStreamQuery(scene.stream));
-        invalidates("STREAM_CAPTURE_UNSUPPORTED", "asking for its flags", () -> cuStreamGetFlags(scene.stream, new int[1]));
-        invalidates("STREAM_CAPTURE_UNSUPPORTED", "synchronising another stream", () -> cuStreamSynchronize(scene.nonBlocking));
+        invalidates("STREAM_CAPTURE_UNSUPPORTED", "asking for its flags",
+                () -> cuStreamGetFlags(scene.stream, new int[1]));
+        invalidates("STREAM_CAPTURE_UNSUPPORTED", "synchronising another stream",
+                () -> cuStreamSynchronize(scene.nonBlocking));
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "synchronising the context", () -> cuCtxSynchronize());
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "allocating", () -> cuMemAlloc(new CUdeviceptr(), 4));
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "pinning", () -> cuMemAllocHost(new Pointer(), 4));
