@@ -5,6 +5,8 @@ import static ferrule.driver.Outputs.intOf;
 import static ferrule.driver.Outputs.longOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUctx_flags.*;
+import static jcuda.driver.CUdevice_attribute.*;
+import static jcuda.driver.CUexecAffinityType.*;
 import static jcuda.driver.CUfunc_cache.*;
 import static jcuda.driver.CUlimit.*;
 import static jcuda.driver.CUresult.*;
@@ -18,13 +20,19 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
+import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import jcuda.driver.CUcontext;
+import jcuda.driver.CUctxCreateParams;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUexecAffinityParam;
+import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +57,53 @@ class ContextTest {
         assertEquals(NONE, current());
         assertFails(CUDA_ERROR_INVALID_CONTEXT, () -> cuMemAlloc(new CUdeviceptr(), 4));
         assertNotEquals(longOf(id -> cuCtxGetId(shared, id)), longOf(id -> cuCtxGetId(other, id)));
+    }
+
+    @Test
+    void aContextMadeWithParametersIsAddressedWithoutBeingCurrent() {
+        CUcontext other = new CUcontext();
+        cuCtxCreate(other, new CUctxCreateParams(), CU_CTX_SCHED_SPIN, TestDevice.device());
+        Cleanup.afterTest(() -> cuCtxDestroy(other));
+        cuCtxSetFlags(CU_CTX_SCHED_YIELD);
+        assertEquals(CU_CTX_SCHED_YIELD, intOf(JCudaDriver::cuCtxGetFlags) & CU_CTX_SCHED_MASK);
+        AtomicInteger calls = new AtomicInteger();
+        cuLaunchHostFunc(null, unused -> calls.incrementAndGet(), null);
+        cuCtxPopCurrent(new CUcontext());
+
+        cuCtxSynchronize(other);
+
+        assertEquals(1, calls.get());
+        assertEquals(TestDevice.device(), filled(new CUdevice(), device -> cuCtxGetDevice(device, other)));
+    }
+
+    @Test
+    @NeedsGpu("events on whole contexts")
+    void oneContextWaitsForAllWorkOfAnother() {
+        CUcontext other = Fixtures.otherContext(0);
+        CUevent everything = TestDevice.event();
+        CUstream held = TestDevice.stream();
+        cuCtxSetCurrent(other);
+        CUstream follower = TestDevice.stream();
+        CUevent followed = TestDevice.event();
+        Gate gate = new Gate(held);
+
+        cuCtxRecordEvent(TestDevice.context(), everything);
+        cuCtxWaitEvent(other, everything);
+        cuEventRecord(followed, follower);
+
+        assertFails(CUDA_ERROR_NOT_READY, () -> cuEventQuery(followed));
+        gate.open();
+        assertEquals(CUDA_SUCCESS, cuEventSynchronize(followed));
+    }
+
+    @Test
+    @NeedsGpu("execution affinity")
+    void aContextWithoutAnAffinityHasEveryMultiprocessor() {
+        int type = CU_EXEC_AFFINITY_TYPE_SM_COUNT;
+
+        CUexecAffinityParam affinity = filled(new CUexecAffinityParam(), read -> cuCtxGetExecAffinity(read, type));
+
+        assertEquals(TestDevice.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), affinity.smCount.val);
     }
 
     @Test

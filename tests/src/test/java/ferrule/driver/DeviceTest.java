@@ -6,8 +6,10 @@ import static ferrule.driver.Outputs.longOf;
 import static ferrule.driver.Outputs.stringOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUarray_format.*;
+import static jcuda.driver.CUatomicOperation.*;
 import static jcuda.driver.CUdevice_P2PAttribute.*;
 import static jcuda.driver.CUdevice_attribute.*;
+import static jcuda.driver.CUexecAffinityType.*;
 import static jcuda.driver.CUresult.*;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -122,6 +124,27 @@ class DeviceTest {
         long width = longOf(limit -> cuDeviceGetTexture1DLinearMaxWidth(limit, CU_AD_FORMAT_FLOAT, 1, device));
 
         assertTrue(width >= 1 << 27, width + " elements");
+    }
+
+    @Test
+    @NeedsGpu("a bus between host and device")
+    void hostAtomicsAgreeWithTheAttribute() {
+        int[] operations = {CU_ATOMIC_OPERATION_INTEGER_ADD, CU_ATOMIC_OPERATION_FLOAT_MAX};
+        int[] capabilities = {-1, -1};
+
+        cuDeviceGetHostAtomicCapabilities(capabilities, operations, 2, device);
+
+        boolean all = TestDevice.attribute(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED) != 0;
+        assertTrue(capabilities[0] >= 0, Arrays.toString(capabilities));
+        assertEquals(all, capabilities[1] != 0, Arrays.toString(capabilities));
+    }
+
+    @Test
+    @NeedsGpu("execution affinity")
+    void affinitySupportIsAnswered() {
+        int supported = intOf(answer -> cuDeviceGetExecAffinitySupport(answer, CU_EXEC_AFFINITY_TYPE_SM_COUNT, device));
+
+        assertTrue(supported == 0 || supported == 1, "answer " + supported);
     }
 
     @Test

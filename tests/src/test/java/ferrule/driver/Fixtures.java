@@ -14,6 +14,8 @@ import jcuda.driver.CUDA_MEMCPY2D;
 import jcuda.driver.CUarray;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUlaunchAttribute;
+import jcuda.driver.CUlaunchConfig;
 import jcuda.driver.CUmemLocation;
 import jcuda.driver.CUmipmappedArray;
 
@@ -47,6 +49,20 @@ final class Fixtures {
 
     static CUmemLocation deviceLocation() {
         return new CUmemLocation(CU_MEM_LOCATION_TYPE_DEVICE, 0);
+    }
+
+    /** A launch of so many blocks of one thread. */
+    static CUlaunchConfig launchConfig(int blocks, CUlaunchAttribute... attributes) {
+        CUlaunchConfig config = new CUlaunchConfig();
+        config.gridDimX = blocks;
+        config.gridDimY = 1;
+        config.gridDimZ = 1;
+        config.blockDimX = 1;
+        config.blockDimY = 1;
+        config.blockDimZ = 1;
+        config.attrs = attributes;
+        config.numAttrs = attributes.length;
+        return config;
     }
 
     /** Describes an array with one channel. */

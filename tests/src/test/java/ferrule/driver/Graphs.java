@@ -40,7 +40,11 @@ final class Graphs {
     }
 
     static CUgraphExec instantiate(CUgraph graph) {
-        CUgraphExec executable = filled(new CUgraphExec(), created -> cuGraphInstantiate(created, graph, 0));
+        return executable(created -> cuGraphInstantiate(created, graph, 0));
+    }
+
+    static CUgraphExec executable(Consumer<CUgraphExec> creation) {
+        CUgraphExec executable = filled(new CUgraphExec(), creation);
         Cleanup.afterTest(() -> cuGraphExecDestroy(executable));
         return executable;
     }

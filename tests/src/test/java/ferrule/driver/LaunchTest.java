@@ -2,6 +2,7 @@ package ferrule.driver;
 
 import static ferrule.driver.Outputs.filled;
 import static ferrule.testing.Statuses.assertFails;
+import static jcuda.driver.CUlaunchAttributeID.*;
 import static jcuda.driver.CUresult.*;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -21,6 +22,8 @@ import jcuda.Sizeof;
 import jcuda.driver.CUDA_LAUNCH_PARAMS;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
+import jcuda.driver.CUlaunchAttribute;
+import jcuda.driver.CUlaunchConfig;
 import jcuda.driver.CUmodule;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +38,23 @@ class LaunchTest {
         cuLaunchKernel(Samples.kernel("shape"), 2, 3, 4, 5, 6, 7, 128, null, Kernels.arguments(out), null);
 
         assertArrayEquals(new int[] {2, 3, 4, 5, 6, 7, 128}, DeviceData.ints(out, 7));
+    }
+
+    @Test
+    void aConfigurationCarriesTheShapeAndAttributes() {
+        CUdeviceptr out = DeviceData.zeros(7 * Sizeof.INT);
+        CUlaunchAttribute priority = new CUlaunchAttribute();
+        priority.id = CU_LAUNCH_ATTRIBUTE_PRIORITY;
+        priority.value.priority = -1;
+        CUlaunchConfig config = Fixtures.launchConfig(2, priority);
+        config.gridDimZ = 4;
+        config.blockDimY = 6;
+        config.sharedMemBytes = 128;
+        config.hStream = TestDevice.stream();
+
+        cuLaunchKernelEx(config, Samples.kernel("shape"), Kernels.arguments(out), null);
+
+        assertArrayEquals(new int[] {2, 1, 4, 1, 6, 1, 128}, DeviceData.ints(out, 7));
     }
 
     @Test

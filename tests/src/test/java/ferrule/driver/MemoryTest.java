@@ -5,6 +5,7 @@ import static ferrule.driver.Outputs.intOf;
 import static ferrule.driver.Outputs.longOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUmemAttach_flags.*;
+import static jcuda.driver.CUmemLocationType.*;
 import static jcuda.driver.CUmem_advise.*;
 import static jcuda.driver.CUmem_range_attribute.*;
 import static jcuda.driver.CUmemorytype.*;
@@ -27,6 +28,7 @@ import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUmemLocation;
 import jcuda.driver.CUstream;
 import org.junit.jupiter.api.Test;
 
@@ -182,5 +184,20 @@ class MemoryTest {
                 new int[] {CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION},
                 2, managed, bytes);
         assertArrayEquals(new int[] {-1, 0}, new int[] {preferred[0], prefetched[0]});
+    }
+
+    @Test
+    void adviceAndPrefetchesTakeLocationsToo() {
+        int bytes = 1 << 16;
+        CUdeviceptr managed = Fixtures.managed(bytes);
+
+        cuMemAdvise(managed, bytes, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, Fixtures.deviceLocation());
+        cuMemPrefetchAsync(managed, bytes, new CUmemLocation(CU_MEM_LOCATION_TYPE_HOST, 0), 0, null);
+        cuCtxSynchronize();
+
+        assertEquals(0, intOf(device -> cuMemRangeGetAttribute(
+                Pointer.to(device), 4, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, managed, bytes)));
+        assertEquals(-1, intOf(device -> cuMemRangeGetAttribute(
+                Pointer.to(device), 4, CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION, managed, bytes)));
     }
 }

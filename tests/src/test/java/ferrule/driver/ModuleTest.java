@@ -3,9 +3,11 @@ package ferrule.driver;
 import static ferrule.driver.Outputs.filled;
 import static ferrule.driver.Outputs.intOf;
 import static ferrule.driver.Outputs.longOf;
+import static ferrule.driver.Outputs.stringOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUdevice_attribute.*;
 import static jcuda.driver.CUfunc_cache.*;
+import static jcuda.driver.CUfunctionLoadingState.*;
 import static jcuda.driver.CUfunction_attribute.*;
 import static jcuda.driver.CUjit_option.*;
 import static jcuda.driver.CUmoduleLoadingMode.*;
@@ -27,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import jcuda.Pointer;
@@ -119,6 +122,25 @@ class ModuleTest {
         assertEquals(64, attribute(reverse, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
         assertEquals(64 * Sizeof.INT, attribute(reverse, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
         assertFails(CUDA_ERROR_NOT_FOUND, () -> Kernels.function(module, "absent"));
+    }
+
+    @Test
+    void functionsAreListedLoadedAndDescribed() {
+        CUmodule module = Kernels.module(Samples.SOURCE);
+        CUfunction[] functions = new CUfunction[intOf(count -> cuModuleGetFunctionCount(count, module))];
+        cuModuleEnumerateFunctions(functions, functions.length, module);
+
+        List<String> names = new ArrayList<>();
+        for (CUfunction function : functions) {
+            cuFuncLoad(function);
+            assertEquals(CU_FUNCTION_LOADING_STATE_LOADED, intOf(state -> cuFuncIsLoaded(state, function)));
+            names.add(stringOf(name -> cuFuncGetName(name, function)));
+        }
+        long[] size = new long[1];
+        assertEquals(24, longOf(offset -> cuFuncGetParamInfo(functions[names.indexOf("mixed")], 3, offset, size)));
+        assertEquals(Sizeof.FLOAT, size[0]);
+        Collections.sort(names);
+        assertEquals(Samples.KERNELS, names);
     }
 
     @Test

@@ -5,11 +5,14 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
 
 /** The kernels that most driver tests launch, and what they compute. */
 final class Samples {
+    static final List<String> KERNELS = Arrays.asList("add", "count", "mixed", "reverse", "shape");
     static final String SOURCE = String.join("\n",
             "__device__ int counter = 7;",
             "__constant__ int table[4];",

@@ -35,6 +35,7 @@ import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUaccessPolicyWindow;
 import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUstream;
@@ -63,6 +64,7 @@ class StreamTest {
         assertEquals(greatest, intOf(priority -> cuStreamGetPriority(urgent, priority)));
         assertEquals(CU_STREAM_NON_BLOCKING, intOf(flags -> cuStreamGetFlags(urgent, flags)));
         assertEquals(TestDevice.context(), filled(new CUcontext(), context -> cuStreamGetCtx(urgent, context)));
+        assertEquals(TestDevice.device(), filled(new CUdevice(), device -> cuStreamGetDevice(urgent, device)));
         assertNotEquals(longOf(id -> cuStreamGetId(stream, id)), longOf(id -> cuStreamGetId(urgent, id)));
     }
 

@@ -3,11 +3,15 @@ package ferrule.driver;
 import static ferrule.driver.Outputs.filled;
 import static ferrule.driver.Outputs.intOf;
 import static ferrule.driver.Outputs.longOf;
+import static jcuda.driver.CUarray_format.*;
 import static jcuda.driver.CUmemAccess_flags.*;
 import static jcuda.driver.CUmemAllocationGranularity_flags.*;
 import static jcuda.driver.CUmemAllocationHandleType.*;
 import static jcuda.driver.CUmemAllocationType.*;
+import static jcuda.driver.CUmemHandleType.*;
 import static jcuda.driver.CUmemLocationType.*;
+import static jcuda.driver.CUmemOperationType.*;
+import static jcuda.driver.CUresourcetype.*;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -15,8 +19,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.NeedsGpu;
+import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
 import jcuda.Pointer;
+import jcuda.driver.CUarrayMapInfo;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUmemAccessDesc;
 import jcuda.driver.CUmemAllocationProp;
@@ -90,6 +96,29 @@ class VirtualMemoryTest {
         map(view, imported);
 
         assertArrayEquals(new int[] {42}, DeviceData.ints(view, 1));
+    }
+
+    @Test
+    void twoArraysThatAreMappedToTheSameMemoryShowTheSameData() {
+        properties.requestedHandleTypes = CU_MEM_HANDLE_TYPE_NONE;
+        properties.allocFlags.usage = CU_MEM_CREATE_USAGE_TILE_POOL;
+        CUmemGenericAllocationHandle tiles = create();
+        CUarrayMapInfo[] mappings = {new CUarrayMapInfo(), new CUarrayMapInfo()};
+        for (CUarrayMapInfo mapping : mappings) {
+            mapping.resourceType = CU_RESOURCE_TYPE_ARRAY;
+            mapping.array = Fixtures.array(
+                    Fixtures.shape(CU_AD_FORMAT_SIGNED_INT32, 8, 8, 0, CUDA_ARRAY3D_DEFERRED_MAPPING));
+            mapping.memOperationType = CU_MEM_OPERATION_TYPE_MAP;
+            mapping.memHandleType = CU_MEM_HANDLE_TYPE_GENERIC;
+            mapping.memHandle = tiles;
+            mapping.deviceBitMask = 1;
+        }
+
+        cuMemMapArrayAsync(mappings, 2, TestDevice.stream());
+        cuCtxSynchronize();
+        Fixtures.write(mappings[0].array, Pointer.to(Fixtures.counting(64)), 8, 8);
+
+        assertArrayEquals(Fixtures.counting(64), Fixtures.read(mappings[1].array, 8, 8));
     }
 
     private CUmemGenericAllocationHandle create() {
