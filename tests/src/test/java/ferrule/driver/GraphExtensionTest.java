@@ -60,8 +60,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** The graph functions that JCuda 12.6.0 lacks. */
 @WithContext
 class GraphExtensionTest {
-    private static final String COUNT_DOWN = "extern \"C\" __global__ void step(int *left, unsigned long long loop) {"
-            + " left[1] += left[0]; cudaGraphSetConditional(loop, --left[0] > 0); }";
+    private static final String COUNT_DOWN = String.join("\n",
+            "extern \"C\" __device__ void cudaGraphSetConditional(unsigned long long handle, unsigned value);",
+            "extern \"C\" __global__ void step(int *left, unsigned long long loop) {",
+            "    left[1] += left[0];",
+            "    cudaGraphSetConditional(loop, --left[0] > 0);",
+            "}");
 
     private CUgraph graph;
     private CUdeviceptr cell;
