@@ -44,6 +44,11 @@ enum Group {
     /** Adds the settings that this group's JVM needs. */
     Jvm configure(Jvm jvm) {
         switch (this) {
+            case CALLS:
+            case JDK25:
+            case THREADS:
+                // As in a program that has run for a while, allocating costs no page faults.
+                return jvm.options("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
             case COPIES:
                 return jvm.options("-Xmx3g");
             case COPIES2:
