@@ -21,14 +21,10 @@ import java.util.Objects;
  */
 public class Pointer extends NativePointerObject {
     // Clients read these three fields by reflection and from JNI: their names, types and meaning are fixed.
+    // There are no others, because allocating these objects is most of what Java adds to a launch.
     private long byteOffset;
     private Buffer buffer;
     private NativePointerObject[] pointers;
-
-    /** The array behind a heap buffer. */
-    private Object array;
-    /** The bytes in the array, direct buffer or list. */
-    private long capacity;
 
     /** Creates the null pointer. */
     public Pointer() {
@@ -50,42 +46,39 @@ public class Pointer extends NativePointerObject {
         this.byteOffset = other.byteOffset + byteOffset;
         this.buffer = other.buffer;
         this.pointers = other.pointers;
-        this.array = other.array;
-        this.capacity = other.capacity;
     }
 
-    private Pointer(Buffer buffer, Object array, long capacity) {
+    private Pointer(Buffer buffer, NativePointerObject[] pointers) {
         this.buffer = buffer;
-        this.array = array;
-        this.capacity = capacity;
+        this.pointers = pointers;
     }
 
     public static Pointer to(byte[] values) {
-        return new Pointer(ByteBuffer.wrap(values), values, values.length);
+        return new Pointer(ByteBuffer.wrap(values), null);
     }
 
     public static Pointer to(char[] values) {
-        return new Pointer(CharBuffer.wrap(values), values, 2L * values.length);
+        return new Pointer(CharBuffer.wrap(values), null);
     }
 
     public static Pointer to(short[] values) {
-        return new Pointer(ShortBuffer.wrap(values), values, 2L * values.length);
+        return new Pointer(ShortBuffer.wrap(values), null);
     }
 
     public static Pointer to(int[] values) {
-        return new Pointer(IntBuffer.wrap(values), values, 4L * values.length);
+        return new Pointer(IntBuffer.wrap(values), null);
     }
 
     public static Pointer to(float[] values) {
-        return new Pointer(FloatBuffer.wrap(values), values, 4L * values.length);
+        return new Pointer(FloatBuffer.wrap(values), null);
     }
 
     public static Pointer to(long[] values) {
-        return new Pointer(LongBuffer.wrap(values), values, 8L * values.length);
+        return new Pointer(LongBuffer.wrap(values), null);
     }
 
     public static Pointer to(double[] values) {
-        return new Pointer(DoubleBuffer.wrap(values), values, 8L * values.length);
+        return new Pointer(DoubleBuffer.wrap(values), null);
     }
 
     /**
@@ -97,7 +90,7 @@ public class Pointer extends NativePointerObject {
         if (buffer == null || !buffer.isDirect() && !buffer.hasArray()) {
             throw new IllegalArgumentException("Pointer.to: the buffer must be direct or have a writable array");
         }
-        Pointer pointer = new Pointer(buffer, buffer.isDirect() ? null : buffer.array(), Buffers.bytesBehind(buffer));
+        Pointer pointer = new Pointer(buffer, null);
         if (buffer.isDirect()) {
             pointer.ferruleAssign(0, HostMemory.allocationBehind(buffer));
         }
@@ -115,9 +108,7 @@ public class Pointer extends NativePointerObject {
     /** Points to a C array of the given addresses or handles. What CUDA writes to it goes back to its elements. */
     public static Pointer to(NativePointerObject... pointers) {
         Objects.requireNonNull(pointers, "Pointer.to: pointers is null");
-        Pointer list = new Pointer(null, null, (long) pointers.length * Abi.WORD);
-        list.pointers = pointers;
-        return list;
+        return new Pointer(null, pointers);
     }
 
     /** Returns a pointer {@code byteOffset} bytes further on. */
@@ -175,8 +166,6 @@ public class Pointer extends NativePointerObject {
                 pointer.byteOffset = 0;
                 pointer.buffer = view;
                 pointer.pointers = null;
-                pointer.array = null;
-                pointer.capacity = 0;
             }
         }
 
@@ -186,8 +175,6 @@ public class Pointer extends NativePointerObject {
             to.byteOffset = from.byteOffset;
             to.buffer = from.buffer;
             to.pointers = from.pointers;
-            to.array = from.array;
-            to.capacity = from.capacity;
         }
 
         @Override
@@ -202,7 +189,7 @@ public class Pointer extends NativePointerObject {
 
         @Override
         public Object array(Pointer pointer) {
-            return pointer.array;
+            return pointer.buffer == null || pointer.buffer.isDirect() ? null : pointer.buffer.array();
         }
 
         @Override
@@ -212,7 +199,10 @@ public class Pointer extends NativePointerObject {
 
         @Override
         public long capacity(Pointer pointer) {
-            return pointer.capacity;
+            if (pointer.pointers != null) {
+                return (long) pointer.pointers.length * Abi.WORD;
+            }
+            return pointer.buffer == null || pointer.ferruleValue() != 0 ? 0 : Buffers.bytesBehind(pointer.buffer);
         }
     }
 }

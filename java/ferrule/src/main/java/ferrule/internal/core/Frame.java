@@ -1,28 +1,36 @@
 package ferrule.internal.core;
 
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 
 /**
  * Everything that one call holds: scratch memory, the Java objects that CUDA refers to, and the copies to make back.
  *
- * <p>Frames come from a fixed pool, not from a thread local, so a callback can re-enter and ten thousand virtual
- * threads cost no more than ten. A thread starts looking at its own slot, and so nearly always gets the same frame.
+ * <p>Frames come from two fixed pools, not from a thread local, so a callback can re-enter and ten thousand virtual
+ * threads cost no more than a few hundred. In the first pool a frame belongs to one thread for that thread's life, and
+ * opening it takes no atomic instruction. The second serves nested calls, and threads whose place is taken.
  */
 public final class Frame extends Scratch implements AutoCloseable {
     /** For how long CUDA uses the host memory that the call is given. */
     public enum Use { DURING_CALL, BY_STREAM, BY_GRAPH }
 
     private static final int CAPACITY = 16 * 1024;
-    private static final int SLOTS = 256;
+    private static final int SLOTS = 128;
+    private static final AtomicReferenceArray<Frame> OWNED = new AtomicReferenceArray<>(SLOTS);
     private static final AtomicReferenceArray<Frame> POOL = new AtomicReferenceArray<>(SLOTS);
     private static final AtomicIntegerFieldUpdater<Frame> TAKEN =
             AtomicIntegerFieldUpdater.newUpdater(Frame.class, "taken");
+    private static final AtomicReferenceFieldUpdater<Frame, Owner> OWNER =
+            AtomicReferenceFieldUpdater.newUpdater(Frame.class, Owner.class, "owner");
     private static final Use[] USES = Use.values();
 
+    /** Null outside the first pool. */
+    private volatile Owner owner;
     private volatile int taken;
     private String function;
     /** An ordinal, since storing a reference in a long-lived object costs a barrier. */
@@ -38,15 +46,31 @@ public final class Frame extends Scratch implements AutoCloseable {
         String stagedName;
     }
 
+    /** Weak, so that a dead thread's class loader can go. */
+    private static final class Owner extends WeakReference<Thread> {
+        Owner() {
+            super(Thread.currentThread());
+        }
+
+        boolean isGone() {
+            Thread thread = get();
+            return thread == null || thread.getState() == Thread.State.TERMINATED;
+        }
+    }
+
     private Frame(int capacity) {
         super(capacity);
     }
 
     @SuppressWarnings("deprecation")
     public static Frame open(String function) {
-        int home = (int) Thread.currentThread().getId();
-        Frame frame = POOL.get(home & (SLOTS - 1));
-        if (frame == null || !TAKEN.compareAndSet(frame, 0, 1)) {
+        Thread thread = Thread.currentThread();
+        int home = (int) thread.getId() & (SLOTS - 1);
+        Frame frame = OWNED.get(home);
+        if (frame != null && frame.owner.get() == thread && frame.taken == 0) {
+            TAKEN.lazySet(frame, 1);
+        } else {
+            claim(home);
             frame = search(home);
         }
         if (frame.function != function) {
@@ -60,6 +84,21 @@ public final class Frame extends Scratch implements AutoCloseable {
         Frame frame = new Frame(0);
         frame.function = function;
         return frame;
+    }
+
+    /** Makes a place in the first pool this thread's from its next call on, unless a living thread has it. */
+    private static void claim(int home) {
+        Frame frame = OWNED.get(home);
+        if (frame == null) {
+            frame = new Frame(CAPACITY);
+            frame.owner = new Owner();
+            OWNED.compareAndSet(home, null, frame);
+            return;
+        }
+        Owner former = frame.owner;
+        if (former.isGone()) {
+            OWNER.compareAndSet(frame, former, new Owner());
+        }
     }
 
     private static Frame search(int home) {

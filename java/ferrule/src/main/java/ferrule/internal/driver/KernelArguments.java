@@ -7,6 +7,11 @@ import ferrule.internal.core.HostPointers;
 import ferrule.internal.core.Internals;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Pointers;
+import java.nio.Buffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 
@@ -35,9 +40,14 @@ public final class KernelArguments {
         if (sizes.length > list.length - first) {
             throw tooFew(frame, kernel, sizes, list.length - first);
         }
-        long table = frame.reserve((long) sizes.length * Abi.WORD);
+        long values = frame.reserve(sizes.length * (8L + Abi.WORD));
+        long table = values + 8L * sizes.length;
         for (int i = 0; i < sizes.length; i++) {
-            frame.putWord(table + (long) i * Abi.WORD, lowerValue(frame, kernel, i, list[first + i], sizes[i]));
+            long at = values + 8L * i;
+            if (!putPlainValue(frame, at, list[first + i], sizes[i])) {
+                at = lowerAnyValue(frame, kernel, i, list[first + i], sizes[i]);
+            }
+            frame.putWord(table + (long) i * Abi.WORD, at);
         }
         return table;
     }
@@ -71,37 +81,37 @@ public final class KernelArguments {
         return sizes;
     }
 
-    private static long lowerValue(Frame frame, NativePointerObject kernel, int index, NativePointerObject argument,
-            int size) {
-        if (argument instanceof Pointer && Internals.OF.offset((Pointer) argument) == 0 && (size == 8 || size == 4)) {
-            Pointer pointer = (Pointer) argument;
-            NativePointerObject[] addresses = Internals.OF.list(pointer);
-            long at = frame.reserve(8);
-            if (addresses != null && addresses.length == 1) {
-                // All eight bytes, since even on a 32-bit JVM the kernel is usually 64-bit code.
-                frame.putLong(at, Pointers.address(frame, addresses[0], ARGUMENT));
-                return at;
-            }
-            if (Internals.OF.capacity(pointer) >= size && putScalar(frame, at, Internals.OF.array(pointer), size)) {
-                return at;
-            }
+    /**
+     * Nearly every argument is one address, or the first element of an array of its own size. This puts such a one in
+     * eight bytes, and says whether it was one.
+     */
+    private static boolean putPlainValue(Frame frame, long at, NativePointerObject argument, int size) {
+        if (!(argument instanceof Pointer) || Internals.OF.offset((Pointer) argument) != 0) {
+            return false;
         }
-        return lowerAnyValue(frame, kernel, index, argument, size);
-    }
-
-    private static boolean putScalar(Frame frame, long at, Object array, int size) {
-        if (array instanceof int[] && size == 4) {
-            frame.putInt(at, ((int[]) array)[0]);
-        } else if (array instanceof float[] && size == 4) {
-            frame.putFloat(at, ((float[]) array)[0]);
-        } else if (array instanceof long[]) {
-            frame.putLong(at, ((long[]) array)[0]);
-        } else if (array instanceof double[]) {
-            frame.putDouble(at, ((double[]) array)[0]);
+        NativePointerObject[] addresses = Internals.OF.list((Pointer) argument);
+        Buffer buffer = Internals.OF.buffer((Pointer) argument);
+        long bits;
+        if (addresses != null && addresses.length == 1 && (size == 8 || size == 4)) {
+            // All eight bytes, since even on a 32-bit JVM the kernel is usually 64-bit code.
+            bits = Pointers.address(frame, addresses[0], ARGUMENT);
+        } else if (size == 4 && buffer instanceof IntBuffer && isArray(buffer)) {
+            bits = ((IntBuffer) buffer).array()[0];
+        } else if (size == 4 && buffer instanceof FloatBuffer && isArray(buffer)) {
+            bits = Float.floatToRawIntBits(((FloatBuffer) buffer).array()[0]);
+        } else if (size == 8 && buffer instanceof LongBuffer && isArray(buffer)) {
+            bits = ((LongBuffer) buffer).array()[0];
+        } else if (size == 8 && buffer instanceof DoubleBuffer && isArray(buffer)) {
+            bits = Double.doubleToRawLongBits(((DoubleBuffer) buffer).array()[0]);
         } else {
             return false;
         }
+        frame.putLong(at, bits);
         return true;
+    }
+
+    private static boolean isArray(Buffer buffer) {
+        return buffer.hasArray() && buffer.capacity() > 0;
     }
 
     private static long lowerAnyValue(Frame frame, NativePointerObject kernel, int index, NativePointerObject argument,
