@@ -74,6 +74,10 @@ impl Format {
         }
     }
 
+    pub fn least_normal(self) -> u64 {
+        1 << self.infinity().trailing_zeros()
+    }
+
     pub fn one(self) -> u64 {
         (self.infinity() >> 1) & self.infinity()
     }
@@ -145,6 +149,19 @@ impl Format {
             _ => with_soft_type!(self, Soft => operation.in_software::<Soft>(operands, round)),
         };
         if self != Format::Double && self.is_nan(result) { self.nan() } else { result }
+    }
+
+    /// Like `compute`, for `.ftz`. The hardware rounds as if the exponent had no lower limit and then flushes, so it also
+    /// loses some results that IEEE rounds up to the least normal number.
+    pub fn compute_flushing(self, operation: Arithmetic, [a, b, c]: [u64; 3], round: Round) -> u64 {
+        let result = self.compute(operation, [a, b, c], round);
+        if self.magnitude(result) != self.least_normal() || matches!(operation, Arithmetic::Add | Arithmetic::Subtract)
+        {
+            return result;
+        }
+        let twice = |bits| self.compute(Arithmetic::Add, [bits, bits, 0], round);
+        let doubled = self.compute(operation, [twice(a), b, twice(c)], round);
+        if self.magnitude(doubled) < 2 * self.least_normal() { result & self.sign() } else { result }
     }
 
     pub fn square_root(self, bits: u64, round: Round) -> u64 {

@@ -100,8 +100,7 @@ impl Decoder<'_, '_> {
     /// `testp`, for which zero is a normal number.
     pub fn classify(&mut self) -> Result<Op> {
         let (ty, format) = self.real_type()?;
-        let infinity = format.infinity();
-        let least_normal = 1 << infinity.trailing_zeros();
+        let (least_normal, infinity) = (format.least_normal(), format.infinity());
         let class = self.need_one_of(&["finite", "infinite", "number", "notanumber", "normal", "subnormal"])?;
         let magnitudes = match class {
             "finite" => 0..infinity,

@@ -60,7 +60,7 @@ impl Decoder<'_, '_> {
         }
         self.flag("cta");
         self.flag("aligned");
-        self.require(!self.modifiers.contains(&("cluster", false)))?;
+        self.require(!self.has("cluster"))?;
         let mode = self.need_one_of(&["sync", "arrive", "red"])?;
         let result = if mode == "red" {
             let (tally, ty) = match self.need_one_of(&["popc", "and", "or"])? {

@@ -63,7 +63,8 @@ impl Decoder<'_, '_> {
         let flush =
             move |format: Format, bits| if flushes && format == Format::Single { format.flush(bits) } else { bits };
         let convert = move |bits: u64| {
-            let value = from.decode(flush(from, bits));
+            // The hardware ignores `ftz` in a conversion to `f16`.
+            let value = from.decode(if to == Format::Half { bits } else { flush(from, bits) });
             let value = integral.map_or(value, |round| round_to_integer(value, round));
             let result = flush(to, to.encode(value, round.unwrap_or(NEAREST)));
             match result - u64::from(stays_finite && to.magnitude(result) == to.infinity()) {

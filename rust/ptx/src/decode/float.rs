@@ -3,7 +3,7 @@
 use super::Decoder;
 use crate::code::Op;
 use crate::parse::tokens::Result;
-use crate::real::{Arithmetic, Format, NEAREST, single, single_bits};
+use crate::real::{Arithmetic, Format, NEAREST, Round, single, single_bits};
 use crate::types::{Type, on_halves};
 
 type ElementFunction = Box<dyn Fn([u64; 3]) -> u64 + Send + Sync>;
@@ -30,6 +30,10 @@ impl Decoder<'_, '_> {
             true => on_halves([a, b, c], &element),
             false => element([a, b, c]),
         })
+    }
+
+    fn exact_arithmetic(&self) -> fn(Format, Arithmetic, [u64; 3], Round) -> u64 {
+        if self.has("ftz") { Format::compute_flushing } else { Format::compute }
     }
 
     /// `add`, `sub`, `mul`, `mad`, `fma` and `div`.
@@ -61,7 +65,10 @@ impl Decoder<'_, '_> {
             Format::Double if plain => self.compute(ty, &[ty; 3][..arity], move |[a, b, c, _]| {
                 operation.on_doubles([a, b, c].map(f64::from_bits)).to_bits()
             }),
-            _ => self.elementwise(ty, format, arity, Box::new(move |inputs| format.compute(operation, inputs, round))),
+            _ => {
+                let compute = self.exact_arithmetic();
+                self.elementwise(ty, format, arity, Box::new(move |inputs| compute(format, operation, inputs, round)))
+            }
         }
     }
 
@@ -103,7 +110,8 @@ impl Decoder<'_, '_> {
             let function: ElementFunction = match (self.opcode, self.rounding("")) {
                 ("sqrt", Some(round)) => Box::new(move |[a, ..]| format.square_root(a, round)),
                 ("rcp", Some(round)) => {
-                    Box::new(move |[a, ..]| format.compute(Arithmetic::Divide, [format.one(), a, 0], round))
+                    let compute = self.exact_arithmetic();
+                    Box::new(move |[a, ..]| compute(format, Arithmetic::Divide, [format.one(), a, 0], round))
                 }
                 _ => return Err(self.refusal()),
             };
@@ -120,7 +128,7 @@ impl Decoder<'_, '_> {
             "ex2" => libm::exp2,
             _ => libm::tanh,
         };
-        let coarse = format == Format::Double && self.modifiers.contains(&("ftz", false));
+        let coarse = format == Format::Double && self.has("ftz");
         let kept = if coarse { UPPER_WORD } else { u64::MAX };
         let approximate = move |[a, ..]: [u64; 3]| format.encode(function(format.decode(a & kept)), NEAREST) & kept;
         self.elementwise(ty, format, 1, Box::new(approximate))

@@ -135,6 +135,11 @@ impl<'a> Decoder<'_, 'a> {
         self.one_of(names).ok_or_else(|| self.refusal())
     }
 
+    /// Looks for a modifier without taking it.
+    fn has(&self, name: &'static str) -> bool {
+        self.modifiers.contains(&(name, false))
+    }
+
     fn flag(&mut self, name: &'static str) -> bool {
         self.one_of(&[name]).is_some()
     }

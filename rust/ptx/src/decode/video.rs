@@ -33,6 +33,8 @@ impl Decoder<'_, '_> {
         let result = if name == "vset" { Type::new(Class::Unsigned, bits) } else { element()? };
         let (left, right) = (element()?, element()?);
         let (saturates, accumulates) = (self.flag("sat"), self.flag("add"));
+        // A GPU lets this one wrap around, against the ISA's description, so there is no right result.
+        self.require(!(self.opcode == "vadd" && saturates && !result.is_signed()))?;
         let operands = &[Type::B32; 3][..if count > 1 || accumulates { 3 } else { 2 }];
         self.compute(Type::B32, operands, move |[a, b, c, _]| {
             let values = (0..count).map(|i| {

@@ -8,8 +8,8 @@ use ferrule_ptx::{Allocation, Fault, Launch, Memory, Module};
 
 pub const HEADER: &str = ".version 8.0\n.target sm_80\n.address_size 64\n";
 
-/// A kernel with the usual registers, its buffer in `%out`, its thread's index in `%t` and its word's address in `%own`.
-/// The first line of `body` is line 6 plus the lines of `declarations`.
+/// A kernel with the usual registers, its buffer in `%out`, its thread's index in `%t` and the address of that
+/// thread's word in `%own`. The first line of `body` is line 6 plus the lines of `declarations`.
 pub fn kernel_text(declarations: &str, body: &str) -> String {
     format!(
         "{HEADER}{declarations}.visible .entry k(.param .u64 p) {{ .reg .pred %p<9>; .reg .b32 %r<9>, %t; \
