@@ -1,21 +1,27 @@
 package ferrule.driver;
 
 import static ferrule.driver.Outputs.intOf;
+import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUlaunchAttributeID.*;
+import static jcuda.driver.CUresult.*;
 import static jcuda.driver.CUtensorMapDataType.*;
 import static jcuda.driver.CUtensorMapFloatOOBfill.*;
+import static jcuda.driver.CUtensorMapIm2ColWideMode.*;
 import static jcuda.driver.CUtensorMapInterleave.*;
 import static jcuda.driver.CUtensorMapL2promotion.*;
 import static jcuda.driver.CUtensorMapSwizzle.*;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.WithContext;
+import java.util.Arrays;
+import java.util.function.Consumer;
 import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUdeviceptr;
@@ -102,6 +108,22 @@ class HopperTest {
                 CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 
         assertArrayEquals(new int[] {12, 13, 14, 15, 16, 17, 18, 19}, load(map, 0, 3, true));
+    }
+
+    /** Only later GPUs can load through such a map. */
+    @Test
+    void aWideIm2colMapIsEncoded() {
+        CUdeviceptr pixels = DeviceData.zeros(1024);
+        CUtensorMap map = new CUtensorMap();
+        Consumer<Integer> encode = swizzle -> cuTensorMapEncodeIm2colWide(map, CU_TENSOR_MAP_DATA_TYPE_INT32, 3, pixels,
+                new long[] {32, 8, 1}, new long[] {128, 1024}, 0, 0, 32, 2, new int[] {1, 1, 1},
+                CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_IM2COL_WIDE_MODE_W, swizzle,
+                CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+
+        encode.accept(CU_TENSOR_MAP_SWIZZLE_128B);
+
+        assertFalse(Arrays.equals(new long[16], map.opaque));
+        assertFails(CUDA_ERROR_INVALID_VALUE, () -> encode.accept(CU_TENSOR_MAP_SWIZZLE_32B));
     }
 
     private static CUfunction kernel(String name) {

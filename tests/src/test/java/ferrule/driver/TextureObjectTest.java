@@ -68,7 +68,7 @@ class TextureObjectTest {
         assertEquals(array, resourceOf(texture).array_hArray);
         CUDA_TEXTURE_DESC read = filled(new CUDA_TEXTURE_DESC(), desc -> cuTexObjectGetTextureDesc(desc, texture));
         assertArrayEquals(sampling.addressMode, read.addressMode);
-        assertArrayEquals(sampling.borderColor, read.borderColor);
+        assertEquals(CU_TR_FILTER_MODE_LINEAR, read.filterMode);
         assertEquals(view.toString(), filled(new CUDA_RESOURCE_VIEW_DESC(),
                 desc -> cuTexObjectGetResourceViewDesc(desc, texture)).toString());
     }

@@ -3,7 +3,10 @@ package ferrule.driver;
 import static ferrule.driver.Outputs.filled;
 import static ferrule.driver.Outputs.intOf;
 import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUarray_format.*;
+import static jcuda.driver.CUflushGPUDirectRDMAWritesScope.*;
+import static jcuda.driver.CUflushGPUDirectRDMAWritesTarget.*;
 import static jcuda.driver.CUmemAccess_flags.*;
 import static jcuda.driver.CUmemAllocationGranularity_flags.*;
 import static jcuda.driver.CUmemAllocationHandleType.*;
@@ -11,16 +14,22 @@ import static jcuda.driver.CUmemAllocationType.*;
 import static jcuda.driver.CUmemHandleType.*;
 import static jcuda.driver.CUmemLocationType.*;
 import static jcuda.driver.CUmemOperationType.*;
+import static jcuda.driver.CUmemRangeHandleType.*;
 import static jcuda.driver.CUresourcetype.*;
+import static jcuda.driver.CUresult.*;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import jcuda.Pointer;
 import jcuda.driver.CUarrayMapInfo;
 import jcuda.driver.CUdeviceptr;
@@ -119,6 +128,27 @@ class VirtualMemoryTest {
         Fixtures.write(mappings[0].array, Pointer.to(Fixtures.counting(64)), 8, 8);
 
         assertArrayEquals(Fixtures.counting(64), Fixtures.read(mappings[1].array, 8, 8));
+    }
+
+    @Test
+    void aRangeIsExportedForOtherDevices() throws IOException {
+        CUdeviceptr range = reserve(granule);
+        properties.allocFlags.gpuDirectRDMACapable = 1;
+        map(range, create());
+
+        int descriptor = intOf(handle -> cuMemGetHandleForAddressRange(
+                Pointer.to(handle), range, granule, CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD, 0));
+
+        String target = Files.readSymbolicLink(Paths.get("/proc/self/fd/" + descriptor)).toString();
+        assertTrue(target.contains("dmabuf"), target);
+    }
+
+    @Test
+    void remoteWritesAreFlushedForAKnownScope() {
+        int target = CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX;
+
+        assertEquals(CUDA_SUCCESS, cuFlushGPUDirectRDMAWrites(target, CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER));
+        assertFails(CUDA_ERROR_INVALID_VALUE, () -> cuFlushGPUDirectRDMAWrites(target + 1, 0));
     }
 
     private CUmemGenericAllocationHandle create() {
