@@ -11,8 +11,12 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUmodule;
@@ -25,6 +29,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Kernels that fail or print. Each runs in a child, because a fault spoils its process and the driver does the I/O. */
 class KernelFaultTest {
+    private static final Map<String, CompletableFuture<String>> OUTPUTS = new HashMap<>();
+
     private static Path ptx;
 
     /** Runs a kernel from a PTX file and prints the outcome. */
@@ -49,9 +55,12 @@ class KernelFaultTest {
     }
 
     @BeforeAll
-    static void compile(@TempDir Path folder) throws IOException {
+    static void startChildren(@TempDir Path folder) throws IOException {
         String text = Kernels.ptx(Sources.read("faults.cu"));
         ptx = Files.write(folder.resolve("faults.ptx"), text.getBytes(StandardCharsets.US_ASCII));
+        // A GPU takes seconds over each child, so they run side by side.
+        Stream.of("wildWrite", "misalignedRead", "sharedOverrun", "trapping", "asserting", "printing")
+                .forEach(KernelFaultTest::output);
     }
 
     @ParameterizedTest
@@ -95,8 +104,13 @@ class KernelFaultTest {
         assertOutput("mismatchedBarriers", "outcome: CUDA_ERROR_LAUNCH_TIMEOUT", "can never complete");
     }
 
+    private static CompletableFuture<String> output(String kernel) {
+        return OUTPUTS.computeIfAbsent(kernel,
+                name -> CompletableFuture.supplyAsync(ChildJvm.of(Child.class, ptx.toString(), name)::output));
+    }
+
     private static String assertOutput(String kernel, String... parts) {
-        String output = ChildJvm.of(Child.class, ptx.toString(), kernel).output();
+        String output = output(kernel).join();
         for (String part : parts) {
             assertTrue(output.contains(part), () -> "expected \"" + part + "\" in:\n" + output);
         }
