@@ -96,7 +96,7 @@ impl Drop for RelaxedCapture {
 }
 
 #[derive(Clone, Copy)]
-pub struct Stream(usize);
+pub struct Stream(pub usize);
 
 impl Stream {
     pub const DEFAULT: Self = Self(0);
@@ -107,6 +107,16 @@ impl Stream {
         // SAFETY: the output is a local.
         unsafe { call!(c"cuStreamCreate"(&mut handle => *mut usize, STREAM_NON_BLOCKING => c_uint)) }?;
         Ok(Self(handle))
+    }
+
+    /// Whether work sent to the stream would be run, and neither captured nor refused because of a capture.
+    ///
+    /// # Safety
+    /// The stream's context must be alive.
+    pub unsafe fn runs_work(self) -> bool {
+        let mut capture = 0;
+        // SAFETY: the caller's promise, and the output is a local.
+        unsafe { call!(c"cuStreamIsCapturing"(self.0 => usize, &mut capture => *mut c_int)) }.is_ok() && capture == 0
     }
 
     /// # Safety

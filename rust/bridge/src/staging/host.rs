@@ -1,12 +1,14 @@
 //! The host side of a copy: a range of a Java array, or of native memory.
 //!
-//! Arrays are read and written through JNI's region functions, so none is ever pinned: the collector waits for one
-//! piece at most.
+//! An array is touched for one piece at a time, and never across a call to CUDA, so the collector waits for one
+//! `memcpy` at most.
 
+use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr;
+use std::sync::OnceLock;
 
-use jni::sys::{JNIEnv, jarray, jint, jsize};
+use jni::sys::{JNI_ABORT, JNIEnv, jarray, jboolean, jint, jsize};
 
 use super::driver::Direction;
 
@@ -42,8 +44,15 @@ impl Element {
 /// Where a copy starts on the host. Any thread can use it, together with its own [`Access`].
 #[derive(Clone, Copy)]
 pub enum Host {
-    Array { element: Element, offset: usize },
-    Native { address: usize },
+    /// With `pin`, each piece is a `memcpy` on the pinned array; without, the JVM copies it element by element.
+    Array {
+        element: Element,
+        offset: usize,
+        pin: bool,
+    },
+    Native {
+        address: usize,
+    },
 }
 
 /// One thread's way to the array, if the host side is one.
@@ -68,14 +77,18 @@ impl Host {
     /// `access` must belong to this thread and hold an array of the right type, `range` must lie in the host memory,
     /// and `buffer` must be valid for its length.
     pub unsafe fn transfer(self, access: Access, way: Direction, range: Range<usize>, buffer: *mut u8) {
+        let move_at = |memory: *mut u8| {
+            let (from, to) = if way == Direction::ToDevice { (memory, buffer) } else { (buffer, memory) };
+            // SAFETY: the caller's promise.
+            unsafe { ptr::copy_nonoverlapping(from, to, range.len()) }
+        };
         match self {
-            Self::Native { address } => {
-                let memory = (address + range.start) as *mut u8;
-                let (from, to) = if way == Direction::ToDevice { (memory, buffer) } else { (buffer, memory) };
+            Self::Native { address } => move_at((address + range.start) as *mut u8),
+            Self::Array { element, offset, pin } => {
                 // SAFETY: the caller's promise.
-                unsafe { ptr::copy_nonoverlapping(from, to, range.len()) }
-            }
-            Self::Array { element, offset } => {
+                if pin && unsafe { access.pinned(|array| move_at(array.add(offset + range.start))) } {
+                    return;
+                }
                 let start = offset + range.start;
                 let [head, whole, tail] = split(start..offset + range.end, element.size());
                 // SAFETY: the three ranges partition the caller's.
@@ -97,6 +110,26 @@ fn split(bytes: Range<usize>, element: usize) -> [Range<usize>; 3] {
 }
 
 impl Access {
+    /// Runs `work` on the array's own memory. False if the JVM would hand out a copy of the whole array instead.
+    ///
+    /// # Safety
+    /// The access must belong to this thread, and `work` must neither block nor call the JVM.
+    unsafe fn pinned(self, work: impl FnOnce(*mut u8)) -> bool {
+        static ALWAYS_COPIES: OnceLock<bool> = OnceLock::new();
+        // SAFETY: the caller's promise.
+        unsafe {
+            if *ALWAYS_COPIES.get_or_init(|| always_copies(self.env)) {
+                return false;
+            }
+            let pin = Pin::new(self);
+            let usable = !pin.memory.is_null() && pin.is_copy == 0;
+            if usable {
+                work(pin.memory.cast());
+            }
+            usable
+        }
+    }
+
     /// # Safety
     /// As for [`Host::transfer`], and `bytes` must lie within one element.
     unsafe fn part_of_element(self, element: Element, way: Direction, bytes: Range<usize>, buffer: *mut u8) {
@@ -152,6 +185,51 @@ impl Access {
             }
             assert!(functions.ExceptionCheck.unwrap()(self.env) == 0, "bytes {bytes:?} lie outside the array");
         }
+    }
+}
+
+struct Pin {
+    access: Access,
+    memory: *mut c_void,
+    is_copy: jboolean,
+}
+
+impl Pin {
+    /// # Safety
+    /// The access must belong to this thread, which may make no other JNI call until the pin is dropped.
+    unsafe fn new(access: Access) -> Self {
+        let mut is_copy = 0;
+        // SAFETY: the caller's promise.
+        let memory =
+            unsafe { (**access.env).GetPrimitiveArrayCritical.unwrap()(access.env, access.array, &mut is_copy) };
+        Self { access, memory, is_copy }
+    }
+}
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        let Access { env, array } = self.access;
+        if !self.memory.is_null() {
+            // SAFETY: it undoes `new`. A copy was never written to, so there is nothing to copy back.
+            unsafe { (**env).ReleasePrimitiveArrayCritical.unwrap()(env, array, self.memory, JNI_ABORT) }
+        }
+    }
+}
+
+/// Under `-Xcheck:jni` the JVM copies an array and yet says that it has not. Two copies, though, differ in address.
+///
+/// # Safety
+/// `env` must be this thread's.
+unsafe fn always_copies(env: *mut JNIEnv) -> bool {
+    // SAFETY: the caller's promise. The array is a local reference, and JNI allows pins to nest.
+    unsafe {
+        let access = Access { env, array: (**env).NewByteArray.unwrap()(env, 1) };
+        if access.array.is_null() {
+            (**env).ExceptionClear.unwrap()(env);
+            return true;
+        }
+        let (first, second) = (Pin::new(access), Pin::new(access));
+        first.memory != second.memory
     }
 }
 

@@ -1,4 +1,4 @@
-//! Blocking copies between the device and Java arrays or pageable memory: the natives of `ferrule.internal.copy`.
+//! Copies between the device and Java arrays or pageable memory: the natives of `ferrule.internal.copy`.
 //!
 //! The driver stages pageable memory through pinned memory on one thread, at a fraction of what the bus carries. Here
 //! several threads do it. They are Java's, so the JVM knows them and they keep this library loaded while they live.
@@ -16,11 +16,14 @@ use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JValue};
 use jni::sys::{jboolean, jint, jlong};
 
-pub(crate) use self::driver::Direction;
+pub(crate) use self::driver::{Direction, Stream};
 pub(crate) use self::host::{Access, Element, Host};
 use self::pipeline::Job;
 use self::transfer::Transfer;
 use crate::boundary::guard;
+
+/// `StagedCopy.NOT_STAGED`.
+const NOT_STAGED: jint = -1;
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_ferrule_internal_copy_StagingNative_setPoolLimit(mut env: JNIEnv, _: JClass, bytes: jlong) {
@@ -57,18 +60,56 @@ unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copy(
     threads: jint,
 ) -> jint {
     guard(&mut env, |env| {
-        let way = if to_device != 0 { Direction::ToDevice } else { Direction::FromDevice };
-        let host = if array.is_null() {
-            Host::Native { address: start as usize }
-        } else {
-            Host::Array { element: Element::from_ordinal(element), offset: start as usize }
-        };
-        let transfer = Transfer { way, device: device as usize, host, bytes: bytes as usize };
+        let transfer = transfer(to_device, device, &array, element, start, bytes);
         let access = Access { env: env.get_raw(), array: array.as_raw() };
         // SAFETY: `StagedCopy` has checked the array's type and the range, and the bindings have a buffer's.
         let result = unsafe { transfer.run(access, threads as usize, &mut |job| recruit(env, &class, &array, job)) };
         Ok(result.err().unwrap_or(0))
     })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copyInStream(
+    mut env: JNIEnv,
+    class: JClass,
+    to_device: jboolean,
+    device: jlong,
+    array: JObject,
+    element: jint,
+    start: jlong,
+    bytes: jlong,
+    threads: jint,
+    stream: jlong,
+) -> jint {
+    guard(&mut env, |env| {
+        let transfer = transfer(to_device, device, &array, element, start, bytes);
+        let access = Access { env: env.get_raw(), array: array.as_raw() };
+        let recruit = &mut |job| recruit(env, &class, &array, job);
+        // SAFETY: as in `copy`, and the bindings refuse a destroyed stream.
+        let result = unsafe { transfer.run_in(Stream(stream as usize), access, threads as usize, recruit) };
+        Ok(result.map_or(NOT_STAGED, |result| result.err().unwrap_or(0)))
+    })
+}
+
+fn transfer(
+    to_device: jboolean,
+    device: jlong,
+    array: &JObject,
+    element: jint,
+    start: jlong,
+    bytes: jlong,
+) -> Transfer {
+    let way = if to_device != 0 { Direction::ToDevice } else { Direction::FromDevice };
+    let host = if array.is_null() {
+        Host::Native { address: start as usize }
+    } else {
+        Host::Array {
+            element: Element::from_ordinal(element),
+            offset: start as usize,
+            pin: plan::pins_array(bytes as usize),
+        }
+    };
+    Transfer { way, device: device as usize, host, bytes: bytes as usize }
 }
 
 /// Hands a reference to `job` to a Java thread, which gives it to `help`.

@@ -1,6 +1,6 @@
 //! A large copy, shared out among threads.
 //!
-//! The caller first waits for the work that a blocking copy waits for. From then on each thread claims the next piece
+//! The caller first waits for the work that comes before the copy. From then on each thread claims the next piece
 //! and moves it through its own pinned block and private stream, filling or emptying one half of the block while the
 //! other is on the bus. The caller can do every piece alone, so it never depends on a helper that has not started.
 
@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use super::driver::{Context, Direction, RelaxedCapture, Status, Stream};
+use super::driver::{Context, Direction, RelaxedCapture, Status};
 use super::host::Access;
 use super::plan::Pieces;
 use super::pool::{self, Lease, Queue, Role};
@@ -33,12 +33,16 @@ pub struct Job {
 ///
 /// # Safety
 /// As for [`Transfer::run`].
-pub unsafe fn run(transfer: Transfer, access: Access, threads: usize, recruit: Recruit) -> Option<Result<(), Status>> {
+pub unsafe fn run(
+    transfer: Transfer,
+    access: Access,
+    threads: usize,
+    recruit: Recruit,
+    wait_for_earlier_work: impl FnOnce() -> Result<(), Status>,
+) -> Option<Result<(), Status>> {
     let context = Context::current().ok()?;
     let _relaxed = RelaxedCapture::new().ok()?;
-    // Like the copy itself, this waits for every blocking stream, and fails if one of them is being captured.
-    // SAFETY: the context is current.
-    if let Err(status) = unsafe { Stream::DEFAULT.synchronize() } {
+    if let Err(status) = wait_for_earlier_work() {
         return Some(Err(status));
     }
     let lane = Lane::new(context, Role::Caller)?;

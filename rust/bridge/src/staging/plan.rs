@@ -28,10 +28,16 @@ pub fn route(way: Direction, host: Host, bytes: usize, threads: usize) -> Route 
         // The driver can read native memory in place, and one thread does not stage it any faster.
         (Host::Native { .. }, _) if bytes < 4 * MIB || threads < 2 => Route::Pageable,
         (Host::Array { .. }, Direction::ToDevice) if bytes <= 256 * KIB => Route::Pageable,
-        (Host::Array { .. }, Direction::FromDevice) if bytes <= 4 * KIB => Route::Pageable,
+        (Host::Array { .. }, Direction::FromDevice) if bytes <= 256 => Route::Pageable,
         (Host::Array { .. }, Direction::FromDevice) if bytes <= 256 * KIB => Route::Pinned,
         _ => Route::Pipeline,
     }
+}
+
+/// Pinning doubles the speed of a copy within the cache. Larger copies gain little, and their threads would keep the
+/// array pinned nearly all the time, which can make a collector with a full heap give up.
+pub fn pins_array(bytes: usize) -> bool {
+    (KIB..=4 * MIB).contains(&bytes)
 }
 
 /// A copy cut into pieces. No cut splits an array element, because two threads would then write it.
@@ -82,7 +88,7 @@ mod tests {
         #[test]
         fn pieces_cover_the_copy_and_split_no_element(offset in 0..100usize, scale in 0..31u32, odd in 0..5000usize) {
             let bytes = (1 << scale) + odd;
-            let pieces = Pieces::for_pipeline(Host::Array { element: Element::Long, offset }, bytes);
+            let pieces = Pieces::for_pipeline(Host::Array { element: Element::Long, offset, pin: false }, bytes);
             let mut covered = 0;
             for piece in (0..).map_while(|index| pieces.get(index)) {
                 prop_assert_eq!(piece.start, covered);

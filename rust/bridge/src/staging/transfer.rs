@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::driver::{self, Context, DevicePointer, Direction, Status};
+use super::driver::{self, Context, DevicePointer, Direction, Status, Stream};
 use super::host::{Access, Host};
 use super::pipeline;
 use super::plan::{self, Pieces, Route};
@@ -33,10 +33,37 @@ impl Transfer {
             let staged = match plan::route(self.way, self.host, self.bytes, threads) {
                 Route::Pageable => None,
                 Route::Pinned => self.through_pinned_block(access),
-                Route::Pipeline if self.suits_pipeline() => pipeline::run(self, access, threads, recruit),
+                // Like the copy itself, this waits for every blocking stream, and fails if one is being captured.
+                Route::Pipeline if self.suits_pipeline() => {
+                    pipeline::run(self, access, threads, recruit, || Stream::DEFAULT.synchronize())
+                }
                 Route::Pipeline => None,
             };
             staged.unwrap_or_else(|| self.through_pageable_memory(access))
+        }
+    }
+
+    /// Does the copy in its place in `stream` and waits for it, or returns `None` with nothing copied.
+    ///
+    /// # Safety
+    /// As for [`Self::run`], and the stream must be alive.
+    pub unsafe fn run_in(
+        self,
+        stream: Stream,
+        access: Access,
+        threads: usize,
+        recruit: pipeline::Recruit,
+    ) -> Option<Result<(), Status>> {
+        let mut byte = 0;
+        // SAFETY: the caller's promise. The byte outlives the wait for its copy.
+        unsafe {
+            if !stream.runs_work() || !self.suits_pipeline() {
+                return None;
+            }
+            // Only work that is sent to a stream takes on its ties to the default stream; waiting alone would not.
+            pipeline::run(self, access, threads, recruit, || {
+                stream.copy(Direction::FromDevice, self.device, &mut byte, 1).and_then(|()| stream.synchronize())
+            })
         }
     }
 

@@ -24,7 +24,7 @@ final class Copies {
 
     /** A size for each route that a copy can take. */
     static IntStream sizeOfEachRoute() {
-        return IntStream.of(KIB, 64 * KIB, 640 * KIB, LARGE);
+        return IntStream.of(128, 64 * KIB, 640 * KIB, LARGE);
     }
 
     static byte[] random(int size, long seed) {

@@ -39,7 +39,7 @@ class CopyContentTest {
         for (int size = 0; size <= 17; size++) {
             sizes.add(size);
         }
-        for (int threshold : new int[] {4 * KIB, 256 * KIB, MIB, 4 * MIB}) {
+        for (int threshold : new int[] {256, KIB, 256 * KIB, 4 * MIB}) {
             sizes.add(threshold - random.nextInt(2));
             sizes.add(threshold + 1);
         }
@@ -71,6 +71,21 @@ class CopyContentTest {
             assertSameBytes(onHost, host.bytes(), "from device, " + what);
         }
         assertTrue(StagedCopy.poolBytes() > 0, "nothing was staged");
+    }
+
+    /** Under {@code -Xcheck:jni}, as in the other tests, the JVM cannot pin arrays and Ferrule goes another way. */
+    @Test
+    void oddSizesAndOffsetsWithoutJniChecks() {
+        ChildJvm.of(Unchecked.class).option("-XX:-CheckJNICalls").output();
+    }
+
+    static final class Unchecked {
+        public static void main(String[] arguments) {
+            newContext(0);
+            for (HostKind kind : new HostKind[] {HostKind.BYTES, HostKind.SHORTS, HostKind.DOUBLES}) {
+                new CopyContentTest().oddSizesAndOffsets(kind);
+            }
+        }
     }
 
     /** More threads than the pool has blocks. */

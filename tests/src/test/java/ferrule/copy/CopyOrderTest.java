@@ -7,6 +7,7 @@ import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL;
 import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.Cleanup;
@@ -26,6 +27,7 @@ import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUstream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -166,6 +168,48 @@ class CopyOrderTest {
         } finally {
             cuCtxDestroy(context);
         }
+    }
+
+    @Test
+    void anAsynchronousCopyKeepsItsPlaceInItsStream() {
+        int size = 16 * MIB + 8;
+        PinnedWindow window = new PinnedWindow(size);
+        CUdeviceptr device = DeviceData.zeros(size);
+        CUstream blocking = TestDevice.stream();
+        CUstream nonBlocking = nonBlockingStream();
+        // The kernel's stream and the copy's.
+        CUstream[][] pairs = {{blocking, blocking}, {nonBlocking, nonBlocking}, {null, blocking}, {blocking, null}};
+        for (int i = 0; i < pairs.length; i++) {
+            byte[] expected = random(size, i);
+            HostKind.Memory host = HostKind.LONGS.holding(expected);
+            invertSlowly(device, size, pairs[i][0]);
+            cuMemcpyHtoDAsync(device.withByteOffset(3), host.pointer.withByteOffset(3), size - 3, pairs[i][1]);
+            cuMemcpyHtoDAsync(device, host.pointer, 3, pairs[i][1]);
+            cuCtxSynchronize();
+            assertSameBytes(expected, window.read(device, size), "to device, pair " + i);
+
+            for (int at = size - 1; at >= 0; at -= STRIDE) {
+                expected[at] = (byte) ~expected[at];
+            }
+            invertSlowly(device, size, pairs[i][0]);
+            cuMemcpyDtoHAsync(host.pointer, device, size, pairs[i][1]);
+            assertSameBytes(expected, host.bytes(), "from device, pair " + i);
+        }
+    }
+
+    @Test
+    void aCapturingStreamRefusesALargeArray() {
+        CUdeviceptr device = DeviceData.zeros(MIB);
+        CUstream stream = nonBlockingStream();
+        cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+        CUgraph graph = new CUgraph();
+        try {
+            assertThrows(IllegalArgumentException.class,
+                    () -> cuMemcpyDtoHAsync(Pointer.to(new byte[MIB]), device, MIB, stream));
+        } finally {
+            cuStreamEndCapture(stream, graph);
+        }
+        cuGraphDestroy(graph);
     }
 
     private static void invertSlowly(CUdeviceptr device, int size, CUstream stream) {

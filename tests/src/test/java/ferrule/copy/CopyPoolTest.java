@@ -40,7 +40,7 @@ class CopyPoolTest {
     static final class FirstNeed {
         public static void main(String[] arguments) {
             newContext(0);
-            assertRoundTrip(4 * KIB, 1);
+            assertRoundTrip(256, 1);
             assertEquals(0, StagedCopy.poolBytes());
             assertRoundTrip(64 * KIB, 2);
             assertEquals(4 * MIB, StagedCopy.poolBytes());

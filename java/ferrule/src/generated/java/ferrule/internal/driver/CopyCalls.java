@@ -216,38 +216,12 @@ public final class CopyCalls {
 
     public static int cuMemcpyHtoDAsync(CUdeviceptr dstDevice, Pointer srcHost, long ByteCount, CUstream hStream) {
         CudaLibrary.DRIVER.require();
-        final String function = "cuMemcpyHtoDAsync";
-        try (Frame frame = Frame.open(function)) {
-            frame.usedAfterReturn();
-            Check.required(dstDevice, function, "dstDevice");
-            long dstDeviceValue = Pointers.device(dstDevice, function, "dstDevice");
-            long hStreamValue = Handles.optional(hStream, function, "hStream");
-            Check.required(srcHost, function, "srcHost");
-            long srcHostAt = HostPointers.copySource(frame, srcHost, "srcHost", ByteCount);
-            StreamWork.prepare(frame, hStreamValue);
-            return StreamWork.submitted(frame, hStreamValue, DriverNative.cuMemcpyHtoDAsync_v2(dstDeviceValue,
-                    srcHostAt, Check.size(ByteCount, function, "ByteCount"), hStreamValue));
-        }
+        return LinearCopies.cuMemcpyHtoDAsync(dstDevice, srcHost, ByteCount, hStream);
     }
 
     public static int cuMemcpyDtoHAsync(Pointer dstHost, CUdeviceptr srcDevice, long ByteCount, CUstream hStream) {
         CudaLibrary.DRIVER.require();
-        final String function = "cuMemcpyDtoHAsync";
-        try (Frame frame = Frame.open(function)) {
-            frame.usedAfterReturn();
-            Check.required(srcDevice, function, "srcDevice");
-            long srcDeviceValue = Pointers.device(srcDevice, function, "srcDevice");
-            long hStreamValue = Handles.optional(hStream, function, "hStream");
-            Check.required(dstHost, function, "dstHost");
-            long dstHostAt = HostPointers.copyDestination(frame, dstHost, "dstHost", ByteCount);
-            StreamWork.prepare(frame, hStreamValue);
-            int outcome = StreamWork.submitted(frame, hStreamValue, DriverNative.cuMemcpyDtoHAsync_v2(dstHostAt,
-                    srcDeviceValue, Check.size(ByteCount, function, "ByteCount"), hStreamValue));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
+        return LinearCopies.cuMemcpyDtoHAsync(dstHost, srcDevice, ByteCount, hStream);
     }
 
     public static int cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, long ByteCount,

@@ -9,6 +9,13 @@ import java.lang.reflect.Array;
  * through pinned memory on several threads. No array is ever pinned. The driver must have been loaded.
  */
 public final class StagedCopy {
+    /** In place of a status: nothing was copied, and the caller is to use the driver's function. */
+    public static final int NOT_STAGED = -1;
+
+    /** The driver takes smaller uploads from pageable memory without waiting for the stream, and so must we. */
+    private static final long SMALLEST_UPLOAD_IN_STREAM = 16 << 20;
+    private static final long SMALLEST_DOWNLOAD_IN_STREAM = 512 << 10;
+
     private StagedCopy() {
     }
 
@@ -31,6 +38,18 @@ public final class StagedCopy {
     }
 
     /**
+     * The asynchronous copy of an array, where the driver would wait for the stream as well. Returns the status once
+     * the copy is complete, or {@link #NOT_STAGED}.
+     */
+    public static int inStream(boolean toDevice, long device, Object array, long byteOffset, long bytes, long stream) {
+        if (bytes < (toDevice ? SMALLEST_UPLOAD_IN_STREAM : SMALLEST_DOWNLOAD_IN_STREAM)) {
+            return NOT_STAGED;
+        }
+        return StagingNative.copyInStream(toDevice, device, array, checkedElement(array, byteOffset, bytes),
+                byteOffset, bytes, CopySettings.threads(), stream);
+    }
+
+    /**
      * To be called before {@code context} is destroyed, reset or released. It may have pinned memory that a copy in
      * another context is using; this waits for that copy to let go.
      */
@@ -46,13 +65,17 @@ public final class StagedCopy {
     }
 
     private static int copyArray(boolean toDevice, long device, Object array, long byteOffset, long bytes) {
+        return StagingNative.copy(toDevice, device, array, checkedElement(array, byteOffset, bytes), byteOffset, bytes,
+                CopySettings.threads());
+    }
+
+    private static int checkedElement(Object array, long byteOffset, long bytes) {
         ElementType element = ElementType.of(array);
         long size = (long) Array.getLength(array) * element.size;
         if (byteOffset < 0 || bytes < 0 || bytes > size - byteOffset) {
             throw new IllegalArgumentException(
                     bytes + " bytes at offset " + byteOffset + " do not fit in an array of " + size + " bytes");
         }
-        return StagingNative.copy(toDevice, device, array, element.ordinal(), byteOffset, bytes,
-                CopySettings.threads());
+        return element.ordinal();
     }
 }

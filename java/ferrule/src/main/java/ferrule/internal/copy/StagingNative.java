@@ -15,6 +15,9 @@ final class StagingNative {
     static native int copy(boolean toDevice, long device, Object array, int element, long start, long bytes,
             int threads);
 
+    static native int copyInStream(boolean toDevice, long device, Object array, int element, long start, long bytes,
+            int threads, long stream);
+
     private static native void help(long job, Object array);
 
     /** Called by {@link #copy} for each further thread that it could use. */

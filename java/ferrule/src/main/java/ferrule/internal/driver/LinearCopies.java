@@ -3,14 +3,16 @@ package ferrule.internal.driver;
 import ferrule.internal.copy.StagedCopy;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
 import ferrule.internal.core.HostMemory;
 import ferrule.internal.core.HostPointers;
 import ferrule.internal.core.Internals;
 import ferrule.internal.core.Pointers;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUstream;
 
-/** The blocking copies between host and device. Arrays and pageable buffers take the staged path. */
+/** The linear copies between host and device. Arrays and pageable buffers take the staged path. */
 public final class LinearCopies {
     private LinearCopies() {
     }
@@ -25,6 +27,52 @@ public final class LinearCopies {
         String function = "cuMemcpyDtoH";
         long device = Pointers.device(Check.required(srcDevice, function, "srcDevice"), function, "srcDevice");
         return toHost(function, dstHost, "dstHost", device, bytes);
+    }
+
+    static int cuMemcpyHtoDAsync(CUdeviceptr dstDevice, Pointer srcHost, long bytes, CUstream hStream) {
+        String function = "cuMemcpyHtoDAsync";
+        long device = Pointers.device(Check.required(dstDevice, function, "dstDevice"), function, "dstDevice");
+        long stream = Handles.optional(hStream, function, "hStream");
+        int staged = stagedInStream(function, true, device, srcHost, "srcHost", bytes, stream);
+        if (staged != StagedCopy.NOT_STAGED) {
+            return staged;
+        }
+        try (Frame frame = Frame.open(function)) {
+            frame.usedAfterReturn();
+            long address = HostPointers.copySource(frame, srcHost, "srcHost", bytes);
+            StreamWork.prepare(frame, stream);
+            int status = DriverNative.cuMemcpyHtoDAsync_v2(device, address, bytes, stream);
+            return StreamWork.submitted(frame, stream, status);
+        }
+    }
+
+    static int cuMemcpyDtoHAsync(Pointer dstHost, CUdeviceptr srcDevice, long bytes, CUstream hStream) {
+        String function = "cuMemcpyDtoHAsync";
+        long device = Pointers.device(Check.required(srcDevice, function, "srcDevice"), function, "srcDevice");
+        long stream = Handles.optional(hStream, function, "hStream");
+        int staged = stagedInStream(function, false, device, dstHost, "dstHost", bytes, stream);
+        if (staged != StagedCopy.NOT_STAGED) {
+            return staged;
+        }
+        try (Frame frame = Frame.open(function)) {
+            frame.usedAfterReturn();
+            long address = HostPointers.copyDestination(frame, dstHost, "dstHost", bytes);
+            StreamWork.prepare(frame, stream);
+            int status = DriverNative.cuMemcpyDtoHAsync_v2(address, device, bytes, stream);
+            status = StreamWork.submitted(frame, stream, status);
+            if (status == 0) {
+                frame.writeBack();
+            }
+            return status;
+        }
+    }
+
+    /** The status of an asynchronous copy if {@code host} is a large array; else {@link StagedCopy#NOT_STAGED}. */
+    public static int stagedInStream(String function, boolean toDevice, long device, Pointer host, String name,
+            long bytes, long stream) {
+        Object array = checkedArray(function, host, name, bytes);
+        return array == null ? StagedCopy.NOT_STAGED
+                : StagedCopy.inStream(toDevice, device, array, Internals.OF.offset(host), bytes, stream);
     }
 
     public static int toDevice(String function, long device, Pointer host, String name, long bytes) {
