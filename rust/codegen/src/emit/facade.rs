@@ -38,7 +38,7 @@ pub fn class(model: &Model) -> Option<JavaFile> {
         &[require.clone(), "Logging.setLevel(logLevel);".into()],
     );
     file.doc(&[
-        "Chooses whether this class's functions throw {@link CudaException} for every status but success.",
+        "Chooses whether this class's functions throw {@link jcuda.CudaException} for every status but success.",
         "",
         "@param enabled whether they throw; at first they do not",
     ]);

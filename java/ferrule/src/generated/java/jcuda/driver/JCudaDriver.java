@@ -121,7 +121,7 @@ public class JCudaDriver {
     }
 
     /**
-     * Chooses whether this class's functions throw {@link CudaException} for every status but success.
+     * Chooses whether this class's functions throw {@link jcuda.CudaException} for every status but success.
      *
      * @param enabled whether they throw; at first they do not
      */

@@ -102,7 +102,7 @@ public class JCuda {
     }
 
     /**
-     * Chooses whether this class's functions throw {@link CudaException} for every status but success.
+     * Chooses whether this class's functions throw {@link jcuda.CudaException} for every status but success.
      *
      * @param enabled whether they throw; at first they do not
      */
