@@ -10,6 +10,7 @@ use std::path::Path;
 
 const CALLS: usize = 150_000;
 const PANICKED: u32 = 999;
+const RELAXED_CAPTURE: u32 = 2;
 const NUMBERS: [usize; 12] = [0, 0, 0, 1, 1, 1, 2, 4, 8, 1 << 31, usize::MAX / 2, usize::MAX];
 const PTX: &str = ".version 8.0\n.target sm_75\n.address_size 64\n.global .u32 k;\n.entry e() { ret; }\0";
 
@@ -42,13 +43,6 @@ fn exports_under(path: &Path, exports: &mut Vec<Export>) {
 
 extern "system" fn callback() -> usize {
     0
-}
-
-/// The handle behind a stream's name, which for the per-thread stream changes with the context.
-fn stream_named(name: usize) -> usize {
-    let mut id = 0u64;
-    ok!(cuStreamGetId(name, &raw mut id));
-    id as usize
 }
 
 struct Caller {
@@ -142,11 +136,11 @@ fn no_call_crashes_panics_or_hangs() {
     exports.sort_by(|a, b| a.name.cmp(&b.name));
     ok!(cuInit(0));
     let mut caller = Caller { random: 2026, handles: Vec::new(), addresses: Vec::new() };
-    let (mut succeeded, mut streams) = (HashSet::new(), Vec::new());
+    let mut succeeded = HashSet::new();
     for round in 0..CALLS {
         if round % 200 == 0 {
-            // A capture that nothing ends would make most later calls fail early.
-            streams.drain(..).for_each(|stream| _ = status!(cuStreamEndCapture(stream, 0usize)));
+            // Captures that nothing has ended must not keep these calls from succeeding.
+            ok!(cuThreadExchangeStreamCaptureMode(&mut { RELAXED_CAPTURE }));
             caller.handles.extend([make!(cuCtxCreate_v2(0, 0)), make!(cuStreamCreate(0)), make!(cuGraphCreate(0))]);
             caller.addresses.push(make!(cuMemAlloc_v2(64usize)));
         }
@@ -159,9 +153,6 @@ fn no_call_crashes_panics_or_hangs() {
         assert_ne!(status, PANICKED, "call {round}: {}{a:x?}", export.name);
         if status == 0 {
             succeeded.insert(&export.name);
-            if export.name.contains("BeginCapture") {
-                streams.push(stream_named(a[0]));
-            }
             let made = export.parameters.iter().position(|parameter| parameter == "out: Ptr<Handle>");
             caller.handles.extend(made.map(|index| buffers[index][0]));
             caller.addresses.extend(export.name.contains("cuMemAlloc").then_some(buffers[0][0]));

@@ -39,7 +39,7 @@ pub struct Copy2d {
 
 /// The source or destination half of `CUDA_MEMCPY3D`.
 #[repr(C)]
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Side3d {
     pub x: usize,
     pub y: usize,
@@ -57,7 +57,7 @@ pub struct Side3d {
 
 /// `CUDA_MEMCPY3D` and `CUDA_MEMCPY3D_PEER`.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Copy3d {
     pub source: Side3d,
     pub destination: Side3d,

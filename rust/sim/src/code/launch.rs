@@ -10,6 +10,7 @@ use super::occupancy::blocks_per_multiprocessor;
 use crate::abi::prelude::*;
 use crate::abi::structs::{KernelParams, LaunchConfig, Shape};
 use crate::device::attributes::{MAX_BLOCK, MAX_GRID, MULTIPROCESSORS};
+use crate::memory::pages;
 use crate::memory::view::KernelView;
 use crate::stream::operation::Operation;
 use crate::stream::queue::{Wait, Work};
@@ -87,6 +88,8 @@ fn read_arguments(kernel: &ferrule_ptx::Kernel, each: Ptr<usize>, extra: Ptr<usi
     bytes.resize(kernel.parameter_bytes, 0);
     if extra.is_null() {
         for (parameter, address) in kernel.parameters.iter().zip(each.read_all(kernel.parameters.len())?) {
+            // With too few arguments, this is whatever follows the caller's list.
+            ensure(pages::is_mapped(address, parameter.size), INVALID_VALUE)?;
             let value = Ptr::from_caller(address).read_all(parameter.size)?;
             bytes[parameter.offset..][..parameter.size].copy_from_slice(&value);
         }

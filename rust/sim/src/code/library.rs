@@ -112,6 +112,7 @@ extern "system" fn cuLibraryLoadFromFile(
 extern "system" fn cuLibraryUnload(handle: Handle) -> Code {
     guard(|| {
         let idle: Vec<_> = locked(|driver| {
+            driver.refuse_unsafe_call()?;
             let contexts = driver.libraries.get(handle, INVALID_HANDLE)?.modules.keys();
             Ok(contexts.map(|&context| driver.idle(context).ignoring_faults()).collect())
         })?;

@@ -9,6 +9,7 @@ use crate::abi::prelude::*;
 
 const INPUT_PTX: u32 = 1;
 const INPUT_TYPES: u32 = 6;
+const EMPTY_MODULE: &str = ".version 6.3\n.target sm_75\n.address_size 64\n";
 
 pub struct Link {
     pub context: Handle,
@@ -79,8 +80,13 @@ extern "system" fn cuLinkComplete(link: Handle, image: Ptr<*const u8>, size: Ptr
     call(|driver| {
         let link = driver.links.get_mut(link, INVALID_HANDLE)?;
         image.require()?;
-        let output = CString::new(link.units.join(UNIT_SEPARATOR)).map_err(|_| status::INVALID_PTX)?;
-        link.options.reporting(|| jit::compile(output.as_bytes()))?;
+        let text = if link.units.is_empty() { EMPTY_MODULE.to_owned() } else { link.units.join(UNIT_SEPARATOR) };
+        let output = CString::new(text).map_err(|_| status::INVALID_PTX)?;
+        // Each unit has parsed, so what fails here is the linking, for which the real driver has no better status.
+        let outcome = link.options.reporting(|| jit::compile(output.as_bytes()));
+        outcome.map_err(|error| {
+            if error.code == status::INVALID_PTX.code { Error { code: status::UNKNOWN.code, ..error } } else { error }
+        })?;
         size.write_if_given(output.as_bytes_with_nul().len());
         image.write_if_given(output.as_ptr().cast());
         link.outputs.push(output);

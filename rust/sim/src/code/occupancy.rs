@@ -106,6 +106,6 @@ extern "system" fn cuOccupancyAvailableDynamicSMemPerBlock(
         ensure(blocks > 0 && threads > 0, INVALID_VALUE)?;
         ensure(blocks as u32 <= blocks_per_multiprocessor(&entry, threads as u32, 0), INVALID_VALUE)?;
         let share = SHARED_PER_MULTIPROCESSOR / blocks as u32 / SHARED_GRANULARITY * SHARED_GRANULARITY;
-        out.write((share - SHARED_RESERVED_PER_BLOCK - entry.static_shared()).min(entry.max_dynamic_shared()) as usize)
+        out.write((share - entry.static_shared()).min(entry.max_dynamic_shared()) as usize)
     })
 }

@@ -1,6 +1,6 @@
 //! A context's flags, limits and cache settings. They are checked and remembered; none changes how kernels run.
 
-use super::check_flags;
+use super::{MAP_HOST, check_flags};
 use crate::abi::prelude::*;
 use crate::code::function::check_cache_config;
 use crate::device::attributes::SHARED_PER_BLOCK_OPT_IN;
@@ -43,7 +43,9 @@ extern "system" fn cuCtxGetLimit(out: Ptr<usize>, limit: u32) -> Code {
 #[unsafe(no_mangle)]
 extern "system" fn cuCtxSetLimit(limit: u32, value: usize) -> Code {
     call(|driver| {
-        let slot = driver.current_mut()?.config.limit(limit)?;
+        let context = driver.current()?;
+        driver.refuse_unsafe_call()?;
+        let slot = driver.contexts[context].config.limit(limit)?;
         *slot = match limit as usize {
             LIMIT_STACK_SIZE if value <= MAX_STACK_SIZE => value.next_multiple_of(16),
             LIMIT_L2_FETCH_GRANULARITY if value <= 128 => value,
@@ -52,7 +54,7 @@ extern "system" fn cuCtxSetLimit(limit: u32, value: usize) -> Code {
             LIMIT_SHARED_SIZE | LIMIT_GRAPHICS_ENABLED => return Err(status::NOT_PERMITTED),
             _ => value,
         };
-        Ok(())
+        Ok(driver.idle(context))
     })
 }
 
@@ -68,7 +70,8 @@ extern "system" fn cuCtxSetFlags(flags: u32) -> Code {
         check_flags(flags)?;
         driver.contexts[handle].flags = flags;
         if driver.is_primary(handle) {
-            driver.devices[driver.contexts[handle].device].primary.flags = flags;
+            driver.devices[driver.contexts[handle].device].primary.flags = flags & !MAP_HOST;
+            driver.contexts[handle].flags |= MAP_HOST;
         }
         Ok(())
     })

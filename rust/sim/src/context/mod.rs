@@ -15,8 +15,11 @@ use crate::abi::structs::ContextParams;
 use crate::driver::new_handle;
 use crate::stream::Stream;
 use crate::stream::queue::{Engine, Signal, Wait};
+use crate::stream::threads::CallbackThread;
 
 const SCHEDULING_FLAGS: u32 = 0x07;
+/// Always in force in a primary context, and not to be asked for there.
+const MAP_HOST: u32 = 0x08;
 const ALL_FLAGS: u32 = 0xff;
 const API_VERSION: u32 = 3020;
 
@@ -27,6 +30,7 @@ thread_local! {
 pub struct Context {
     pub device: usize,
     pub engine: Arc<Engine>,
+    pub callbacks: Arc<CallbackThread>,
     pub legacy_stream: Handle,
     pub per_thread_streams: HashMap<ThreadId, Handle>,
     /// The last work of each stream that may still be running, destroyed streams included.
@@ -94,6 +98,7 @@ impl Driver {
         let context = Context {
             device,
             engine: self.devices[device].engine.clone(),
+            callbacks: Arc::default(),
             legacy_stream: self.streams.add(Stream::implicit(handle)),
             per_thread_streams: HashMap::new(),
             tails: HashMap::new(),

@@ -1,6 +1,6 @@
 //! Each device's primary context.
 
-use super::{check_flags, destroy};
+use super::{MAP_HOST, check_flags, destroy};
 use crate::abi::prelude::*;
 use crate::driver::new_handle;
 
@@ -35,7 +35,7 @@ extern "system" fn cuDevicePrimaryCtxRetain(out: Ptr<Handle>, device: i32) -> Co
         out.require()?;
         if driver.contexts.find(handle).is_none() {
             driver.devices[index].engine.check()?;
-            driver.create_context(handle, index, flags);
+            driver.create_context(handle, index, flags | MAP_HOST);
         }
         driver.devices[index].primary.retained += 1;
         out.write(handle)
@@ -71,10 +71,11 @@ extern "system" fn cuDevicePrimaryCtxSetFlags_v2(device: i32, flags: u32) -> Cod
     call(|driver| {
         let primary = &mut driver.device(device)?.primary;
         check_flags(flags)?;
+        ensure(flags & MAP_HOST == 0, INVALID_VALUE)?;
         primary.flags = flags;
         let handle = primary.handle;
         if let Some(context) = driver.contexts.find_mut(handle) {
-            context.flags = flags;
+            context.flags = flags | MAP_HOST;
         }
         Ok(())
     })

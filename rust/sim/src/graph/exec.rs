@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::Owner;
 use super::user_object::Holdings;
 use crate::abi::prelude::*;
 use crate::abi::structs::InstantiateParams;
@@ -84,6 +85,8 @@ impl Driver {
             NOT_SUPPORTED.because("the simulator does not model launches from kernels"),
         )?;
         self.refuse_unsafe_call()?;
+        let is_child = self.graph(graph)?.owner == Owner::ChildNode;
+        ensure(!is_child, NOT_SUPPORTED.because("CUDA cannot instantiate the graph of a child graph node"))?;
         let plan = self.plan(graph)?;
         if self.execs.values().any(|exec| exec.graph == graph) {
             self.refuse_memory_nodes(graph)?;
@@ -178,7 +181,8 @@ extern "system" fn cuGraphExecGetFlags(exec: Handle, out: Ptr<u64>) -> Code {
 extern "system" fn cuGraphUpload(exec: Handle, stream: Handle) -> Code {
     call(|driver| {
         driver.execs.get(exec, INVALID_VALUE)?;
-        driver.resolve_stream(stream).map(drop)
+        let stream = driver.resolve_stream(stream)?;
+        driver.refuse_if_capturing(stream)
     })
 }
 
@@ -190,6 +194,8 @@ extern "system" fn cuGraphLaunch(exec: Handle, stream: Handle) -> Code {
 #[unsafe(no_mangle)]
 extern "system" fn cuGraphExecDestroy(exec: Handle) -> Code {
     call(|driver| {
+        driver.execs.get(exec, INVALID_VALUE)?;
+        driver.refuse_unsafe_call()?;
         let steps = driver.execs.remove(exec).ok_or(INVALID_VALUE)?.plan.steps;
         // A child's graph belongs to the node, which may still exist.
         steps.into_iter().filter(|step| step.child.is_none()).for_each(|step| driver.discard(step.operation));

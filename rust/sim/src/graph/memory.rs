@@ -89,14 +89,14 @@ impl Driver {
         let found = self.memory.containing(address).filter(|found| found.base == address);
         let of_a_graph = found.is_some_and(|found| matches!(found.kind, Kind::Graph(_)));
         ensure(of_a_graph, INVALID_VALUE.because("a graph can free only what a graph has allocated"))?;
-        let repeated = self.operations(graph).any(|operation| matches!(operation, Operation::Free(a) if *a == address));
-        ensure(!repeated, INVALID_VALUE.because("the graph frees this allocation already"))
-    }
-
-    pub(super) fn check_free_follows_allocation(&self, graph: Handle, address: usize, after: &[Handle]) -> Result {
-        let allocation = self.graphs[graph].nodes.iter().find(|&&node| allocates(&self.nodes[node].operation, address));
-        let follows = allocation.is_none_or(|node| self.ancestors(after.iter().copied()).contains(node));
-        ensure(follows, INVALID_VALUE.because("a free node must depend on the node that allocates"))
+        let mut freeing =
+            self.nodes.values().filter(|node| matches!(node.operation, Operation::Free(a) if a == address));
+        let repeated = freeing
+            .any(|node| node.graph == graph || self.operations(node.graph).any(|other| allocates(other, address)));
+        ensure(
+            !repeated,
+            INVALID_VALUE.because("this graph, or the one that allocates it, frees the allocation already"),
+        )
     }
 }
 

@@ -22,7 +22,6 @@ impl Driver {
         let operation = self.operation(params)?;
         if let Operation::Free(address) = operation {
             self.check_free_node(graph, address)?;
-            self.check_free_follows_allocation(graph, address, &dependencies)?;
         }
         out.write(self.insert_node(graph, dependencies, operation))
     }

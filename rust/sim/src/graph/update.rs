@@ -22,11 +22,10 @@ fn obstacle(old: &Operation, new: &Operation) -> Option<u32> {
             (old.cooperative != new.cooperative).then_some(ATTRIBUTES_CHANGED)
         }
         (Operation::Copy(old), Operation::Copy(new)) => {
-            let shape = |copy: &Copy3d| {
-                let rows = (copy.height, copy.depth);
-                (copy.source.memory_type, copy.destination.memory_type, rows, (rows != (1, 1)).then_some(copy.width))
-            };
-            (shape(old) != shape(new)).then_some(PARAMETERS_CHANGED)
+            let linear = |copy: &Copy3d| (copy.height, copy.depth) == (1, 1);
+            let kinds = |copy: &Copy3d| (copy.source.memory_type, copy.destination.memory_type);
+            let allowed = old == new || (linear(old) && linear(new) && kinds(old) == kinds(new));
+            (!allowed).then_some(PARAMETERS_CHANGED)
         }
         (Operation::Memset(old), Operation::Memset(new)) => {
             let shape = |memset: &Memset| (memset.height > 1).then_some((memset.width, memset.height, memset.pitch));

@@ -27,10 +27,15 @@ pub(super) struct Region {
     pub place: Place,
     /// False for a graph allocation between its launches, which only a graph may name.
     allocated: bool,
+    writable: bool,
     _keep_mapped: Option<Arc<Pages>>,
 }
 
 impl Region {
+    pub fn require_writable(&self) -> Result {
+        if self.writable { Ok(()) } else { Err(INVALID_VALUE.because("the destination is registered as read-only")) }
+    }
+
     pub fn require_allocated(&self) -> Result {
         if self.allocated { Ok(()) } else { Err(INVALID_VALUE.because("the graph allocation is not allocated now")) }
     }
@@ -73,8 +78,13 @@ impl Transfer {
     fn staged(self) -> Result<Transfer> {
         let [width, height, depth] = self.extent;
         let pages = Arc::new(Pages::new(width * height * depth).ok_or(status::OUT_OF_MEMORY)?);
-        let region =
-            Region { address: pages.address(), place: Place::Pinned, allocated: true, _keep_mapped: Some(pages) };
+        let region = Region {
+            address: pages.address(),
+            place: Place::Pinned,
+            allocated: true,
+            writable: true,
+            _keep_mapped: Some(pages),
+        };
         let staging = Side { region, pitch: width, slice: width * height };
         let first_half = Transfer { source: self.source, destination: staging, extent: self.extent };
         first_half.run();
@@ -96,11 +106,12 @@ impl Driver {
                     address,
                     place,
                     allocated: found.live || found.resident,
+                    writable: found.is_writable(),
                     _keep_mapped: found.pages.clone(),
                 })
             }
             None if may_be_pageable && !self.memory.is_reserved(address) && pages::is_mapped(address, size) => {
-                Ok(Region { address, place: Place::Pageable, allocated: true, _keep_mapped: None })
+                Ok(Region { address, place: Place::Pageable, allocated: true, writable: true, _keep_mapped: None })
             }
             _ => {
                 let place = self.memory.describe(address);
@@ -141,7 +152,9 @@ impl Driver {
             return Ok(None);
         }
         let source = self.side("source", &copy.source, extent)?;
-        Ok(Some(Transfer { source, destination: self.side("destination", &copy.destination, extent)?, extent }))
+        let destination = self.side("destination", &copy.destination, extent)?;
+        destination.region.require_writable()?;
+        Ok(Some(Transfer { source, destination, extent }))
     }
 
     fn copy(&mut self, copy: Copy3d, stream: Option<Handle>) -> Result<Wait> {
@@ -163,8 +176,26 @@ impl Driver {
         Ok(if blocks { self.run_in_order(stream, work) } else { self.enqueue(stream, work, Vec::new()) })
     }
 
-    fn check_peers(&self, contexts: [Handle; 2]) -> Result {
-        contexts.into_iter().try_for_each(|context| self.given_or_current(context).map(drop))
+    /// Without a stream, a peer copy is ordered with the legacy streams of both contexts and of the current one.
+    fn copy_between(&mut self, copy: Copy3d, contexts: [Handle; 2], stream: Option<Handle>) -> Result<Wait> {
+        let legacy = |context| self.given_or_current(context).map(|context| self.contexts[context].legacy_stream);
+        let others = [legacy(contexts[0])?, legacy(contexts[1])?];
+        if stream.is_some() {
+            return self.copy(copy, stream);
+        }
+        let own = self.resolve_stream(0)?;
+        for stream in [own, others[0], others[1]] {
+            self.active_capture(stream)?;
+        }
+        let earlier = others.into_iter().flat_map(|other| self.predecessors(other)).collect();
+        // Only the copy's own wait matters: the others are for room in a queue.
+        let _ = self.enqueue(own, Work::nothing(), earlier);
+        let wait = self.copy(copy, None)?;
+        let copied = Vec::from_iter(self.tail(own));
+        for other in others {
+            let _ = self.enqueue(other, Work::nothing(), copied.clone());
+        }
+        Ok(wait)
     }
 }
 
@@ -183,26 +214,6 @@ fn copy_1d(to: (u32, usize), from: (u32, usize), size: usize, stream: Option<Han
 fn copy_peer(to: usize, from: usize, contexts: [Handle; 2], size: usize, stream: Option<Handle>) -> Code {
     let copy = linear((MEMORY_DEVICE, to), (MEMORY_DEVICE, from), size);
     call(|driver| driver.copy_between(copy, contexts, stream))
-}
-
-impl Driver {
-    /// The synchronous form is ordered with the legacy streams of both contexts too, which waiting for it ensures.
-    fn copy_between(&mut self, copy: Copy3d, contexts: [Handle; 2], stream: Option<Handle>) -> Result<Wait> {
-        self.check_peers(contexts)?;
-        if stream.is_some() {
-            return self.copy(copy, stream);
-        }
-        let stream = self.resolve_stream(0)?;
-        let Some(transfer) = self.transfer(&copy)? else { return Ok(Wait::default()) };
-        self.active_capture(stream)?;
-        let mut earlier = Vec::new();
-        for context in contexts {
-            earlier.extend(self.predecessors(self.contexts[self.given_or_current(context)?].legacy_stream));
-        }
-        let mut task = self.next_task(stream, transfer.into_work()?);
-        task.after.extend(earlier);
-        Ok(Wait::running(task))
-    }
 }
 
 fn copy_2d(copy: Ptr<Copy2d>, stream: Option<Handle>) -> Code {

@@ -3,12 +3,12 @@
 use super::allocate::{free, free_when_idle};
 use super::pages;
 use super::space::Kind;
-use super::view::REGISTER_READ_ONLY;
 use crate::abi::prelude::*;
 
 const PORTABLE: u32 = 1;
 const DEVICE_MAP: u32 = 2;
 const WRITE_COMBINED: u32 = 4;
+pub const REGISTER_READ_ONLY: u32 = 8;
 
 impl Driver {
     fn host_flags(&self, address: usize) -> Result<u32> {

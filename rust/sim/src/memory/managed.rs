@@ -105,6 +105,7 @@ extern "system" fn cuMemAdvise(address: usize, size: usize, advice: u32, device:
 #[unsafe(no_mangle)]
 extern "system" fn cuMemAdvise_v2(address: usize, size: usize, advice: u32, location: Location) -> Code {
     call(|driver| {
+        driver.refuse_unsafe_call()?;
         let processor = driver.processor(location);
         for run in driver.hints(address, size)? {
             match advice {

@@ -55,7 +55,9 @@ impl Driver {
         let row_bytes = width.saturating_mul(element);
         ensure(height == 1 || row_bytes <= pitch, INVALID_VALUE.because("a row is longer than the pitch"))?;
         let size = (height - 1).saturating_mul(pitch).saturating_add(row_bytes);
-        Ok(Some(Fill { memset: *memset, region: self.region("memset", address, size, false)? }))
+        let region = self.region("memset", address, size, false)?;
+        region.require_writable()?;
+        Ok(Some(Fill { memset: *memset, region }))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::pages::PAGE;
 use super::space::{Allocation, Kind};
-use super::view::REGISTER_READ_ONLY;
 use crate::abi::prelude::*;
 use crate::abi::structs::{MEMORY_DEVICE, MEMORY_HOST};
 
@@ -35,12 +34,9 @@ fn value(attribute: u32, address: usize, found: Option<&Allocation>) -> Result<V
         10 | 15 | 21 => Value::Int(0), // IPC, RDMA and decompression
         RANGE_START => word(|found| found.base),
         RANGE_SIZE => word(|found| found.size),
-        13 => int(|_| 1),     // mapped
-        14 => Value::Long(0), // shareable handle types
-        16 => int(|found| match found.kind {
-            Kind::Registered { flags } if flags & REGISTER_READ_ONLY != 0 => 1,
-            _ => 3,
-        }),
+        13 => int(|_| 1),                                           // mapped
+        14 => Value::Long(0),                                       // shareable handle types
+        16 => int(|found| if found.is_writable() { 3 } else { 1 }), // access flags
         17 => word(|found| if let Kind::Pooled(pool) = found.kind { pool } else { 0 }),
         18 => word(|found| found.end().next_multiple_of(PAGE) - found.base / PAGE * PAGE),
         19 => word(|found| found.base / PAGE * PAGE),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
 
+use super::host::REGISTER_READ_ONLY;
 use super::managed::Hints;
 use super::pages::Pages;
 use crate::abi::prelude::*;
@@ -62,6 +63,10 @@ impl Allocation {
 
     pub fn is_on_device(&self) -> bool {
         !self.is_host() && !self.is_managed()
+    }
+
+    pub fn is_writable(&self) -> bool {
+        !matches!(self.kind, Kind::Registered { flags } if flags & REGISTER_READ_ONLY != 0)
     }
 
     pub fn end(&self) -> usize {

@@ -8,8 +8,6 @@ use super::space::{Allocation, Kind};
 use crate::abi::prelude::*;
 use crate::driver::lock;
 
-pub const REGISTER_READ_ONLY: u32 = 8;
-
 pub struct KernelView {
     context: Handle,
     /// Keeps what the kernel has used mapped, even if it is freed meanwhile.
@@ -41,8 +39,7 @@ unsafe impl ferrule_ptx::Memory for KernelView {
         let found = driver.memory.containing(usize::try_from(address).ok()?)?;
         (found.resident && self.may_access(&driver, found)).then(|| {
             lock(&self.used).insert(found.base, found.pages.clone());
-            let writable = !matches!(found.kind, Kind::Registered { flags } if flags & REGISTER_READ_ONLY != 0);
-            ferrule_ptx::Allocation { base: found.base as u64, size: found.size as u64, writable }
+            ferrule_ptx::Allocation { base: found.base as u64, size: found.size as u64, writable: found.is_writable() }
         })
     }
 

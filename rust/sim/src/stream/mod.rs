@@ -7,12 +7,14 @@ pub mod queue;
 pub mod threads;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use crate::abi::prelude::*;
 use crate::abi::structs::{AttributeValue, HostCall, HostFunction};
 use crate::code::launch::ATTRIBUTE_PRIORITY;
 use operation::Operation;
 use queue::{Queue, Wait, Work};
+use threads::CallbackThread;
 
 /// From the greatest to the least. Every stream has a thread to itself, so priority changes nothing.
 pub const PRIORITIES: RangeInclusive<i32> = -5..=0;
@@ -70,6 +72,19 @@ impl Driver {
 
     pub fn device_of_stream(&self, stream: Handle) -> usize {
         self.contexts[self.streams[stream].context].device
+    }
+
+    fn callbacks_of(&self, stream: Handle) -> Arc<CallbackThread> {
+        self.contexts[self.streams[stream].context].callbacks.clone()
+    }
+
+    /// For the queries that the real driver counts as using a stream, and so refuses during its capture.
+    fn uncaptured_stream(&mut self, handle: Handle) -> Result<Handle> {
+        let stream = self.resolve_stream(handle)?;
+        if self.streams[stream].capture.is_some() {
+            self.refuse_if_capturing(stream)?;
+        }
+        Ok(stream)
     }
 
     pub fn is_legacy(&self, stream: Handle) -> bool {
@@ -132,10 +147,7 @@ extern "system" fn cuStreamQuery(handle: Handle) -> Code {
 #[unsafe(no_mangle)]
 extern "system" fn cuStreamGetFlags(handle: Handle, out: Ptr<u32>) -> Code {
     call(|driver| {
-        let stream = driver.resolve_stream(handle)?;
-        if driver.streams[stream].capture.is_some() {
-            driver.refuse_if_capturing(stream)?;
-        }
+        let stream = driver.uncaptured_stream(handle)?;
         out.write(driver.streams[stream].flags)
     })
 }
@@ -159,14 +171,14 @@ extern "system" fn cuStreamGetCtx_v2(handle: Handle, out: Ptr<Handle>, green: Pt
 #[unsafe(no_mangle)]
 extern "system" fn cuStreamGetDevice(handle: Handle, out: Ptr<i32>) -> Code {
     call(|driver| {
-        let stream = driver.resolve_stream(handle)?;
+        let stream = driver.uncaptured_stream(handle)?;
         out.write(driver.device_of_stream(stream) as i32)
     })
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn cuStreamGetId(handle: Handle, out: Ptr<u64>) -> Code {
-    call(|driver| out.write(driver.resolve_stream(handle)? as u64))
+    call(|driver| out.write(driver.uncaptured_stream(handle)? as u64))
 }
 
 fn unmodelled_attribute(attribute: u32) -> Error {
@@ -230,10 +242,11 @@ extern "system" fn cuStreamAddCallback(handle: Handle, callback: Option<Callback
         let stream = driver.resolve_stream(handle)?;
         let callback = callback.filter(|_| flags == 0).ok_or(INVALID_VALUE)?;
         driver.refuse_if_capturing(stream)?;
+        let callbacks = driver.callbacks_of(stream);
         let work = Work::unconditional(move |engine| {
             let status = engine.check().err().map_or(0, |error| error.code);
             // SAFETY: the caller gave this function for this data.
-            engine.callbacks.run(move || unsafe { callback(handle, status, data) });
+            callbacks.run(move || unsafe { callback(handle, status, data) });
         });
         Ok(driver.enqueue(stream, work, Vec::new()))
     })

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::queue::{Signal, Task, Wait, Work};
+use super::threads::CallbackThread;
 use crate::abi::prelude::*;
 use crate::abi::structs::{Copy3d, HostCall, Memset};
 use crate::code::launch::KernelCall;
@@ -60,7 +61,7 @@ impl Driver {
             Operation::Kernel(call) => self.kernel_work(call)?,
             Operation::Copy(copy) => self.transfer(copy)?.map_or(Ok(Work::nothing()), Transfer::into_work)?,
             Operation::Memset(memset) => self.fill(memset)?.map_or(Ok(Work::nothing()), Fill::into_work)?,
-            Operation::Host(call) => host_work(*call)?,
+            Operation::Host(call) => host_work(*call, self.callbacks_of(stream))?,
             // An executable graph issues the nodes of its children itself.
             Operation::Child(_) | Operation::Empty => return Ok(Wait::default()),
             Operation::WaitEvent(event) => return self.issue_wait(stream, *event),
@@ -82,7 +83,7 @@ impl Driver {
         Wait::running(self.next_task(stream, work))
     }
 
-    pub fn next_task(&mut self, stream: Handle, work: Work) -> Task {
+    fn next_task(&mut self, stream: Handle, work: Work) -> Task {
         let after = self.predecessors(stream);
         let (context, blocking) = (self.streams[stream].context, self.streams[stream].is_blocking());
         let context = &mut self.contexts[context];
@@ -109,11 +110,11 @@ impl Driver {
     }
 }
 
-fn host_work(call: HostCall) -> Result<Work> {
+fn host_work(call: HostCall, callbacks: Arc<CallbackThread>) -> Result<Work> {
     let function = call.function.ok_or(INVALID_VALUE)?;
-    Ok(Work::new(move |engine| {
+    Ok(Work::new(move |_| {
         // SAFETY: the caller gave this function for this data.
-        engine.callbacks.run(move || unsafe { function(call.data) });
+        callbacks.run(move || unsafe { function(call.data) });
         Ok(())
     }))
 }

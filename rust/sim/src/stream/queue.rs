@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use super::threads::{self, CallbackThread};
+use super::threads;
 use crate::abi::entry::Finish;
 use crate::abi::prelude::*;
 use crate::driver::lock;
@@ -24,7 +24,6 @@ pub struct Engine {
     fault: OnceLock<Error>,
     /// Set with `fault`. It ends running kernels, and drops the work that has not started.
     pub cancelled: AtomicBool,
-    pub callbacks: CallbackThread,
 }
 
 impl Engine {

@@ -23,7 +23,7 @@ pub fn in_user_callback() -> bool {
     IN_USER_CALLBACK.get()
 }
 
-/// A thread that runs the user's functions one after another. It starts on first use.
+/// A thread that runs the user's functions one after another. It starts on first use and ends after its owner.
 #[derive(Default)]
 pub struct CallbackThread(OnceLock<Sender<Job>>);
 
