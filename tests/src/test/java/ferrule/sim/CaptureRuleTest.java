@@ -60,6 +60,7 @@ class CaptureRuleTest {
                 () -> cuStreamSynchronize(scene.nonBlocking));
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "synchronising the context", () -> cuCtxSynchronize());
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "allocating", () -> cuMemAlloc(new CUdeviceptr(), 4));
+        invalidates("STREAM_CAPTURE_UNSUPPORTED", "setting a limit", () -> cuCtxSetLimit(0, 1024));
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "pinning", () -> cuMemAllocHost(new Pointer(), 4));
         invalidates("STREAM_CAPTURE_UNSUPPORTED", "allocating in another stream",
                 () -> cuMemAllocAsync(new CUdeviceptr(), 4, scene.nonBlocking));

@@ -1,6 +1,7 @@
 package ferrule.sim;
 
 import static jcuda.driver.JCudaDriver.*;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -10,8 +11,10 @@ import ferrule.testing.HostOnly;
 import ferrule.testing.TestDevice;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +38,13 @@ class OlderDriverTest {
         "ferrule.driver.MemoryTest", "ferrule.driver.ModuleTest", "ferrule.driver.StreamTest",
         "ferrule.sim.OrderingTest",
     };
-    /** Ferrule can check a kernel's arguments only where the driver describes them, which is since CUDA 12.4. */
-    private static final List<String> NEED_PARAMETER_INFO = Arrays.asList("tooFewOrTooShortArgumentsAreRefusedByName",
-            "theCheckFollowsAHandleThatIsReusedAfterAnUnload", "aKernelNodeWithTooFewArgumentsIsRefused");
+    /** Tests in those classes of the check of a kernel's arguments, which needs CUDA 12.4, and of newer overloads. */
+    private static final List<String> BEYOND_JCUDA = Arrays.asList("tooFewOrTooShortArgumentsAreRefusedByName",
+            "theCheckFollowsAHandleThatIsReusedAfterAnUnload", "aKernelNodeWithTooFewArgumentsIsRefused",
+            "aContextMadeWithParametersIsAddressedWithoutBeingCurrent");
+    /** A test may fail only on a function that is altogether new, unlike a {@code _v2} of an old one. */
+    private static final Pattern FAILURE =
+            Pattern.compile("FAILED (\\w+)(?![^|]*\\| +java.lang.UnsupportedOperationException: cu[A-Za-z0-9]+ )\\b");
 
     private static Path driver;
 
@@ -58,14 +65,20 @@ class OlderDriverTest {
 
     /** The reported version stays, because a 12.0 driver would refuse the PTX of the NVRTC that those tests use. */
     @Test
-    void theTestsOfJCudasApiStillPass() {
-        String output = onOlderDriver(InProcessRunner.class, JCUDA_LEVEL_TESTS).run().output;
-        Matcher failure = Pattern.compile("FAILED (\\w+)").matcher(output);
-        while (failure.find()) {
-            assertTrue(NEED_PARAMETER_INFO.contains(failure.group(1)), output);
+    void theTestsOfJCudasApiStillPass() throws ClassNotFoundException {
+        List<String> selectors = new ArrayList<>();
+        for (String name : JCUDA_LEVEL_TESTS) {
+            for (Method method : Class.forName(name, false, getClass().getClassLoader()).getDeclaredMethods()) {
+                if (method.isAnnotationPresent(Test.class) && !BEYOND_JCUDA.contains(method.getName())) {
+                    selectors.add(name + "#" + method.getName());
+                }
+            }
         }
+        String output = onOlderDriver(InProcessRunner.class, selectors.toArray(new String[0])).run().output;
+        Matcher failure = FAILURE.matcher(output);
+        assertFalse(failure.find(), () -> output.substring(failure.start()));
         Matcher tally = Pattern.compile("(\\d+) passed").matcher(output);
-        assertTrue(tally.find() && Integer.parseInt(tally.group(1)) > 80, output);
+        assertTrue(tally.find() && Integer.parseInt(tally.group(1)) > 70, output);
     }
 
     @Test

@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
+import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -19,6 +21,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import jcuda.CudaException;
 import jcuda.Pointer;
+import jcuda.driver.CUcontext;
 import jcuda.driver.CUstream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -136,6 +139,19 @@ class OrderingTest {
         cuStreamDestroy(stream);
         gate.countDown();
         assertEquals(7, scene.digits());
+    }
+
+    @Test
+    void aBlockedHostFunctionHoldsUpNoneInAnotherContext() {
+        CUcontext other = new CUcontext();
+        cuCtxCreate(other, 0, TestDevice.device());
+        Cleanup.afterTest(() -> cuCtxDestroy(other));
+        CountDownLatch gate = Scene.gate(scene.stream);
+        cuLaunchHostFunc(null, String::valueOf, null);
+        cuCtxSynchronize();
+        cuCtxPopCurrent(new CUcontext());
+        assertTrue(isBusy(scene.stream));
+        gate.countDown();
     }
 
     @Test

@@ -62,6 +62,7 @@ class WrongCallTest {
         row("INVALID_VALUE", "unknown context flags", () -> cuCtxCreate(new CUcontext(), 0x100, device));
         row("INVALID_VALUE", "two scheduling flags", () -> cuCtxCreate(new CUcontext(), 3, device));
         row("INVALID_VALUE", "unknown primary flags", () -> cuDevicePrimaryCtxSetFlags(device, 0x100));
+        row("INVALID_VALUE", "a primary flag that is always on", () -> cuDevicePrimaryCtxSetFlags(device, 8));
         row("INVALID_VALUE", "an unknown limit", () -> cuCtxGetLimit(new long[1], 99));
         row("UNSUPPORTED_LIMIT", "a limit of older devices", () -> cuCtxGetLimit(new long[1], 3));
         row("INVALID_VALUE", "a huge stack", () -> cuCtxSetLimit(CUlimit.CU_LIMIT_STACK_SIZE, 1 << 30));
