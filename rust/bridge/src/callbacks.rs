@@ -20,6 +20,8 @@ static EXITING: AtomicBool = AtomicBool::new(false);
 
 /// The id under which Java keeps the callback of the calling thread.
 const OF_CALLING_THREAD: usize = 0;
+/// The id of cuBLAS's log callback, which takes no user data and belongs to the process.
+const CUBLAS_LOG: usize = usize::MAX;
 
 unsafe extern "C" {
     safe fn atexit(handler: extern "C" fn()) -> c_int;
@@ -98,6 +100,10 @@ extern "system" fn log(id: usize, level: c_int, message: usize, length: usize) {
     dispatch(id, level.into(), message as jlong, length as jlong);
 }
 
+extern "C" fn cublas_log(message: usize) {
+    dispatch(CUBLAS_LOG, message as jlong, 0, 0);
+}
+
 /// `kind` is an ordinal of `Callbacks.Kind`.
 #[unsafe(no_mangle)]
 extern "system" fn Java_ferrule_internal_core_Callbacks_trampoline(
@@ -114,8 +120,14 @@ extern "system" fn Java_ferrule_internal_core_Callbacks_trampoline(
                 env.get_static_method_id(&class, "dispatch", "(IJJJ)J")?,
             ))
         })?;
-        let trampolines: [*const (); 5] =
-            [host_function as _, stream_callback as _, occupancy as _, async_notification as _, log as _];
+        let trampolines: [*const (); 6] = [
+            host_function as _,
+            stream_callback as _,
+            occupancy as _,
+            async_notification as _,
+            log as _,
+            cublas_log as _,
+        ];
         Ok(trampolines[kind as usize] as usize as jlong)
     })
 }

@@ -37,9 +37,22 @@ macro_rules! scalars {
 
 scalars!(u8: jbyte, u16: jshort, i32: jint, i64: jlong, usize: jlong, f32: f32, f64: f64);
 
+impl Carried for () {
+    type Java = ();
+
+    unsafe fn from_java((): ()) {}
+}
+
+impl Returned for () {
+    fn into_java(self) {}
+}
+
 /// A struct that C takes by value, and Java gives by address.
 #[repr(C)]
 pub struct ByValue<Fields>(Fields);
+
+#[repr(C, align(16))]
+pub struct DoubleComplex([f64; 2]);
 
 impl<Fields> Carried for ByValue<Fields> {
     type Java = jlong;
@@ -51,7 +64,28 @@ impl<Fields> Carried for ByValue<Fields> {
 }
 
 /// Defines the JNI function `$entry`, which calls the export `$name`. Nothing in it can panic, so it needs no guard.
+/// A result after `=>` is a struct, and goes to an address that Java passes last.
 macro_rules! entry {
+    ($entry:ident, $library:ident, $name:literal, $since:literal, ($($parameter:ident: $c:ty),*) => $result:ty) => {
+        #[unsafe(no_mangle)]
+        #[allow(non_snake_case)]
+        unsafe extern "system" fn $entry(
+            env: *mut jni::sys::JNIEnv,
+            _class: jni::sys::jclass,
+            $($parameter: <$c as $crate::entry::Carried>::Java,)*
+            result_at: jni::sys::jlong,
+        ) {
+            use $crate::library::{Library, Symbol};
+            static SYMBOL: Symbol = Symbol::new(Library::$library, $name, $since);
+            // SAFETY: as below, and the Java caller has made room for the result.
+            unsafe {
+                let Some(address) = SYMBOL.require(env) else { return };
+                let function: unsafe extern "system" fn($($c),*) -> $result = std::mem::transmute(address);
+                let result = function($($crate::entry::Carried::from_java($parameter)),*);
+                (result_at as usize as *mut $result).write_unaligned(result);
+            }
+        }
+    };
     ($entry:ident, $library:ident, $name:literal, $since:literal, ($($parameter:ident: $c:ty),*) -> $result:ty) => {
         #[unsafe(no_mangle)]
         #[allow(non_snake_case)]

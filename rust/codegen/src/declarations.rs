@@ -98,6 +98,14 @@ impl Shape {
             _ => Scalar::Word,
         }
     }
+
+    /// The size of anything but a struct, as a Java expression.
+    pub fn java_size(&self) -> String {
+        match self {
+            Self::Array(element, length) => format!("{length} * {}", element.java_size()),
+            other => other.carrier().java_size(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -33,6 +33,18 @@ const DRIVER: Library = Library {
     header: Some("cuda.h"),
 };
 
+const CUBLAS: Library = Library {
+    name: "cublas",
+    prefix: "Cublas",
+    package: "jcuda.jcublas",
+    facade: Some("JCublas2"),
+    opened_as: ("Cublas", "CUBLAS"),
+    cudarc: Some(("cublas", 13000)),
+    all_constants: false,
+    reference: "https://docs.nvidia.com/cuda/cublas/index.html#{}",
+    header: None,
+};
+
 pub const ALL: &[Library] = &[
     Library { name: "core", package: "jcuda", facade: None, cudarc: None, header: None, ..DRIVER },
     DRIVER,
@@ -58,9 +70,37 @@ pub const ALL: &[Library] = &[
         reference: "https://docs.nvidia.com/cuda/nvrtc/index.html#{}",
         header: None,
     },
+    CUBLAS,
+    Library { name: "legacyblas", prefix: "LegacyBlas", facade: Some("JCublas"), ..CUBLAS },
+    Library {
+        name: "curand",
+        prefix: "Curand",
+        package: "jcuda.jcurand",
+        facade: Some("JCurand"),
+        opened_as: ("Curand", "CURAND"),
+        cudarc: Some(("curand", 13000)),
+        reference: "https://docs.nvidia.com/cuda/curand/group__{}.html",
+        ..CUBLAS
+    },
+    Library {
+        name: "cufft",
+        prefix: "Cufft",
+        package: "jcuda.jcufft",
+        facade: Some("JCufft"),
+        opened_as: ("Cufft", "CUFFT"),
+        cudarc: Some(("cufft", 13000)),
+        reference: "https://docs.nvidia.com/cuda/cufft/index.html#{}",
+        ..CUBLAS
+    },
 ];
 
 impl Library {
+    /// Where rows share a package, each has its own facade, and the first has the other listed classes.
+    pub fn generates(&self, class: &str) -> bool {
+        let sharing = || ALL.iter().filter(|other| other.package == self.package);
+        sharing().next().is_some_and(|first| first.name == self.name) && sharing().all(|it| it.facade != Some(class))
+    }
+
     pub fn internal_package(&self) -> String {
         format!("ferrule.internal.{}", self.name)
     }

@@ -20,6 +20,15 @@ impl Attributes {
         unknown.map_or(Ok(()), |(word, _)| anyhow::bail!("`{word}` is not one of {}", known.join(", ")))
     }
 
+    /// Adds the words of `defaults` that are not there yet; one direction stands in for another.
+    pub fn or(&self, defaults: &Self) -> Self {
+        let directions = ["in", "out", "inout"];
+        let is_there = |word: &str| {
+            self.has(word) || directions.contains(&word) && directions.iter().any(|direction| self.has(direction))
+        };
+        Self(self.0.iter().chain(defaults.0.iter().filter(|(word, _)| !is_there(word))).cloned().collect())
+    }
+
     /// Rewrites the text in every bracket.
     pub fn map_text(&self, rewrite: impl Fn(&str) -> String) -> Self {
         Self(self.0.iter().map(|(word, text)| (word.clone(), text.as_deref().map(&rewrite))).collect())

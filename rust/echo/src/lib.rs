@@ -62,6 +62,9 @@ impl Outcome for () {
 mod entry {
     #[repr(C)]
     pub struct ByValue<Fields>(Fields);
+
+    #[repr(C, align(16))]
+    pub struct DoubleComplex([f64; 2]);
 }
 
 impl<Fields> Argument for entry::ByValue<Fields> {
@@ -70,7 +73,18 @@ impl<Fields> Argument for entry::ByValue<Fields> {
     }
 }
 
+/// The listener gives the address of a struct that is returned.
+impl<Fields> Outcome for entry::ByValue<Fields> {
+    fn from_word(word: u64) -> Self {
+        // SAFETY: the test keeps a struct of plain numbers at that address until the call has returned.
+        unsafe { (word as usize as *const Self).as_ref().map_or(std::mem::zeroed(), |it| std::ptr::read(it)) }
+    }
+}
+
 macro_rules! export {
+    ($function:ident, $name:literal, $parameters:tt => $result:ty) => {
+        export!($function, $name, $parameters -> $result);
+    };
     ($function:ident, $name:literal, ($($parameter:ident: $c:ty),*) -> $result:ty) => {
         #[unsafe(no_mangle)]
         #[allow(non_snake_case, clippy::unused_unit)]

@@ -4,6 +4,7 @@
 
 use super::java::{JavaFile, forward, give_back, head};
 use super::lowering::{Lowered, lower};
+use crate::listing::Variable;
 use crate::model::Model;
 use crate::model::functions::Method;
 use anyhow::Result;
@@ -26,7 +27,15 @@ pub fn all(model: &Model) -> Result<Vec<JavaFile>> {
         let mut file = JavaFile::new(&model.library.internal_package(), name, model.library.name);
         file.utility_class("Checks and marshals arguments, and returns the status without throwing for it.");
         for method in methods.iter().filter(|it| class_of(it) == *name) {
-            file.method(head("public static", &method.signature), &body(method, model)?);
+            let (mut signature, mut lines) = (method.signature.clone(), Vec::new());
+            for Variable { java_type, name } in &mut signature.parameters {
+                if let Some(class) = model.wrappers.get(java_type) {
+                    lines.push(format!("NativePointerObject {name} = {class}.handleOf({name}Wrapper);"));
+                    *name += "Wrapper";
+                }
+            }
+            lines.extend(body(method, model)?);
+            file.method(head("public static", &signature), &lines);
         }
         file.close();
         Ok(file)
@@ -50,6 +59,10 @@ fn body(method: &Method, model: &Model) -> Result<Vec<String>> {
     if mentions(&work, &["frame.", "(frame"]) {
         work.insert(0, "try (Frame frame = Frame.open(function)) {".into());
         work.push("}".into());
+    }
+    if let Some(shortcut) = method.options.text("shortcut") {
+        let attempt = [&format!("int shortcut = {shortcut};"), "if (shortcut >= 0) {", "return shortcut;", "}"];
+        work.splice(..0, attempt.map(String::from));
     }
     if mentions(&work, &["function,", "function)"]) {
         lines.push(format!("final String function = \"{}\";", method.signature.head.name));
@@ -76,14 +89,19 @@ fn marshalled_call(method: &Method, model: &Model) -> Result<Vec<String>> {
     lines.extend(stream.as_ref().map(|stream| format!("StreamWork.prepare(frame, {stream});")));
     lines.extend(hook("before"));
 
-    let values: Vec<&str> = lowered.iter().map(|it| it.value.as_str()).collect();
+    let mut values: Vec<&str> = lowered.iter().map(|it| it.value.as_str()).collect();
+    let returned = method.signature.head.java_type.as_str();
+    let returns_complex = returned.ends_with("Complex");
+    if returns_complex {
+        lines.push("long resultAt = frame.allocate(16);".into());
+        values.push("resultAt");
+    }
     let export = method.export.as_ref().map_or("", |(export, _)| export);
     let call = format!("{}Native.{export}({})", model.library.prefix, values.join(", "));
 
     let mut finish: Vec<String> = lowered.iter().flat_map(|it| it.finish.clone()).collect();
-    let writes_host_memory = lines
-        .iter()
-        .any(|line| line.contains("HostPointers.destination") || line.contains("HostPointers.copyDestination"));
+    let writes_host_memory =
+        lines.iter().any(|line| line.contains(".destination(") || line.contains(".copyDestination("));
     finish.extend((writes_host_memory || options.has("writes")).then(|| "frame.writeBack();".to_owned()));
     finish.extend(
         options.text("keeps").map(|holder_and_node| format!("GraphReferences.keep(frame, {holder_and_node});")),
@@ -94,8 +112,17 @@ fn marshalled_call(method: &Method, model: &Model) -> Result<Vec<String>> {
     let call = match &stream {
         Some(stream) => format!("StreamWork.submitted(frame, {stream}, {call})"),
         None if method.signature.head.java_type == "String" => format!("Strings.read({call})"),
+        None if method.arguments.iter().any(|it| it.attributes.has("placed")) => {
+            format!("MemoryPlace.settle(frame, {call})")
+        }
         None => call,
     };
+    if returns_complex || returned == "void" {
+        lines.push(format!("{call};"));
+        lines.extend(always.into_iter().chain(on_success));
+        lines.extend(returns_complex.then(|| format!("return Complexes.{returned}At(frame, resultAt);")));
+        return Ok(lines);
+    }
     if always.is_empty() && on_success.is_empty() && !options.has("failed") {
         lines.push(give_back(&method.signature, &call));
         return Ok(lines);

@@ -21,9 +21,11 @@ pub fn java(model: &Model) -> Option<JavaFile> {
     let mut file = JavaFile::new(&library.internal_package(), &format!("{}Native", library.prefix), library.name);
     file.utility_class("The C functions, unchecked. Pointers, and structs passed by value, are given by address.");
     for entry in &model.entries {
-        let parameters: Vec<String> =
+        let mut parameters: Vec<String> =
             entry.parameters.iter().map(|(name, it)| format!("{} {name}", it.carrier().java())).collect();
-        let returns = if entry.returns == Shape::Void { "void" } else { entry.returns.carrier().java() };
+        let by_address = matches!(entry.returns, Shape::Array(..));
+        parameters.extend(by_address.then(|| "long resultAt".to_owned()));
+        let returns = if entry.returns == Shape::Void || by_address { "void" } else { entry.returns.carrier().java() };
         file.line(format!("public static native {returns} {}({});", entry.export, parameters.join(", ")));
     }
     file.close();
@@ -62,25 +64,32 @@ fn rust_entry(entry: &Entry, model: &Model) -> Result<String> {
     ))
 }
 
-/// The C function's parameters and result, as `(name: type, ...) -> type`.
+/// The C function's parameters and result, as `(name: type, ...) -> type`; `=>` marks a complex result.
 pub fn rust_signature(entry: &Entry, model: &Model) -> Result<String> {
     let mut parameters = Vec::new();
     for (name, shape) in &entry.parameters {
         let escape = if crate::cudarc::RUST_KEYWORDS.contains(&name.as_str()) { "r#" } else { "" };
         parameters.push(format!("{escape}{name}: {}", c_type(shape, &model.declarations)?));
     }
-    let returns = if entry.returns == Shape::Void { "()" } else { entry.returns.carrier().rust() };
-    Ok(format!("({}) -> {returns}", parameters.join(", ")))
+    let returns = match &entry.returns {
+        Shape::Void => "-> ()".to_owned(),
+        Shape::Array(..) => format!("=> {}", c_type(&entry.returns, &model.declarations)?),
+        other => format!("-> {}", other.carrier().rust()),
+    };
+    Ok(format!("({}) {returns}", parameters.join(", ")))
 }
 
 fn c_type(shape: &Shape, declarations: &Declarations) -> Result<String> {
-    if !matches!(shape, Shape::Struct(_)) {
+    if !matches!(shape, Shape::Struct(_) | Shape::Array(..)) {
         return Ok(shape.carrier().rust().to_owned());
     }
     // Each supported ABI passes a struct of equal scalars like a struct with one array of them.
     let scalars = scalars(shape, declarations)?;
     ensure!(scalars.iter().all(|it| *it == scalars[0]), "a struct of mixed fields cannot be passed by value");
-    Ok(format!("crate::entry::ByValue<[{}; {}]>", scalars[0].rust(), scalars.len()))
+    let fields = format!("[{}; {}]", scalars[0].rust(), scalars.len());
+    // CUDA aligns a complex number to its size, and Windows passes one of 16 bytes as the address of such a copy.
+    let is_double_complex = matches!(shape, Shape::Array(..)) && scalars[0] == Scalar::Double;
+    Ok(format!("crate::entry::ByValue<{}>", if is_double_complex { "crate::entry::DoubleComplex" } else { &fields }))
 }
 
 fn scalars(shape: &Shape, declarations: &Declarations) -> Result<Vec<Scalar>> {

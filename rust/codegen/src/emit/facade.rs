@@ -11,8 +11,8 @@ pub fn class(model: &Model) -> Option<JavaFile> {
     let mut file = JavaFile::new(library.package, name, library.name);
     file.doc(&[
         format!(
-            "CUDA's {} API. Each function returns its status, or throws it after {{@link #setExceptionsEnabled}}.",
-            library.name
+            "{} Each function returns its status, or throws it after {{@link #setExceptionsEnabled}}.",
+            model.summary.clone().unwrap_or(format!("CUDA's {} API.", library.name))
         ),
         "A wrong argument throws before CUDA is called, and a missing library throws {@link UnsatisfiedLinkError}."
             .into(),
@@ -57,9 +57,9 @@ pub fn class(model: &Model) -> Option<JavaFile> {
     Some(file)
 }
 
-/// An `int` is a status, unless the overlay says `plain`.
+/// An `int` is a status, unless the overlay says `plain` or gives the `status` apart.
 pub fn returns_status(method: &Method) -> bool {
-    method.signature.head.java_type == "int" && !method.options.has("plain")
+    method.signature.head.java_type == "int" && !method.options.has("plain") && !method.options.has("status")
 }
 
 fn body(method: &Method, model: &Model) -> Vec<String> {
@@ -72,6 +72,13 @@ fn body(method: &Method, model: &Model) -> Vec<String> {
         _ => (Vec::new(), calls::class_of(method)),
     };
     let call = forward(&class, &method.signature);
+    if let Some(status) = method.options.text("status") {
+        let returned = method.signature.head.java_type.as_str();
+        lines.push(if returned == "void" { format!("{call};") } else { format!("{returned} result = {call};") });
+        lines.extend(["if (exceptionsEnabled) {".into(), format!("check({status}, \"{name}\");"), "}".into()]);
+        lines.extend((returned != "void").then(|| "return result;".to_owned()));
+        return lines;
+    }
     lines.push(give_back(
         &method.signature,
         &if returns_status(method) { format!("check({call}, \"{name}\")") } else { call },

@@ -31,10 +31,15 @@ pub fn of(method: &Method, model: &Model) -> Vec<String> {
     paragraphs
 }
 
+fn is_written_by_kernels(argument: &Argument) -> bool {
+    argument.attributes.has("device") && matches!(argument.shape, Shape::Pointer { constant: false, .. })
+}
+
 fn parameter(argument: &Argument) -> String {
     let mut facts = vec![
         match argument.direction {
             Direction::In if argument.attributes.has("end") => "in, and refused afterwards",
+            Direction::In if is_written_by_kernels(argument) => "in and out",
             Direction::In => "in",
             Direction::Out => "out",
             Direction::InOut => "in and out",
@@ -56,6 +61,7 @@ fn parameter(argument: &Argument) -> String {
         Some(extent) => facts.push(format!("at least {{@code {extent}}} {unit}")),
         None if java_type.ends_with("[]") => facts.push("one element".into()),
         None if argument.attributes.has("address") => facts.push("an address, not a Java array".into()),
+        None if argument.attributes.has("device") => facts.push("memory that the device can reach".into()),
         None => {}
     }
     facts.extend(argument.attributes.text("doc").map(String::from));

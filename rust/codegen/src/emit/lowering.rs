@@ -60,6 +60,12 @@ impl Lowering<'_> {
             self.result.value = expression.to_owned();
             return Ok(());
         }
+        if let (Some(expression), Shape::Scalar(_)) = (argument.attributes.text("by"), &argument.shape)
+            && argument.shape.carrier().java() == java_type
+        {
+            self.result.prepare.push(format!("{java_type} {} = {expression};", self.local));
+            return Ok(());
+        }
         if let Some(expression) = argument.attributes.text("by") {
             self.require();
             self.bind(expression);
@@ -70,6 +76,14 @@ impl Lowering<'_> {
             Shape::Scalar(scalar) => self.result.value = narrowed(name, java_type, scalar.java()),
             Shape::Handle { width, .. } => self.handle(*width),
             Shape::Struct(class) => self.one_struct(class)?,
+            Shape::Array(..) => {
+                self.require();
+                self.bind(&format!("Complexes.lower(frame, {name})"));
+            }
+            Shape::Pointer { .. } if argument.attributes.has("device") => {
+                self.require();
+                self.bind(&format!("MemoryPlace.onDevice({name}, function, \"{name}\")"));
+            }
             Shape::Pointer { to, .. } if !argument.attributes.has("address") => self.pointer_to(to)?,
             _ => {
                 self.require();
@@ -91,7 +105,14 @@ impl Lowering<'_> {
                 self.bind(&format!("Strings.lower(frame, {name}, \"{name}\")"));
             }
             _ if java_type == "String[]" => self.strings(target)?,
-            (Shape::Void | Shape::Scalar(_), extent) if java_type == "Pointer" => self.host_memory(target, extent)?,
+            (_, extent) if argument.attributes.has("placed") => self.host_memory(target, extent)?,
+            (Shape::Void | Shape::Scalar(_) | Shape::Array(..), extent) if java_type == "Pointer" => {
+                self.host_memory(target, extent)?
+            }
+            (Shape::Scalar(scalar), None) if java_type == scalar.java() => {
+                self.bind("frame.slot()");
+                self.result.prepare.push(format!("frame.put{}({}, {name});", scalar.accessor(), self.local));
+            }
             (Shape::Scalar(scalar), None) if is_array => self.one_scalar(*scalar),
             (Shape::Scalar(scalar), Some(count)) if is_array => self.scalars(*scalar, count),
             (Shape::Struct(class), None) if !is_array => self.one_struct(class)?,
@@ -268,8 +289,8 @@ impl Lowering<'_> {
         let name = self.name;
         let bytes = match (target, extent) {
             (Shape::Void, extent) => extent.context("host memory needs an extent")?.to_owned(),
-            (element, None) => element.carrier().java_size(),
-            (element, Some(count)) => format!("Check.times({count}, {})", element.carrier().java_size()),
+            (element, None) => element.java_size(),
+            (element, Some(count)) => format!("Check.times({count}, {})", element.java_size()),
         };
         let how = match (self.argument.direction, self.argument.attributes.has("copied")) {
             (Direction::In, false) => "source",
@@ -278,7 +299,9 @@ impl Lowering<'_> {
             (_, true) => "copyDestination",
         };
         self.require();
-        self.bind(&format!("HostPointers.{how}(frame, {name}, \"{name}\", {bytes})"));
+        let place = self.argument.attributes.text("placed").unwrap_or("HostPointers");
+        let pointer = if self.java_type == "Pointer" { name.to_owned() } else { format!("Pointer.to({name})") };
+        self.bind(&format!("{place}.{how}(frame, {pointer}, \"{name}\", {bytes})"));
         Ok(())
     }
 

@@ -78,7 +78,9 @@ fn field_cell(field: &Field) -> Option<String> {
 }
 
 fn facts(attributes: &Attributes) -> String {
-    let present = ["by", "fixed", "select", "result", "address"].into_iter().filter(|word| attributes.has(word));
+    let present = ["by", "fixed", "select", "result", "address", "device", "placed"]
+        .into_iter()
+        .filter(|word| attributes.has(word));
     present.map(|word| format!(";{word}={}", plain(attributes.text(word).unwrap_or_default()))).collect()
 }
 

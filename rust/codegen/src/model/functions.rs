@@ -7,10 +7,12 @@ use crate::listing::{self, Class, Member, Variable};
 use crate::overlay::{Attributes, Statement};
 use anyhow::{Context, Result, bail, ensure};
 
-const OPTIONS: &[&str] = &["as", "by", "before", "after", "failed", "async", "keeps", "writes", "always", "doc"];
+const OPTIONS: &[&str] = &[
+    "as", "by", "before", "after", "failed", "async", "keeps", "writes", "always", "doc", "plain", "status", "shortcut",
+];
 const ATTRIBUTES: &[&str] = &[
     "in", "out", "inout", "new", "of", "retain", "unlisted", "end", "address", "by", "fixed", "type", "select",
-    "nullable", "copied", "doc",
+    "nullable", "copied", "doc", "device", "placed",
 ];
 const STREAMS: &[&str] = &["CUstream", "cudaStream_t"];
 
@@ -86,7 +88,7 @@ pub fn bind(
 impl Functions {
     fn add(&mut self, statement: &Statement, section: &mut Section, declarations: &Declarations) -> Result<()> {
         match statement.word(0)? {
-            "integer-handles" | "same" | "hand-written" | "value" | "struct" | "converts" => {}
+            "integer-handles" | "same" | "hand-written" | "value" | "struct" | "converts" | "wraps" | "summary" => {}
             "section" => *section = Section { name: statement.word(1)?.into(), page: statement.word(2)?.into() },
             "native" => {
                 for export in &statement.words[1..] {
@@ -194,7 +196,7 @@ fn argument(java: Variable, shape: &Shape, attributes: Attributes) -> Result<Arg
     let direction = match shape {
         _ if any(&["inout"]) => Direction::InOut,
         _ if any(&["out", "new", "of", "retain"]) => Direction::Out,
-        _ if any(&["in", "end", "address", "by", "fixed"]) => Direction::In,
+        _ if any(&["in", "end", "address", "device", "by", "fixed"]) => Direction::In,
         // `const` says that one struct or one string is read; every other pointer needs a word.
         Shape::Pointer { to, constant: true } if matches!(**to, Shape::Struct(_) | Shape::Scalar(Scalar::Char)) => {
             Direction::In
@@ -223,6 +225,7 @@ fn derived(name: &str, shape: &Shape, attributes: &Attributes) -> Variable {
     let java_type = match (attributes.text("type"), shape) {
         (Some(chosen), _) => chosen.to_owned(),
         (None, Shape::Pointer { to, .. }) if !attributes.has("address") => match &**to {
+            _ if attributes.has("device") || attributes.has("placed") => "Pointer".to_owned(),
             Shape::Scalar(Scalar::Char) if !many => "String".to_owned(),
             Shape::Pointer { to, .. } if **to == Shape::Scalar(Scalar::Char) => "String[]".to_owned(),
             Shape::Void => "Pointer".to_owned(),

@@ -1,6 +1,7 @@
 //! Joins a library's C declarations, JCuda's listing and the overlay into what the emitters write.
 
 pub mod constants;
+mod families;
 pub mod functions;
 pub mod structs;
 
@@ -20,6 +21,8 @@ pub struct Model {
     pub declarations: Declarations,
     pub entries: Vec<Entry>,
     pub methods: Vec<Method>,
+    /// Opens the Javadoc of the facade.
+    pub summary: Option<String>,
     pub facade_constants: Vec<Constant>,
     /// The facade's fields that hold an object, each with the Java expression of its value.
     pub facade_values: Vec<(Member, String)>,
@@ -27,15 +30,17 @@ pub struct Model {
     pub handles: Vec<Class>,
     pub interfaces: Vec<Class>,
     pub structs: Vec<structs::Struct>,
+    /// Handle classes that hold a `NativePointerObject` instead of being one, and the class that takes it out.
+    pub wrappers: BTreeMap<String, String>,
 }
 
 impl Model {
     pub fn build(library: &'static Library, generator: &Path, cudarc: &Path) -> Result<Self> {
         let overlay_file = generator.join(format!("overlay/{}.txt", library.name));
-        let statements = overlay::parse(&read_to_string(&overlay_file)?)?;
+        let mut declarations = read_declarations(library, &overlay_file.with_extension("rs"), cudarc)?;
+        let statements = families::expand(overlay::parse(&read_to_string(&overlay_file)?)?, &declarations);
         let of_kind =
             |kind: &'static str| statements.iter().filter(move |it| it.word(0).is_ok_and(|word| word == kind));
-        let mut declarations = read_declarations(library, &overlay_file.with_extension("rs"), cudarc)?;
         declarations.integer_handles.extend(of_kind("integer-handles").flat_map(|it| it.words[1..].to_vec()));
         for statement in of_kind("same") {
             let (name, other) = (statement.word(1)?, statement.word(2)?);
@@ -49,6 +54,7 @@ impl Model {
         listed.retain(|class| !hand_written.contains(&class.name) && !class.name.contains('$'));
         let facade =
             listed.extract_if(.., |class| Some(class.name.as_str()) == library.facade).next().unwrap_or_default();
+        listed.retain(|class| library.generates(&class.name));
 
         let Functions { entries, methods, .. } = functions::bind(library, &statements, &declarations, &facade)?;
         let facade_values = facade.fields.iter().map(|field| {
@@ -75,8 +81,11 @@ impl Model {
             let class = handles.iter_mut().find(|it| it.name == to).with_context(|| format!("{to} is no handle"))?;
             class.constructors.push(listing::member(&format!("public {to}({from} other)"))?);
         }
+        let wrappers = of_kind("wraps").map(|it| Ok((it.word(1)?.to_owned(), it.word(2)?.to_owned())));
         Ok(Self {
             library,
+            summary: of_kind("summary").find_map(|it| it.options.text("doc")).map(String::from),
+            wrappers: wrappers.collect::<Result<_>>()?,
             entries,
             methods,
             facade_constants: constants::of_facade(library, &facade, &declarations),

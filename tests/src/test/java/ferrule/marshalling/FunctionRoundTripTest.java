@@ -3,8 +3,14 @@ package ferrule.marshalling;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import ferrule.internal.core.Abi;
+import ferrule.internal.core.Block;
 import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
 import ferrule.internal.core.Strings;
+import ferrule.internal.math.Complexes;
+import ferrule.internal.math.HandleState;
+import ferrule.internal.math.MemoryPlace;
 import ferrule.testing.HostOnly;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
@@ -15,6 +21,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import jcuda.cuComplex;
+import jcuda.cuDoubleComplex;
+import jcuda.jcurand.curandGenerator;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -31,6 +40,11 @@ class FunctionRoundTripTest {
         Echo.start();
         Echo.always("nvrtcGetNumSupportedArchs", arguments -> {
             Memory.put(arguments[0], 4, 1);
+            return 0;
+        });
+        // Pinned memory stands in for the arrays of cuBLAS's batched functions.
+        Echo.always("cuMemHostAlloc", arguments -> {
+            Memory.put(arguments[0], Abi.WORD, new Block(arguments[1]).address);
             return 0;
         });
     }
@@ -61,15 +75,27 @@ class FunctionRoundTripTest {
             for (int i = 0; i < probes.size(); i++) {
                 probes.get(i).inC.run(arguments[function.cells.indexOf(visible.get(i))]);
             }
-            return expected == null ? 0 : returned == String.class ? Strings.lower(frame, "text", "") : Values.inC(expected);
+            return expected == null ? 0 : resultInC(expected, frame);
         }, () -> method.invoke(null, probes.stream().map(probe -> probe.value).toArray()));
-        assertEquals(expected, result);
+        assertEquals(String.valueOf(expected), String.valueOf(result));
         for (Probe probe : probes) {
             probe.afterwards.run();
         }
         if (returned == int.class) {
             failureComesBack(function, method, visible, values, frame);
         }
+    }
+
+    /** A text and a complex number go by address. */
+    private static long resultInC(Object result, Frame frame) {
+        if (result instanceof String) {
+            return Strings.lower(frame, (String) result, "");
+        }
+        if (result instanceof cuComplex) {
+            return Complexes.lower(frame, (cuComplex) result);
+        }
+        boolean isComplex = result instanceof cuDoubleComplex;
+        return isComplex ? Complexes.lower(frame, (cuDoubleComplex) result) : Values.inC(result);
     }
 
     /** With new values, since the first call may have destroyed its handle. */
@@ -99,6 +125,12 @@ class FunctionRoundTripTest {
             for (int i = 0; i < count(function, parameter); i++) {
                 Array.set(probe.value, i, Values.number(type.getComponentType(), smallValue(function, parameter) + i));
             }
+        }
+        if (type == curandGenerator.class && function.name().startsWith("curandGenerate")) {
+            // Only a host generator writes to a Java array.
+            curandGenerator generator = (curandGenerator) probe.value;
+            Handles.created(generator, type, Handles.value(generator), null);
+            HandleState.attach(generator, MemoryPlace.HOST);
         }
         return probe;
     }

@@ -13,6 +13,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
+import jcuda.cuComplex;
+import jcuda.cuDoubleComplex;
+import jcuda.jcufft.cufftHandle;
 
 /** One argument of a round trip: the Java value, what C checks and writes, and what Java then expects. */
 final class Probe {
@@ -59,8 +62,11 @@ final class Probe {
             strings();
         } else if (type.isArray()) {
             array(type.getComponentType());
-        } else if (type == Pointer.class && parameter.has("extent")) {
+        } else if (type == Pointer.class && isHostMemory()) {
             hostMemory();
+        } else if (type == cuComplex.class || type == cuDoubleComplex.class
+                || type.isPrimitive() && parameter.isPointer()) {
+            numberInMemory(type);
         } else if (type.isInterface() || type == Object.class) {
             callback(type);
         } else if (isPassedByReference(type)) {
@@ -70,8 +76,25 @@ final class Probe {
         }
     }
 
+    private boolean isHostMemory() {
+        boolean isOneNumber = parameter.get("c").matches("\\*(\\[])?(Int|Float|Double)")
+                && !parameter.has("device") && !parameter.has("address") && !parameter.has("by");
+        return parameter.has("extent") || parameter.has("placed") || isOneNumber;
+    }
+
+    private void numberInMemory(Class<?> type) throws Exception {
+        int width = parameter.width();
+        value = values.of(type, width);
+        long[] parts = Values.parts(value);
+        inC = at -> {
+            for (int i = 0; i < parts.length; i++) {
+                assertEquals(parts[i], Memory.get(at + (long) i * width, width), parameter.name());
+            }
+        };
+    }
+
     private boolean isPassedByReference(Class<?> type) {
-        boolean isHandle = NativePointerObject.class.isAssignableFrom(type);
+        boolean isHandle = NativePointerObject.class.isAssignableFrom(type) || type == cufftHandle.class;
         boolean yieldsAddress = written && parameter.get("c").matches("\\*Word|\\*\\*.*") && !parameter.has("by");
         return parameter.isPointer() && (Pointer.class.isAssignableFrom(type) ? yieldsAddress : isHandle);
     }

@@ -67,7 +67,10 @@ final class Row {
                 return 4;
             case "Long":
             case "Double":
+            case "[]Float":
                 return 8;
+            case "[]Double":
+                return 16;
             default:
                 return Abi.WORD;
         }

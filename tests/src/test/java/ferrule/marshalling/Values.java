@@ -2,10 +2,14 @@ package ferrule.marshalling;
 
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Internals;
+import ferrule.internal.cufft.Plans;
 import java.lang.reflect.Array;
 import java.util.Random;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
+import jcuda.cuComplex;
+import jcuda.cuDoubleComplex;
+import jcuda.jcufft.cufftHandle;
 
 /** Seeded values that fill their width, so that a swapped, narrowed or shifted one cannot pass for the right one. */
 final class Values {
@@ -24,6 +28,17 @@ final class Values {
     Object of(Class<?> type, int width) throws ReflectiveOperationException {
         if (NativePointerObject.class.isAssignableFrom(type)) {
             return handle(type, bits(width));
+        }
+        if (type == cufftHandle.class) {
+            cufftHandle plan = new cufftHandle();
+            Handles.assign(Plans.handleOf(plan), bits(width), null);
+            return plan;
+        }
+        if (type == cuComplex.class) {
+            return cuComplex.cuCmplx(random.nextFloat(), random.nextFloat());
+        }
+        if (type == cuDoubleComplex.class) {
+            return cuDoubleComplex.cuCmplx(random.nextDouble(), random.nextDouble());
         }
         if (type == float.class) {
             return random.nextFloat();
@@ -59,8 +74,22 @@ final class Values {
         return Handles.assign((NativePointerObject) type.getConstructor().newInstance(), value, null);
     }
 
+    /** What C should see for each part of a real or complex number. */
+    static long[] parts(Object number) {
+        if (number instanceof cuComplex) {
+            return new long[] {inC(((cuComplex) number).x), inC(((cuComplex) number).y)};
+        }
+        if (number instanceof cuDoubleComplex) {
+            return new long[] {inC(((cuDoubleComplex) number).x), inC(((cuDoubleComplex) number).y)};
+        }
+        return new long[] {inC(number)};
+    }
+
     /** What C should see for a number, a handle or a native pointer. */
     static long inC(Object value) {
+        if (value instanceof cufftHandle) {
+            return inC(Plans.handleOf((cufftHandle) value));
+        }
         if (value instanceof Float) {
             return Integer.toUnsignedLong(Float.floatToRawIntBits((Float) value));
         }

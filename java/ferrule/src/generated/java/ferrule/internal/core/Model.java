@@ -5,5 +5,5 @@ package ferrule.internal.core;
 public final class Model {
     private Model() { }
 
-    public static final long HASH = 0x2e43312a1778622cL;
+    public static final long HASH = 0x6960142820a9a469L;
 }

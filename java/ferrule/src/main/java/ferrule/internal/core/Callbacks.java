@@ -7,6 +7,7 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * Finds the Java code for a call from CUDA. CUDA holds only a number, so a callback costs no JNI reference.
@@ -16,7 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Callbacks {
     /** The C signatures that the bridge has a function for, in the bridge's order. */
     public enum Kind {
-        HOST_FUNCTION, STREAM_CALLBACK, OCCUPANCY, ASYNC_NOTIFICATION, LOG;
+        HOST_FUNCTION, STREAM_CALLBACK, OCCUPANCY, ASYNC_NOTIFICATION, LOG, CUBLAS_LOG;
 
         /** The function pointer to give to CUDA. */
         public long address() {
@@ -26,6 +27,8 @@ public final class Callbacks {
 
     /** For a C callback that takes no user data, and runs on the calling thread. Its id is 0. */
     public static final ThreadLocal<Callback> OF_CALLING_THREAD = new ThreadLocal<>();
+    /** For cuBLAS's log callback, which takes no user data either. Its id is -1. */
+    public static final AtomicReference<Callback> OF_CUBLAS_LOG = new AtomicReference<>();
 
     private static final Map<Integer, Entry> TABLE = new ConcurrentHashMap<>();
     private static final ReferenceQueue<Callback> COLLECTED = new ReferenceQueue<>();
@@ -75,7 +78,7 @@ public final class Callbacks {
     /** Called by the bridge. Nothing can be thrown at CUDA, so a failure is logged. */
     private static long dispatch(int id, long first, long second, long third) {
         try {
-            Callback callback = id == 0 ? OF_CALLING_THREAD.get() : find(id);
+            Callback callback = id == 0 ? OF_CALLING_THREAD.get() : id == -1 ? OF_CUBLAS_LOG.get() : find(id);
             return callback == null ? 0 : callback.run(first, second, third);
         } catch (Throwable thrown) {
             Logging.error("A CUDA callback threw an exception; the work after it goes on", thrown);

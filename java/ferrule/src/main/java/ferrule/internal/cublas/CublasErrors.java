@@ -1,0 +1,37 @@
+package ferrule.internal.cublas;
+
+import static jcuda.jcublas.cublasStatus.*;
+
+import ferrule.internal.core.Causes;
+import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.LibraryContext;
+import jcuda.CudaException;
+
+/** Turns a failed {@code cublasStatus} into an exception. */
+public final class CublasErrors {
+    private CublasErrors() {
+    }
+
+    public static int failed(int status, String function, boolean throwing) {
+        if (throwing) {
+            String name = stringFor(status);
+            if (name.startsWith("INVALID ")) {
+                name = HandleCalls.cublasGetStatusName(status) + " (" + status + ")";
+            }
+            String description = HandleCalls.cublasGetStatusString(status);
+            throw new CudaException(status, Causes.message(name, function, description, cause(status)));
+        }
+        Causes.forget();
+        return status;
+    }
+
+    private static String cause(int status) {
+        String noted = Causes.take(status);
+        if (noted != null || status == CUBLAS_STATUS_INVALID_VALUE || status == CUBLAS_STATUS_NOT_SUPPORTED) {
+            return noted;
+        }
+        String cause = LibraryContext.explain(CudaLibrary.CUBLAS, status == CUBLAS_STATUS_ALLOC_FAILED);
+        return cause == null && status == CUBLAS_STATUS_NOT_INITIALIZED
+                ? "A handle must come from cublasCreate, and JCublas needs cublasInit first." : cause;
+    }
+}

@@ -1,0 +1,65 @@
+package ferrule.internal.cublas;
+
+import ferrule.internal.core.Causes;
+import ferrule.internal.core.Check;
+import ferrule.internal.core.Internals;
+import ferrule.internal.core.Pointers;
+import ferrule.internal.core.Rows;
+import ferrule.internal.driver.LinearCopies;
+import ferrule.internal.math.LibraryContext;
+import jcuda.Pointer;
+import jcuda.jcublas.cublasStatus;
+
+/** The host end of cuBLAS's vector and matrix copies. A vector is a matrix of one row. */
+final class Transfers {
+    private static final int NO_SHORTCUT = -1;
+    private static final long SMALLEST_SHORTCUT = 64 * 1024;
+
+    private Transfers() {
+    }
+
+    static Rows vector(long n, long elementSize, long stride) {
+        return matrix(1, n, elementSize, stride);
+    }
+
+    static Rows matrix(long rows, long columns, long elementSize, long leading) {
+        return new Rows(0, Check.times(rows, elementSize), columns, 1, Check.times(leading, elementSize), 0);
+    }
+
+    /** A large array without gaps takes the driver's staged copy, which spares it a copy to native memory. */
+    static int toDevice(String function, long rows, long columns, long elementSize, Pointer host, String name,
+            long hostLeading, Pointer device, long deviceLeading) {
+        long bytes = solidBytes(rows, columns, elementSize, hostLeading, deviceLeading);
+        return !takesShortcut(host, device, bytes) ? NO_SHORTCUT
+                : status(LinearCopies.toDevice(function, Pointers.device(device, function, name), host, name, bytes));
+    }
+
+    static int toHost(String function, long rows, long columns, long elementSize, Pointer host, String name,
+            long hostLeading, Pointer device, long deviceLeading) {
+        long bytes = solidBytes(rows, columns, elementSize, hostLeading, deviceLeading);
+        return !takesShortcut(host, device, bytes) ? NO_SHORTCUT
+                : status(LinearCopies.toHost(function, host, name, Pointers.device(device, function, name), bytes));
+    }
+
+    private static long solidBytes(long rows, long columns, long elementSize, long hostLeading, long deviceLeading) {
+        return rows == hostLeading && rows == deviceLeading ? Check.times(Check.times(rows, columns), elementSize) : 0;
+    }
+
+    private static boolean takesShortcut(Pointer host, Pointer device, long bytes) {
+        if (bytes < SMALLEST_SHORTCUT || host == null || device == null || Internals.OF.array(host) == null
+                || !Pointers.isDeviceMemory(device)) {
+            return false;
+        }
+        LibraryContext.ensure();
+        return true;
+    }
+
+    private static int status(int ofDriver) {
+        if (ofDriver == 0) {
+            return 0;
+        }
+        String cause = LibraryContext.driverFailure(ofDriver);
+        Causes.note(cublasStatus.CUBLAS_STATUS_MAPPING_ERROR, () -> cause);
+        return cublasStatus.CUBLAS_STATUS_MAPPING_ERROR;
+    }
+}

@@ -1,0 +1,73 @@
+package ferrule.internal.math;
+
+import ferrule.internal.core.Check;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
+import ferrule.internal.core.HostMemory;
+import ferrule.internal.core.HostPointers;
+import ferrule.internal.core.Internals;
+import ferrule.internal.core.NativeMemory;
+import ferrule.internal.core.Pointers;
+import jcuda.Pointer;
+
+/** Where a library expects the memory behind a parameter. Null lowers to 0. */
+public abstract class MemoryPlace {
+    /** Memory that the CPU uses during the call. */
+    public static final MemoryPlace HOST = new HostPlace();
+    /** Memory that a kernel uses, with nothing to stand in for a Java array. */
+    public static final MemoryPlace DEVICE = new MemoryPlace() {
+        @Override
+        long lower(Frame frame, Pointer pointer, String name, long bytes, boolean written) {
+            return onDevice(pointer, frame.function(), name, bytes);
+        }
+    };
+
+    MemoryPlace() {
+    }
+
+    public final long source(Frame frame, Pointer pointer, String name, long bytes) {
+        return pointer == null ? 0 : lower(frame, pointer, name, bytes, false);
+    }
+
+    /** What the call leaves alone keeps its content. {@link Frame#writeBack} completes it. */
+    public final long destination(Frame frame, Pointer pointer, String name, long bytes) {
+        return pointer == null ? 0 : lower(frame, pointer, name, bytes, true);
+    }
+
+    abstract long lower(Frame frame, Pointer pointer, String name, long bytes, boolean written);
+
+    /** After a call with placed memory: returns its status, or the failure of the wait that stand-ins need. */
+    public static int settle(Frame frame, int status) {
+        return frame.holdsNothing() ? status : StandIns.settleLoans(frame, status);
+    }
+
+    /** The address of memory that a kernel will use after the call has returned. */
+    public static long onDevice(Pointer pointer, String function, String name) {
+        if (pointer == null || Pointers.isNative(pointer)) {
+            return Pointers.device(pointer, function, name);
+        }
+        return onDevice(pointer, function, name, 0);
+    }
+
+    static long onDevice(Pointer pointer, String function, String name, long bytes) {
+        if (Pointers.isNative(pointer)) {
+            long address = Pointers.device(pointer, function, name);
+            return Handles.known(pointer) == null ? address : HostPointers.ofNative(pointer, function, name, bytes);
+        }
+        Handles.optional(pointer, function, name);
+        if (!isPinnedBuffer(pointer)) {
+            String kind = Internals.OF.list(pointer) != null ? "a list of pointers"
+                    : Pointers.isDirect(pointer) ? "a direct buffer that is not pinned" : "a Java array";
+            throw Check.wrong(function, name, "is " + kind + ", which the device cannot reach; copy it to device"
+                    + " memory");
+        }
+        long offset = Internals.OF.offset(pointer);
+        Check.extent(offset, bytes, Internals.OF.capacity(pointer), function, name);
+        return NativeMemory.addressOf(Internals.OF.buffer(pointer)) + offset;
+    }
+
+    static boolean isPinnedBuffer(Pointer pointer) {
+        return Pointers.isDirect(pointer) && HostMemory.isPinned(
+                NativeMemory.addressOf(Internals.OF.buffer(pointer)) + Internals.OF.offset(pointer), 1);
+    }
+}

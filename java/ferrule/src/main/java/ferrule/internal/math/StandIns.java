@@ -1,0 +1,148 @@
+package ferrule.internal.math;
+
+import ferrule.internal.core.Check;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.HostPointers;
+import ferrule.internal.core.Internals;
+import ferrule.internal.core.NativeMemory;
+import ferrule.internal.core.Pointers;
+import ferrule.internal.driver.DriverErrors;
+import ferrule.internal.driver.DriverNative;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.LongSupplier;
+import jcuda.NativePointerObject;
+import jcuda.Pointer;
+import jcuda.driver.JCudaDriver;
+
+/**
+ * Memory that a kernel uses, for which a Java array, a list of pointers or a pageable buffer is accepted too: pinned
+ * memory stands in for it, and the call waits for its stream. The blocks are kept for the handle's next calls.
+ */
+public final class StandIns extends MemoryPlace {
+    private static final int SMALLEST_BLOCK = 1024;
+    private static final int FLAGS = JCudaDriver.CU_MEMHOSTALLOC_PORTABLE | JCudaDriver.CU_MEMHOSTALLOC_DEVICEMAP;
+
+    private final Queue<Pinned> idle = new ConcurrentLinkedQueue<>();
+    private final LongSupplier stream;
+    private final int failure;
+    private final boolean keepsBlocks;
+
+    private static final class Pinned {
+        long address;
+        long capacity;
+        /** While it is lent for an output: where its content goes, and how much of it. */
+        long returnTo;
+        long bytes;
+    }
+
+    /** The blocks that one call has borrowed. */
+    private final class Loans {
+        final List<Pinned> blocks = new ArrayList<>();
+        final long usedOn = stream.getAsLong();
+
+        int settle(int status) {
+            int waited = DriverNative.cuStreamSynchronize(usedOn);
+            for (Pinned block : blocks) {
+                if (block.returnTo != 0) {
+                    NativeMemory.copy(block.returnTo, block.address, block.bytes);
+                }
+            }
+            return status == 0 && waited != 0 ? failure : status;
+        }
+
+        void giveBack() {
+            idle.addAll(blocks);
+            if (!keepsBlocks) {
+                free();
+            }
+        }
+    }
+
+    /**
+     * {@code failure} is the library's status for a kernel that failed. Only a handle whose end Ferrule will see
+     * {@code keepsBlocks}.
+     */
+    public StandIns(LongSupplier stream, int failure, boolean keepsBlocks) {
+        this.stream = stream;
+        this.failure = failure;
+        this.keepsBlocks = keepsBlocks;
+    }
+
+    public void free() {
+        for (Pinned block = idle.poll(); block != null; block = idle.poll()) {
+            DriverNative.cuMemFreeHost(block.address);
+        }
+    }
+
+    static int settleLoans(Frame frame, int status) {
+        Loans loans = loansOf(frame);
+        return loans == null ? status : loans.settle(status);
+    }
+
+    private static Loans loansOf(Frame frame) {
+        for (Object borrowed : frame.borrowed()) {
+            if (borrowed instanceof Loans) {
+                return (Loans) borrowed;
+            }
+        }
+        return null;
+    }
+
+    @Override
+    long lower(Frame frame, Pointer pointer, String name, long bytes, boolean written) {
+        if (Pointers.isNative(pointer) || isPinnedBuffer(pointer)) {
+            return onDevice(pointer, frame.function(), name, bytes);
+        }
+        NativePointerObject[] list = Internals.OF.list(pointer);
+        for (int i = 0; list != null && i < list.length; i++) {
+            if (list[i] instanceof Pointer && !Pointers.isNative((Pointer) list[i])) {
+                onDevice((Pointer) list[i], frame.function(), name + "[" + i + "]");
+            }
+        }
+        long host = written ? HostPointers.destination(frame, pointer, name, bytes)
+                : HostPointers.source(frame, pointer, name, bytes);
+        Loans loans = loansOf(frame);
+        if (loans == null) {
+            loans = new Loans();
+            refuseCapture(frame, name, loans.usedOn);
+            frame.borrow(loans);
+            frame.onClose(loans::giveBack);
+        }
+        Pinned block = take(frame, bytes);
+        loans.blocks.add(block);
+        block.returnTo = written ? host : 0;
+        block.bytes = bytes;
+        NativeMemory.copy(block.address, host, bytes);
+        return block.address;
+    }
+
+    private static void refuseCapture(Frame frame, String name, long stream) {
+        LibraryContext.ensure();
+        long state = frame.slot();
+        if (DriverNative.cuStreamIsCapturing(stream, state) == 0 && frame.getInt(state) != 0) {
+            throw Check.wrong(frame.function(), name, "is Java memory, but the stream is capturing, and the graph would"
+                    + " keep its address after the call; use device or pinned memory");
+        }
+    }
+
+    private Pinned take(Frame frame, long bytes) {
+        for (Pinned block : idle) {
+            if (block.capacity >= bytes && idle.remove(block)) {
+                return block;
+            }
+        }
+        // Powers of two bound what a handle keeps when its batches grow.
+        Pinned block = new Pinned();
+        block.capacity = Math.max(SMALLEST_BLOCK, Long.highestOneBit(bytes) << 1);
+        long at = frame.slot();
+        int status = DriverNative.cuMemHostAlloc(at, block.capacity, FLAGS);
+        if (status != 0) {
+            throw DriverErrors.exception(status, frame.function());
+        }
+        block.address = frame.getWord(at);
+        return block;
+    }
+}
