@@ -136,12 +136,15 @@ fn no_call_crashes_panics_or_hangs() {
     exports.sort_by(|a, b| a.name.cmp(&b.name));
     ok!(cuInit(0));
     let mut caller = Caller { random: 2026, handles: Vec::new(), addresses: Vec::new() };
-    let mut succeeded = HashSet::new();
+    let (mut succeeded, mut contexts) = (HashSet::new(), [0; 3]);
     for round in 0..CALLS {
         if round % 200 == 0 {
             // Captures that nothing has ended must not keep these calls from succeeding.
             ok!(cuThreadExchangeStreamCaptureMode(&mut { RELAXED_CAPTURE }));
-            caller.handles.extend([make!(cuCtxCreate_v2(0, 0)), make!(cuStreamCreate(0)), make!(cuGraphCreate(0))]);
+            status!(cuCtxDestroy_v2(contexts[round / 200 % contexts.len()]));
+            let context = make!(cuCtxCreate_v2(0, 0));
+            contexts[round / 200 % contexts.len()] = context;
+            caller.handles.extend([context, make!(cuStreamCreate(0)), make!(cuGraphCreate(0))]);
             caller.addresses.push(make!(cuMemAlloc_v2(64usize)));
         }
         let export = &exports[caller.below(exports.len())];

@@ -32,19 +32,17 @@ import org.junit.jupiter.api.io.TempDir;
 @HostOnly
 @EnabledOnOs(value = OS.LINUX, disabledReason = "hides exports by editing an ELF file")
 class OlderDriverTest {
-    private static final String[] JCUDA_LEVEL_TESTS = {
+    /** These test JCuda's API, and some newer functions with it. */
+    private static final String[] DRIVER_TESTS = {
         "ferrule.driver.ContextTest", "ferrule.driver.CopyTest", "ferrule.driver.DeviceTest",
         "ferrule.driver.GraphNodeTest", "ferrule.driver.GraphTest", "ferrule.driver.LaunchTest",
         "ferrule.driver.MemoryTest", "ferrule.driver.ModuleTest", "ferrule.driver.StreamTest",
-        "ferrule.sim.OrderingTest",
     };
-    /** Tests in those classes of the check of a kernel's arguments, which needs CUDA 12.4, and of newer overloads. */
-    private static final List<String> BEYOND_JCUDA = Arrays.asList("tooFewOrTooShortArgumentsAreRefusedByName",
-            "theCheckFollowsAHandleThatIsReusedAfterAnUnload", "aKernelNodeWithTooFewArgumentsIsRefused",
-            "aContextMadeWithParametersIsAddressedWithoutBeingCurrent");
-    /** A test may fail only on a function that is altogether new, unlike a {@code _v2} of an old one. */
-    private static final Pattern FAILURE =
-            Pattern.compile("FAILED (\\w+)(?![^|]*\\| +java.lang.UnsupportedOperationException: cu[A-Za-z0-9]+ )\\b");
+    /** Before CUDA 12.4 nothing can refuse too few kernel arguments, and the driver would read past them. */
+    private static final List<String> NEED_PARAMETER_INFO = Arrays.asList("tooFewOrTooShortArgumentsAreRefusedByName",
+            "theCheckFollowsAHandleThatIsReusedAfterAnUnload", "aKernelNodeWithTooFewArgumentsIsRefused");
+    private static final Pattern OTHER_FAILURE =
+            Pattern.compile("FAILED \\w+\\b(?![^|]*\\| +java.lang.UnsupportedOperationException: cu)");
 
     private static Path driver;
 
@@ -63,19 +61,29 @@ class OlderDriverTest {
         Files.write(driver, library);
     }
 
+    /** These use JCuda's signatures alone, many of them for functions that have a newer version. */
+    @Test
+    void jcudasApiNeedsNoNewerExport() {
+        String output = onOlderDriver(InProcessRunner.class, "ferrule.sim.OrderingTest", "ferrule.sim.CaptureRuleTest",
+                "ferrule.sim.WrongCallTest#devicesAndContexts", "ferrule.sim.WrongCallTest#memory",
+                "ferrule.sim.WrongCallTest#streamsAndEvents", "ferrule.sim.WrongCallTest#modulesAndLaunches",
+                "ferrule.sim.WrongCallTest#graphs").environment("FERRULE_SIM_DRIVER_VERSION", "12.0").output();
+        assertTrue(output.matches("(?s).* \\d{3} passed, 0 failed, 0 skipped.*"), output);
+    }
+
     /** The reported version stays, because a 12.0 driver would refuse the PTX of the NVRTC that those tests use. */
     @Test
-    void theTestsOfJCudasApiStillPass() throws ClassNotFoundException {
+    void theDriverTestsPassUnlessTheyCallANewerFunction() throws ClassNotFoundException {
         List<String> selectors = new ArrayList<>();
-        for (String name : JCUDA_LEVEL_TESTS) {
+        for (String name : DRIVER_TESTS) {
             for (Method method : Class.forName(name, false, getClass().getClassLoader()).getDeclaredMethods()) {
-                if (method.isAnnotationPresent(Test.class) && !BEYOND_JCUDA.contains(method.getName())) {
+                if (method.isAnnotationPresent(Test.class) && !NEED_PARAMETER_INFO.contains(method.getName())) {
                     selectors.add(name + "#" + method.getName());
                 }
             }
         }
         String output = onOlderDriver(InProcessRunner.class, selectors.toArray(new String[0])).run().output;
-        Matcher failure = FAILURE.matcher(output);
+        Matcher failure = OTHER_FAILURE.matcher(output);
         assertFalse(failure.find(), () -> output.substring(failure.start()));
         Matcher tally = Pattern.compile("(\\d+) passed").matcher(output);
         assertTrue(tally.find() && Integer.parseInt(tally.group(1)) > 70, output);
