@@ -34,13 +34,18 @@ pub fn ensure(condition: bool, error: Error) -> Result {
 
 macro_rules! errors {
     ($($name:ident = $code:literal, $description:literal;)*) => {
-        $(pub const $name: Error = Error { code: $code, reason: None };)*
+        $(
+            #[allow(dead_code, reason = "every code has a name, though the simulator returns only some")]
+            pub const $name: Error = Error { code: $code, reason: None };
+        )*
 
         /// The NUL-terminated name and the description of a code.
         fn describe(code: Code) -> Option<(&'static str, &'static CStr)> {
-            let errors = [$(($name.code, concat!("CUDA_ERROR_", stringify!($name), "\0"), $description),)*];
-            let mut all = errors.into_iter().chain([(0, "CUDA_SUCCESS\0", c"no error")]);
-            all.find(|entry| entry.0 == code).map(|(_, name, description)| (name, description))
+            match code {
+                0 => Some(("CUDA_SUCCESS\0", c"no error")),
+                $($code => Some((concat!("CUDA_ERROR_", stringify!($name), "\0"), $description)),)*
+                _ => None,
+            }
         }
     };
 }
