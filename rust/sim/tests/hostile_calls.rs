@@ -158,6 +158,10 @@ fn no_call_crashes_panics_or_hangs() {
             succeeded.insert(&export.name);
             let made = export.parameters.iter().position(|parameter| parameter == "out: Ptr<Handle>");
             caller.handles.extend(made.map(|index| buffers[index][0]));
+            // Every failure calls every log listener, so they must not pile up.
+            if export.name == "cuLogsRegisterCallback" && a[2] != 0 {
+                ok!(cuLogsUnregisterCallback(buffers[2][0]));
+            }
             caller.addresses.extend(export.name.contains("cuMemAlloc").then_some(buffers[0][0]));
         }
     }
