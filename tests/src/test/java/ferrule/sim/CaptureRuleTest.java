@@ -42,8 +42,8 @@ class CaptureRuleTest {
             cuStreamWaitEvent(scene.stream, scene.event, 0);
         });
         row("ILLEGAL_STATE, 1 nodes", "beginning twice", () -> cuStreamBeginCapture(scene.stream, 0));
-        row("INVALID_VALUE, 1 nodes", "a memset past the end",
-                () -> cuMemsetD8Async(scene.memory, (byte) 0, Scene.BYTES + 1, scene.stream));
+        row("INVALID_VALUE, 1 nodes", "a copy past the end",
+                () -> cuMemcpyDtoDAsync(scene.memory, scene.otherMemory, Scene.BYTES + 1, scene.stream));
         row("INVALID_VALUE, 1 nodes", "freeing ordinary memory", () -> cuMemFreeAsync(scene.otherMemory, scene.stream));
         row("STREAM_CAPTURE_IMPLICIT, 1 nodes", "asking about the default stream",
                 () -> cuStreamIsCapturing(null, new int[1]));

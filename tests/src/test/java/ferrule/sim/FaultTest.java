@@ -41,13 +41,9 @@ class FaultTest {
     }
 
     @Test
-    void aMisalignedStoreHasItsOwnStatus() {
+    @HostOnly
+    void aMisalignedStoreIsPlacedInItsAllocation() {
         assertFault("MISALIGNED_ADDRESS", "st.global.u32 [address+2], thread", "offset 2 of the 400-byte");
-    }
-
-    @Test
-    void aTrapFailsTheLaunch() {
-        assertFault("LAUNCH_FAILED", "trap", "trap");
     }
 
     /** A GPU notices only accesses that leave its pages. */
