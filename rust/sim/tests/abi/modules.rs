@@ -59,6 +59,29 @@ fn a_library_has_globals_per_context_and_managed_variables_once() {
 }
 
 #[test]
+fn the_linker_resolves_a_call_into_another_input() {
+    let fixture = Fixture::new();
+    let caller = ".extern .func store(.param .u64 p);
+        .visible .entry k(.param .u64 p) {
+            .reg .b64 a; .param .u64 q; ld.param.u64 a, [p]; st.param.u64 [q], a; call store, (q); ret;
+        }";
+    let callee = ".visible .func store(.param .u64 p) { .reg .b64 a; ld.param.u64 a, [p]; st.u32 [a], 6; ret; }";
+    let (mut link, mut image) = (NULL, NULL);
+    ok!(cuLinkCreate_v2(0, NULL, NULL, &raw mut link));
+    let mut add_and_complete = |body: &str| {
+        let unit = format!("{HEADER}{body}");
+        ok!(cuLinkAddData_v2(link, 1, unit.as_ptr(), unit.len(), NULL, 0, NULL, NULL));
+        status!(cuLinkComplete(link, &raw mut image, NULL))
+    };
+    let log = logged(|| assert_eq!(add_and_complete(caller), 999));
+    assert!(log.contains("store"), "{log}");
+    assert_eq!(add_and_complete(callee), 0);
+    let kernel = make!(cuModuleGetFunction(make!(cuModuleLoadData(image)), c"k".as_ptr()));
+    ok!(cuLinkDestroy(link));
+    assert_eq!((launch(kernel, NULL, fixture.cell, 0), read(fixture.cell)), (0, 6));
+}
+
+#[test]
 fn every_code_has_a_name_and_a_description() {
     let text = |export: &str, code: u32| {
         let mut text: *const c_char = std::ptr::null();
