@@ -164,6 +164,13 @@ impl Format {
         if self.magnitude(doubled) < 2 * self.least_normal() { result & self.sign() } else { result }
     }
 
+    /// Like `encode`, with the flushing of `compute_flushing`.
+    pub fn encode_flushing(self, value: f64, round: Round) -> u64 {
+        let result = self.encode(value, round);
+        let is_tiny = self.magnitude(self.encode(2.0 * value, round)) < 2 * self.least_normal();
+        if is_tiny { result & self.sign() } else { result }
+    }
+
     pub fn square_root(self, bits: u64, round: Round) -> u64 {
         let value = self.decode(bits);
         let root = self.encode(value.sqrt(), NEAREST);

@@ -91,17 +91,19 @@ impl Decoder<'_, '_> {
     /// `bfe`, `bfi`, `bmsk` and `szext`.
     pub fn bit_field(&mut self) -> Result<Op> {
         let ty = self.ty(|ty| (untyped(ty) || arithmetic(ty)) && ty.bits >= 32)?;
+        // The bits of a position or length that the hardware looks at.
+        let used = if ty.bits == 32 { 0xff } else { u64::MAX };
         let extract = move |value: u64, start: u64, length: u64| match length {
             0 => 0,
             _ => Type::new(ty.class, length.min(64) as u32).extend((ty.number(value) >> start.min(64)) as u64),
         };
         match self.opcode {
             "bfe" => {
-                self.compute(ty, &[ty, B32, B32], move |[a, start, length, _]| extract(a, start % 256, length % 256))
+                self.compute(ty, &[ty, B32, B32], move |[a, start, length, _]| extract(a, start & used, length & used))
             }
-            "bfi" => self.compute(ty, &[ty, ty, B32, B32], |[field, base, start, length]| {
-                let start = start as u32 % 256;
-                let mask = ones(length % 256).unbounded_shl(start);
+            "bfi" => self.compute(ty, &[ty, ty, B32, B32], move |[field, base, start, length]| {
+                let start = (start & used) as u32;
+                let mask = ones(length & used).unbounded_shl(start);
                 base & !mask | field.unbounded_shl(start) & mask
             }),
             _ => {

@@ -60,13 +60,17 @@ impl Decoder<'_, '_> {
         self.require(round.is_some() || to.bits() >= from.bits())?;
         let (flushes, saturates) = (self.flag("ftz"), self.flag("sat"));
         let (relu, stays_finite) = (self.flag("relu"), self.flag("satfinite"));
-        let flush =
-            move |format: Format, bits| if flushes && format == Format::Single { format.flush(bits) } else { bits };
+        // The hardware ignores `ftz` in a conversion to `f16`.
+        let flushes_input = flushes && from == Format::Single && to != Format::Half;
         let convert = move |bits: u64| {
-            // The hardware ignores `ftz` in a conversion to `f16`.
-            let value = from.decode(if to == Format::Half { bits } else { flush(from, bits) });
+            let value = from.decode(if flushes_input { from.flush(bits) } else { bits });
             let value = integral.map_or(value, |round| round_to_integer(value, round));
-            let result = flush(to, to.encode(value, round.unwrap_or(NEAREST)));
+            let round = round.unwrap_or(NEAREST);
+            let result = if flushes && to == Format::Single {
+                to.encode_flushing(value, round)
+            } else {
+                to.encode(value, round)
+            };
             match result - u64::from(stays_finite && to.magnitude(result) == to.infinity()) {
                 result if saturates => to.saturate(result),
                 result if relu => to.relu(result),
