@@ -63,6 +63,7 @@ pub struct Run {
     pub threads: u32,
     /// The length of the buffer, whose address every 8 bytes of the parameters hold.
     pub words: usize,
+    pub cooperative: bool,
     pub cancel: AtomicBool,
     pub output: Mutex<Vec<u8>>,
 }
@@ -93,7 +94,7 @@ impl Run {
             variables: &addresses[1..],
             memory: &buffers,
             print: &|text, _| self.output.lock().unwrap().extend(text),
-            cooperative: false,
+            cooperative: self.cooperative,
             cancel: &self.cancel,
         })?;
         Ok(buffers.0[0].words().map(|word| word.load(Relaxed)).collect())

@@ -57,3 +57,20 @@ fn lanes_call_different_functions_through_one_pointer() {
         unary: .callprototype (.reg .b32 _) _ (.reg .b32 _); call (%r2), %rd2, (%t), unary; st.u32 [%own], %r2;";
     assert_eq!(Run::new(1, 6).launch(&kernel(functions, body)).unwrap(), [0, 1, 4, 9, 8, 25]);
 }
+
+#[test]
+fn a_cooperative_grid_has_memory_for_its_barrier() {
+    let body = "mov.u32 %r1, %envreg1; mov.u32 %r2, %envreg2; mov.b64 %rd1, {%r2, %r1};
+        setp.ne.u32 %p1, %t, 0; @%p1 bra met; red.add.u32 [%rd1+4], 1;
+        wait: ld.acquire.gpu.u32 %r3, [%rd1+4]; setp.lt.u32 %p1, %r3, 64; @%p1 bra wait;
+        met: bar.sync 0; red.add.u32 [%own], 1;";
+    let run = Run { cooperative: true, ..Run::new(64, 1024) };
+    assert_eq!(run.launch(&kernel("", body)).unwrap(), [64; 1024]);
+}
+
+#[test]
+fn tiles_get_the_reserved_shared_memory() {
+    let body = "mov.u32 %r1, %reserved_smem_offset_1; st.shared.u32 [%r1+1020], 6; bar.sync 0;
+        ld.shared.u32 %r2, [%r1+1020]; st.u32 [%own], %r2;";
+    assert_eq!(run(2, body), [6, 6]);
+}
