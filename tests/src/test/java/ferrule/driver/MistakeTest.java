@@ -25,10 +25,15 @@ import java.util.stream.Stream;
 import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUDA_ARRAY3D_DESCRIPTOR;
+import jcuda.driver.CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS;
+import jcuda.driver.CUDA_EXT_SEM_WAIT_NODE_PARAMS;
 import jcuda.driver.CUarray;
 import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevResource;
+import jcuda.driver.CUdevResourceDesc;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
+import jcuda.driver.CUexternalSemaphore;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphExec;
@@ -122,6 +127,18 @@ class MistakeTest {
         assertThrows(IllegalArgumentException.class, () -> cuModuleLoadDataEx(new CUmodule(), device, 0, null, null));
         assertThrows(IllegalArgumentException.class,
                 () -> cuPointerGetAttribute(device, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, device));
+    }
+
+    @Test
+    void unfilledElementsAreRefusedWhereTheDriverWouldCrash() {
+        CUexternalSemaphore[] blank = {new CUexternalSemaphore()};
+        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS[] waits = {new CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS()};
+
+        assertThrows(IllegalArgumentException.class, () -> cuWaitExternalSemaphoresAsync(blank, waits, 1, null));
+        assertThrows(IllegalArgumentException.class, () -> cuGraphAddExternalSemaphoresWaitNode(
+                new CUgraphNode(), Graphs.create(), null, 0, new CUDA_EXT_SEM_WAIT_NODE_PARAMS(blank[0], waits, 1)));
+        assertThrows(IllegalArgumentException.class,
+                () -> cuDevResourceGenerateDesc(new CUdevResourceDesc(), new CUdevResource[] {new CUdevResource()}, 1));
     }
 
     @Test

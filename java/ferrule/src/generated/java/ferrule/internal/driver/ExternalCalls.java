@@ -122,6 +122,7 @@ public final class ExternalCalls {
             long extSemArrayAt = HandleArrays.lower(frame, extSemArray, "extSemArray", numExtSems, Abi.WORD);
             long paramsArrayAt = CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMSCodec.lowerAll(frame, paramsArray, "paramsArray",
                     numExtSems);
+            Unfilled.refuse(frame, extSemArray, numExtSems);
             return DriverNative.cuSignalExternalSemaphoresAsync(extSemArrayAt, paramsArrayAt, numExtSems, streamValue);
         }
     }
@@ -135,6 +136,7 @@ public final class ExternalCalls {
             long extSemArrayAt = HandleArrays.lower(frame, extSemArray, "extSemArray", numExtSems, Abi.WORD);
             long paramsArrayAt = CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMSCodec.lowerAll(frame, paramsArray, "paramsArray",
                     numExtSems);
+            Unfilled.refuse(frame, extSemArray, numExtSems);
             return DriverNative.cuWaitExternalSemaphoresAsync(extSemArrayAt, paramsArrayAt, numExtSems, streamValue);
         }
     }

@@ -146,6 +146,7 @@ public final class GreenContextCalls {
             Check.required(phDesc, function, "phDesc");
             long phDescAt = frame.slot();
             long resourcesAt = CUdevResourceCodec.lowerAll(frame, resources, "resources", nbResources);
+            Unfilled.refuse(frame, resources, nbResources);
             int outcome = DriverNative.cuDevResourceGenerateDesc(phDescAt, resourcesAt, nbResources);
             if (outcome == 0) {
                 Handles.found(phDesc, CUdevResourceDesc.class, frame.getWord(phDescAt));

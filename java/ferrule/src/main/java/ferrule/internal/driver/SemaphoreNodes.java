@@ -33,8 +33,10 @@ public final class SemaphoreNodes {
     }
 
     private static long write(Frame frame, CUexternalSemaphore only, CUexternalSemaphore[] all, int count) {
-        return all != null ? HandleArrays.lower(frame, all, "extSems", count, Abi.WORD)
-                : HandleArrays.lower(frame, new CUexternalSemaphore[] {only}, "extSemArray", count, Abi.WORD);
+        CUexternalSemaphore[] semaphores = all != null ? all : new CUexternalSemaphore[] {only};
+        long address = HandleArrays.lower(frame, semaphores, all != null ? "extSems" : "extSemArray", count, Abi.WORD);
+        Unfilled.refuse(frame, semaphores, count);
+        return address;
     }
 
     private static CUexternalSemaphore[] read(Frame frame, long address, int count) {
