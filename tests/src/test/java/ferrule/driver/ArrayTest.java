@@ -116,7 +116,7 @@ class ArrayTest {
 
     @Test
     void theChromaPlaneOfAVideoFrameIsHalfAsLarge() {
-        CUDA_ARRAY3D_DESCRIPTOR shape = Fixtures.shape(CU_AD_FORMAT_NV12, 64, 32, 0, 0);
+        CUDA_ARRAY3D_DESCRIPTOR shape = Fixtures.shape(CU_AD_FORMAT_NV12, 64, 32, 0, CUDA_ARRAY3D_VIDEO_ENCODE_DECODE);
         shape.NumChannels = 3;
         CUarray frame = Fixtures.array(shape);
 
