@@ -35,7 +35,7 @@ pub fn class(model: &Model) -> Option<JavaFile> {
     ]);
     file.method(
         "public static void setLogLevel(LogLevel logLevel)",
-        &[require.clone(), "Logging.setLevel(logLevel);".into()],
+        &["Logging.setLevel(logLevel);".into(), require.clone()],
     );
     file.doc(&[
         "Chooses whether this class's functions throw {@link jcuda.CudaException} for every status but success.",

@@ -1,10 +1,9 @@
 package ferrule.loader;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import ferrule.internal.core.Model;
-import java.io.File;
+import ferrule.testing.Jdks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -151,7 +150,7 @@ class BridgeFailureTest {
 
     @Test
     void deniedNativeAccessPrintsTheFlagThatMendsIt() throws Exception {
-        Path home = jdk24();
+        Path home = Jdks.from24();
         new Jvm().javaHome(home).option("--illegal-native-access=deny").probe("bridge")
                 .cause("denies native access").remedy("--enable-native-access=ALL-UNNAMED");
         new Jvm().javaHome(home).option("--illegal-native-access=deny").option("--enable-native-access=ALL-UNNAMED")
@@ -160,22 +159,8 @@ class BridgeFailureTest {
 
     @Test
     void deniedNativeAccessNamesTheModule() throws Exception {
-        new Jvm().javaHome(jdk24()).option("--illegal-native-access=deny").option("--module-path=" + Jvm.JAR)
+        new Jvm().javaHome(Jdks.from24()).option("--illegal-native-access=deny").option("--module-path=" + Jvm.JAR)
                 .option("--add-modules=ferrule").classPath(Jvm.PROBES).probe("bridge")
                 .remedy("--enable-native-access=ferrule");
-    }
-
-    /** Returns this JDK or one installed beside it. */
-    private static Path jdk24() throws Exception {
-        Path found = null;
-        for (File home : new File(System.getProperty("java.home")).getParentFile().listFiles()) {
-            Path release = home.toPath().resolve("release");
-            if (Files.exists(release) && Files.readAllLines(release).stream()
-                    .anyMatch(line -> line.matches("JAVA_VERSION=\"(2[4-9]|[3-9]\\d).*"))) {
-                found = home.toPath();
-            }
-        }
-        assumeTrue(found != null, "needs a JDK 24 or later, as this JDK or beside it");
-        return found;
     }
 }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.coverage.Recording;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -29,6 +30,8 @@ public final class ChildJvm {
     private final Map<String, String> properties = new LinkedHashMap<>();
     private final Map<String, String> environment = new HashMap<>();
     private String classPath = System.getProperty("java.class.path");
+    private Path javaHome = Paths.get(System.getProperty("java.home"));
+    private File directory;
     private Duration timeout = Duration.ofSeconds(60);
     /** Dropped by any change of settings, after which the child's calls may not reach this JVM's device. */
     private String coverageAgent;
@@ -85,6 +88,17 @@ public final class ChildJvm {
         return this;
     }
 
+    public ChildJvm javaHome(Path home) {
+        javaHome = home;
+        return this;
+    }
+
+    /** Sets the working directory. */
+    public ChildJvm directory(Path folder) {
+        directory = folder.toFile();
+        return this;
+    }
+
     /** How long the child may run before it is killed and the test fails. The default is a minute. */
     public ChildJvm timeout(Duration limit) {
         timeout = limit;
@@ -122,6 +136,7 @@ public final class ChildJvm {
 
     private Result run(List<String> command, Path log) throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+        builder.directory(directory);
         environment.forEach((name, value) -> builder.environment().compute(name, (key, inherited) -> value));
         Process process = builder.start();
         boolean finished;
@@ -137,7 +152,7 @@ public final class ChildJvm {
 
     private List<String> command(Path calls) {
         List<String> command = new ArrayList<>();
-        command.add(Paths.get(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(javaHome.resolve("bin").resolve("java").toString());
         command.addAll(options);
         if (coverageAgent != null) {
             command.add(coverageAgent + "=" + calls);

@@ -116,8 +116,8 @@ public class JCudaDriver {
      * @param logLevel the most detailed level to log
      */
     public static void setLogLevel(LogLevel logLevel) {
-        CudaLibrary.DRIVER.require();
         Logging.setLevel(logLevel);
+        CudaLibrary.DRIVER.require();
     }
 
     /**

@@ -36,8 +36,8 @@ public class JCublas {
      * @param logLevel the most detailed level to log
      */
     public static void setLogLevel(LogLevel logLevel) {
-        CudaLibrary.CUBLAS.require();
         Logging.setLevel(logLevel);
+        CudaLibrary.CUBLAS.require();
     }
 
     /**

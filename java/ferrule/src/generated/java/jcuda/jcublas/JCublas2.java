@@ -35,8 +35,8 @@ public class JCublas2 {
      * @param logLevel the most detailed level to log
      */
     public static void setLogLevel(LogLevel logLevel) {
-        CudaLibrary.CUBLAS.require();
         Logging.setLevel(logLevel);
+        CudaLibrary.CUBLAS.require();
     }
 
     /**

@@ -31,8 +31,8 @@ public class JCufft {
      * @param logLevel the most detailed level to log
      */
     public static void setLogLevel(LogLevel logLevel) {
-        CudaLibrary.CUFFT.require();
         Logging.setLevel(logLevel);
+        CudaLibrary.CUFFT.require();
     }
 
     /**

@@ -27,8 +27,8 @@ public class JCurand {
      * @param logLevel the most detailed level to log
      */
     public static void setLogLevel(LogLevel logLevel) {
-        CudaLibrary.CURAND.require();
         Logging.setLevel(logLevel);
+        CudaLibrary.CURAND.require();
     }
 
     /**

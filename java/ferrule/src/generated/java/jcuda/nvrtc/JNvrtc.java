@@ -23,8 +23,8 @@ public class JNvrtc {
      * @param logLevel the most detailed level to log
      */
     public static void setLogLevel(LogLevel logLevel) {
-        CudaLibrary.NVRTC.require();
         Logging.setLevel(logLevel);
+        CudaLibrary.NVRTC.require();
     }
 
     /**

@@ -97,8 +97,8 @@ public class JCuda {
      * @param logLevel the most detailed level to log
      */
     public static void setLogLevel(LogLevel logLevel) {
-        CudaLibrary.DRIVER.require();
         Logging.setLevel(logLevel);
+        CudaLibrary.DRIVER.require();
     }
 
     /**

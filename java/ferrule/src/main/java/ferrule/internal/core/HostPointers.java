@@ -1,5 +1,6 @@
 package ferrule.internal.core;
 
+import ferrule.internal.driver.DeviceRanges;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 
@@ -91,7 +92,11 @@ public final class HostPointers {
         }
         long end = rows.end();
         if (Pointers.isNative(pointer)) {
-            return ofNative(pointer, frame.function(), name, end);
+            long address = ofNative(pointer, frame.function(), name, end);
+            if (Check.ENABLED && end > 0 && Pointers.isDeviceMemory(pointer)) {
+                DeviceRanges.check(frame, address, end, name);
+            }
+            return address;
         }
         if (Pointers.isDirect(pointer)) {
             if (Check.ENABLED && written && Internals.OF.buffer(pointer).isReadOnly()) {

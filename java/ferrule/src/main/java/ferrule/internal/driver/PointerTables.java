@@ -5,6 +5,7 @@ import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.HostPointers;
 import ferrule.internal.core.Internals;
+import ferrule.internal.core.Pointers;
 import java.util.function.IntToLongFunction;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
@@ -16,14 +17,16 @@ final class PointerTables {
 
     static long copySources(Frame frame, Pointer[] sources, long[] sizes, long count) {
         checkSizes(frame, sources, "srcs", sizes, "sizes", count);
-        return table(frame, count, i -> HostPointers.copySource(frame, frame.element(sources, "srcs", i),
-                "srcs[" + i + "]", sizes[i]));
+        return table(frame, count, i -> Pointers.isDeviceMemory(frame.element(sources, "srcs", i))
+                ? Pointers.address(frame, sources[i], "srcs")
+                : HostPointers.copySource(frame, sources[i], "srcs[" + i + "]", sizes[i]));
     }
 
     static long copyDestinations(Frame frame, Pointer[] destinations, long[] sizes, long count) {
         checkSizes(frame, destinations, "dsts", sizes, "sizes", count);
-        return table(frame, count, i -> HostPointers.copyDestination(frame, frame.element(destinations, "dsts", i),
-                "dsts[" + i + "]", sizes[i]));
+        return table(frame, count, i -> Pointers.isDeviceMemory(frame.element(destinations, "dsts", i))
+                ? Pointers.address(frame, destinations[i], "dsts")
+                : HostPointers.copyDestination(frame, destinations[i], "dsts[" + i + "]", sizes[i]));
     }
 
     static long rangeAttributes(Frame frame, Pointer[] data, long[] sizes, long count) {

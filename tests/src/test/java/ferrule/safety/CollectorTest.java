@@ -1,0 +1,20 @@
+package ferrule.safety;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import ferrule.testing.ChildJvm;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CollectorTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"G1", "Parallel", "Z"})
+    void asynchronousWorkNeverRefersToMemoryThatMovesOrGoes(String collector) {
+        ChildJvm.Result result = ChildJvm.of(CollectorScenarios.class).option("-XX:-UseSerialGC")
+                .option("-XX:+Use" + collector + "GC").option("-Xmx64m").run();
+        assumeFalse(result.output.contains("Could not create the Java Virtual Machine"), "this JVM lacks the collector");
+        assertTrue(result.exitCode == 0 && result.output.contains("all scenarios passed"), result.output);
+        assertTrue(!result.output.contains("WARNING in native method"), result.output);
+    }
+}

@@ -1,0 +1,39 @@
+package ferrule.safety;
+
+import static jcuda.driver.JCudaDriver.*;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import ferrule.testing.Cleanup;
+import jcuda.Pointer;
+import org.junit.jupiter.api.function.Executable;
+
+/** Assertions on what a mistake throws. */
+final class Refusals {
+    private Refusals() {
+    }
+
+    /** The message must start with the first part and hold the others. */
+    static void assertRefused(Class<? extends Throwable> type, Executable call, String... parts) {
+        String message = assertThrows(type, call).getMessage();
+        assertTrue(message.startsWith(parts[0]), message);
+        for (String part : parts) {
+            assertTrue(message.contains(part), () -> "no \"" + part + "\" in: " + message);
+        }
+    }
+
+    static void assertWrong(Executable call, String... parts) {
+        assertRefused(IllegalArgumentException.class, call, parts);
+    }
+
+    static void assertStale(Executable call, String... parts) {
+        assertRefused(IllegalStateException.class, call, parts);
+    }
+
+    static Pointer pinned(long bytes) {
+        Pointer memory = new Pointer();
+        cuMemAllocHost(memory, bytes);
+        Cleanup.afterTest(() -> cuMemFreeHost(memory));
+        return memory;
+    }
+}

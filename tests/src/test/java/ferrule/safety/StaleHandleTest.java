@@ -1,0 +1,126 @@
+package ferrule.safety;
+
+import static ferrule.safety.Refusals.assertStale;
+import static jcuda.driver.JCudaDriver.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import ferrule.testing.DeviceData;
+import ferrule.testing.Kernels;
+import ferrule.testing.TestDevice;
+import ferrule.testing.WithContext;
+import jcuda.Pointer;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphNode;
+import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
+import jcuda.runtime.cudaStream_t;
+import org.junit.jupiter.api.Test;
+
+/** What was destroyed or freed is refused, under every name it has. */
+@WithContext
+class StaleHandleTest {
+    private static final String SOURCE = "extern \"C\" __global__ void one(int* p) {}";
+
+    @Test
+    void aDestroyedStreamIsRefusedThroughItsCopiesAndWhenItsValueIsReused() {
+        CUstream stream = new CUstream();
+        cuStreamCreate(stream, 0);
+        CUstream copy = new CUstream(new cudaStream_t(stream));
+        cuStreamDestroy(stream);
+        CUstream next = TestDevice.stream();
+        assertStale(() -> cuStreamSynchronize(stream), "cuStreamSynchronize: hStream was destroyed by cuStreamDestroy");
+        assertStale(() -> cuEventRecord(TestDevice.event(), copy), "cuEventRecord: hStream");
+        assertStale(() -> cuStreamDestroy(stream), "cuStreamDestroy: hStream");
+        assertEquals(0, cuStreamSynchronize(next));
+
+        cuStreamCreate(stream, 0);
+        assertEquals(0, cuStreamDestroy(stream));
+    }
+
+    @Test
+    void freedPinnedMemoryIsRefusedThroughEveryDerivedPointer() {
+        CUdeviceptr device = DeviceData.zeros(64);
+        CUfunction kernel = Kernels.function(SOURCE, "one");
+        Pointer pinned = new Pointer();
+        cuMemHostAlloc(pinned, 64, CU_MEMHOSTALLOC_DEVICEMAP);
+        CUdeviceptr mapped = new CUdeviceptr();
+        cuMemHostGetDevicePointer(mapped, pinned, 0);
+        Pointer[] all = {pinned, pinned.withByteOffset(8), Pointer.to(pinned.getByteBuffer(8, 16).asIntBuffer()), mapped};
+        cuMemFreeHost(pinned);
+        for (Pointer freed : all) {
+            assertStale(() -> cuMemcpyDtoH(freed, device, 4), "cuMemcpyDtoH: dstHost was freed by cuMemFreeHost");
+            assertStale(() -> cuMemcpyHtoDAsync(device, freed, 4, null), "cuMemcpyHtoDAsync: srcHost was freed");
+            assertStale(() -> cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, null, Pointer.to(Pointer.to(freed)), null),
+                    "cuLaunchKernel: ", "was freed");
+        }
+        assertStale(pinned::getByteBuffer, "Pointer.getByteBuffer: ");
+        assertStale(() -> cuMemFreeHost(pinned), "cuMemFreeHost: p was freed");
+    }
+
+    @Test
+    void freeingNullIsLegal() {
+        assertEquals(0, cuMemFree(new CUdeviceptr()));
+        assertEquals(0, cuMemFreeHost(new Pointer()));
+    }
+
+    @Test
+    void partsEndWithTheirOwner() {
+        CUmodule module = new CUmodule();
+        cuModuleLoadData(module, Kernels.ptx(SOURCE));
+        CUfunction kernel = Kernels.function(module, "one");
+        cuModuleUnload(module);
+        assertStale(() -> cuFuncGetAttribute(new int[1], 0, kernel), "cuFuncGetAttribute: ", "by cuModuleUnload");
+
+        CUgraph graph = new CUgraph();
+        cuGraphCreate(graph, 0);
+        cuGraphAddEmptyNode(new CUgraphNode(), graph, null, 0);
+        CUgraphNode[] nodes = new CUgraphNode[1];
+        cuGraphGetNodes(graph, nodes, new long[] {1});
+        cuGraphDestroy(graph);
+        assertStale(() -> cuGraphNodeGetType(nodes[0], new int[1]), "cuGraphNodeGetType: hNode", "by cuGraphDestroy");
+    }
+
+    @Test
+    void aContextTakesItsObjectsWithIt() {
+        CUstream survivor = TestDevice.stream();
+        CUcontext context = new CUcontext();
+        cuCtxCreate(context, 0, TestDevice.device());
+        CUcontext found = new CUcontext();
+        cuCtxGetCurrent(found);
+        CUevent event = new CUevent();
+        cuEventCreate(event, 0);
+        Pointer pinned = new Pointer();
+        cuMemAllocHost(pinned, 8);
+        cuCtxDestroy(context);
+        assertStale(() -> cuCtxSetCurrent(found), "cuCtxSetCurrent: ctx was destroyed by cuCtxDestroy");
+        assertStale(() -> cuEventQuery(event), "cuEventQuery: hEvent", "by cuCtxDestroy");
+        assertStale(pinned::getByteBuffer, "Pointer.getByteBuffer: ", "by cuCtxDestroy");
+        assertEquals(0, cuStreamSynchronize(survivor));
+    }
+
+    @Test
+    void aPrimaryContextsObjectsLastUntilItsLastReleaseOrAReset() {
+        CUcontext primary = new CUcontext();
+        cuDevicePrimaryCtxRetain(primary, TestDevice.device());
+        cuDevicePrimaryCtxRetain(primary, TestDevice.device());
+        cuCtxSetCurrent(primary);
+        CUstream stream = new CUstream();
+        cuStreamCreate(stream, 0);
+        cuDevicePrimaryCtxRelease(TestDevice.device());
+        assertEquals(0, cuStreamSynchronize(stream));
+        cuDevicePrimaryCtxRelease(TestDevice.device());
+        assertStale(() -> cuStreamSynchronize(stream), "cuStreamSynchronize: ", "by cuDevicePrimaryCtxRelease");
+
+        cuDevicePrimaryCtxRetain(new CUcontext(), TestDevice.device());
+        cuCtxSetCurrent(primary);
+        cuStreamCreate(stream, 0);
+        cuDevicePrimaryCtxReset(TestDevice.device());
+        assertStale(() -> cuStreamSynchronize(stream), "cuStreamSynchronize: ", "by cuDevicePrimaryCtxReset");
+        cuDevicePrimaryCtxRelease(TestDevice.device());
+        cuCtxSetCurrent(TestDevice.context());
+    }
+}
