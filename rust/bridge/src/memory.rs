@@ -105,7 +105,7 @@ unsafe extern "system" fn Java_ferrule_internal_core_NativeMemory_transfer(
     bytes: jlong,
 ) {
     guard(&mut env, |env| {
-        let host = Host::Array { element: Element::from_ordinal(element), offset: offset as usize, pin: false };
+        let host = Host::Array { element: Element::from_ordinal(element), offset: offset as usize };
         let way = if into_array == 0 { Direction::ToDevice } else { Direction::FromDevice };
         let (access, bytes) = (Access { env: env.get_raw(), array }, bytes as usize);
         for start in (0..bytes).step_by(PIECE) {

@@ -3,14 +3,16 @@
 //! An array is touched for one piece at a time, and never across a call to CUDA, so the collector waits for one
 //! `memcpy` at most.
 
-use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr;
-use std::sync::OnceLock;
 
-use jni::sys::{JNI_ABORT, JNIEnv, jarray, jboolean, jint, jsize};
+use jni::sys::{JNIEnv, jarray, jint, jsize};
 
 use super::driver::Direction;
+use super::pin;
+
+/// The JVM copies a region element by element, which from this size on is notably slower than `memcpy`.
+const WORTH_PINNING: usize = 8 << 10;
 
 /// An array's element type. The order is that of `ferrule.internal.copy.ElementType`.
 #[derive(Clone, Copy)]
@@ -44,15 +46,8 @@ impl Element {
 /// Where a copy starts on the host. Any thread can use it, together with its own [`Access`].
 #[derive(Clone, Copy)]
 pub enum Host {
-    /// With `pin`, each piece is a `memcpy` on the pinned array; without, the JVM copies it element by element.
-    Array {
-        element: Element,
-        offset: usize,
-        pin: bool,
-    },
-    Native {
-        address: usize,
-    },
+    Array { element: Element, offset: usize },
+    Native { address: usize },
 }
 
 /// One thread's way to the array, if the host side is one.
@@ -84,9 +79,11 @@ impl Host {
         };
         match self {
             Self::Native { address } => move_at((address + range.start) as *mut u8),
-            Self::Array { element, offset, pin } => {
+            Self::Array { element, offset } => {
                 // SAFETY: the caller's promise.
-                if pin && unsafe { access.pinned(|array| move_at(array.add(offset + range.start))) } {
+                if range.len() >= WORTH_PINNING
+                    && unsafe { pin::with_array(access, |array| move_at(array.add(offset + range.start))) }
+                {
                     return;
                 }
                 let start = offset + range.start;
@@ -110,26 +107,6 @@ fn split(bytes: Range<usize>, element: usize) -> [Range<usize>; 3] {
 }
 
 impl Access {
-    /// Runs `work` on the array's own memory. False if the JVM would hand out a copy of the whole array instead.
-    ///
-    /// # Safety
-    /// The access must belong to this thread, and `work` must neither block nor call the JVM.
-    unsafe fn pinned(self, work: impl FnOnce(*mut u8)) -> bool {
-        static ALWAYS_COPIES: OnceLock<bool> = OnceLock::new();
-        // SAFETY: the caller's promise.
-        unsafe {
-            if *ALWAYS_COPIES.get_or_init(|| always_copies(self.env)) {
-                return false;
-            }
-            let pin = Pin::new(self);
-            let usable = !pin.memory.is_null() && pin.is_copy == 0;
-            if usable {
-                work(pin.memory.cast());
-            }
-            usable
-        }
-    }
-
     /// # Safety
     /// As for [`Host::transfer`], and `bytes` must lie within one element.
     unsafe fn part_of_element(self, element: Element, way: Direction, bytes: Range<usize>, buffer: *mut u8) {
@@ -185,51 +162,6 @@ impl Access {
             }
             assert!(functions.ExceptionCheck.unwrap()(self.env) == 0, "bytes {bytes:?} lie outside the array");
         }
-    }
-}
-
-struct Pin {
-    access: Access,
-    memory: *mut c_void,
-    is_copy: jboolean,
-}
-
-impl Pin {
-    /// # Safety
-    /// The access must belong to this thread, which may make no other JNI call until the pin is dropped.
-    unsafe fn new(access: Access) -> Self {
-        let mut is_copy = 0;
-        // SAFETY: the caller's promise.
-        let memory =
-            unsafe { (**access.env).GetPrimitiveArrayCritical.unwrap()(access.env, access.array, &mut is_copy) };
-        Self { access, memory, is_copy }
-    }
-}
-
-impl Drop for Pin {
-    fn drop(&mut self) {
-        let Access { env, array } = self.access;
-        if !self.memory.is_null() {
-            // SAFETY: it undoes `new`. A copy was never written to, so there is nothing to copy back.
-            unsafe { (**env).ReleasePrimitiveArrayCritical.unwrap()(env, array, self.memory, JNI_ABORT) }
-        }
-    }
-}
-
-/// Under `-Xcheck:jni` the JVM copies an array and yet says that it has not. Two copies, though, differ in address.
-///
-/// # Safety
-/// `env` must be this thread's.
-unsafe fn always_copies(env: *mut JNIEnv) -> bool {
-    // SAFETY: the caller's promise. The array is a local reference, and JNI allows pins to nest.
-    unsafe {
-        let access = Access { env, array: (**env).NewByteArray.unwrap()(env, 1) };
-        if access.array.is_null() {
-            (**env).ExceptionClear.unwrap()(env);
-            return true;
-        }
-        let (first, second) = (Pin::new(access), Pin::new(access));
-        first.memory != second.memory
     }
 }
 

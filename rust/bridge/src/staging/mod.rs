@@ -5,6 +5,7 @@
 
 mod driver;
 mod host;
+mod pin;
 mod pipeline;
 mod plan;
 mod pool;
@@ -103,11 +104,7 @@ fn transfer(
     let host = if array.is_null() {
         Host::Native { address: start as usize }
     } else {
-        Host::Array {
-            element: Element::from_ordinal(element),
-            offset: start as usize,
-            pin: plan::pins_array(bytes as usize),
-        }
+        Host::Array { element: Element::from_ordinal(element), offset: start as usize }
     };
     Transfer { way, device: device as usize, host, bytes: bytes as usize }
 }

@@ -34,12 +34,6 @@ pub fn route(way: Direction, host: Host, bytes: usize, threads: usize) -> Route 
     }
 }
 
-/// Pinning doubles the speed of a copy within the cache. Larger copies gain little, and their threads would keep the
-/// array pinned nearly all the time, which can make a collector with a full heap give up.
-pub fn pins_array(bytes: usize) -> bool {
-    (KIB..=4 * MIB).contains(&bytes)
-}
-
 /// A copy cut into pieces. No cut splits an array element, because two threads would then write it.
 #[derive(Clone, Copy)]
 pub struct Pieces {
@@ -52,7 +46,7 @@ impl Pieces {
     /// Every piece costs a start, and the first and last overlap with nothing: the geometric mean balances the two.
     pub fn for_pipeline(host: Host, bytes: usize) -> Self {
         let size = (bytes as u64 * START_COST as u64).isqrt().min(LARGEST_PIECE as u64) as usize;
-        Self::of_size(host, bytes, size.next_multiple_of(4 * KIB))
+        Self::of_size(host, bytes, size.max(256 * KIB).next_multiple_of(4 * KIB))
     }
 
     pub fn of_size(host: Host, bytes: usize, size: usize) -> Self {
@@ -68,9 +62,10 @@ impl Pieces {
         (index < self.count()).then(|| cut(index)..cut(index + 1))
     }
 
-    /// How many threads the copy can keep busy, with two pieces in flight on each.
+    /// How many threads the copy can keep busy, with two pieces in flight on each. Waking one for less than a
+    /// mebibyte costs more than it saves.
     pub fn useful_threads(self) -> usize {
-        (self.count() / 2).max(1)
+        (self.count() / 2).min(self.bytes / MIB).max(1)
     }
 }
 
@@ -88,7 +83,7 @@ mod tests {
         #[test]
         fn pieces_cover_the_copy_and_split_no_element(offset in 0..100usize, scale in 0..31u32, odd in 0..5000usize) {
             let bytes = (1 << scale) + odd;
-            let pieces = Pieces::for_pipeline(Host::Array { element: Element::Long, offset, pin: false }, bytes);
+            let pieces = Pieces::for_pipeline(Host::Array { element: Element::Long, offset }, bytes);
             let mut covered = 0;
             for piece in (0..).map_while(|index| pieces.get(index)) {
                 prop_assert_eq!(piece.start, covered);

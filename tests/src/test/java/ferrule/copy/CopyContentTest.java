@@ -39,7 +39,7 @@ class CopyContentTest {
         for (int size = 0; size <= 17; size++) {
             sizes.add(size);
         }
-        for (int threshold : new int[] {256, KIB, 256 * KIB, 4 * MIB}) {
+        for (int threshold : new int[] {256, 8 * KIB, 256 * KIB, 4 * MIB}) {
             sizes.add(threshold - random.nextInt(2));
             sizes.add(threshold + 1);
         }
