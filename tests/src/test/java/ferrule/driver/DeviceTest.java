@@ -140,7 +140,6 @@ class DeviceTest {
     }
 
     @Test
-    @NeedsGpu("execution affinity")
     void affinitySupportIsAnswered() {
         int supported = intOf(answer -> cuDeviceGetExecAffinitySupport(answer, CU_EXEC_AFFINITY_TYPE_SM_COUNT, device));
 

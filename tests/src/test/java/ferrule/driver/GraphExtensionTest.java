@@ -217,7 +217,6 @@ class GraphExtensionTest {
     }
 
     @Test
-    @NeedsGpu("the driver's reserve of graph memory")
     void graphMemoryIsCountedAndTrimmed() {
         CUdevice device = TestDevice.device();
         CUstream stream = TestDevice.stream();

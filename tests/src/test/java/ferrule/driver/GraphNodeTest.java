@@ -95,7 +95,7 @@ class GraphNodeTest {
     }
 
     @Test
-    @NeedsGpu("cooperative launch")
+    @NeedsGpu("an L2 cache")
     void kernelAttributesAreSetAndCopied() {
         CUDA_KERNEL_NODE_PARAMS launch = Graphs.launch(Samples.kernel("add"), cell, 1);
         CUgraphNode first = Graphs.addKernel(graph, launch);

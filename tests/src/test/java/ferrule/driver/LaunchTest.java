@@ -157,7 +157,6 @@ class LaunchTest {
     }
 
     @Test
-    @NeedsGpu("cooperative launch")
     void aCooperativeGridMustFitOnTheDevice() {
         CUfunction shape = Samples.kernel("shape");
         CUdeviceptr out = DeviceData.zeros(7 * Sizeof.INT);
@@ -171,7 +170,7 @@ class LaunchTest {
     }
 
     @Test
-    @NeedsGpu("cooperative launch")
+    @NeedsGpu("multi-device launch")
     void aMultiDeviceLaunchRunsOnOneDevice() {
         CUdeviceptr out = DeviceData.zeros(7 * Sizeof.INT);
         CUDA_LAUNCH_PARAMS launch = new CUDA_LAUNCH_PARAMS();

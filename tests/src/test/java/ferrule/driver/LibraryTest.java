@@ -16,7 +16,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
-import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
 import java.io.IOException;
@@ -93,7 +92,6 @@ class LibraryTest {
     }
 
     @Test
-    @NeedsGpu("managed variables")
     void aManagedVariableIsFound() {
         CUlibrary library = load(Kernels.ptx("__managed__ int shared[2] = {5, 6};"));
         CUdeviceptr shared = new CUdeviceptr();

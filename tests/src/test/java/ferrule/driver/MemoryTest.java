@@ -101,7 +101,7 @@ class MemoryTest {
     }
 
     @Test
-    @NeedsGpu("it pins more than 2 GiB")
+    @NeedsGpu("over 4 GiB of memory, which the simulator would take from the host")
     void windowsReachIntoAHostAllocationAbove2GiB() {
         long edge = 1L << 31;
         Pointer host = Fixtures.pinned(edge + 4096);
