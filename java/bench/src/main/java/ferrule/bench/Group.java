@@ -9,6 +9,7 @@ enum Group {
     CALLS(SmallCalls::besideJniPeers),
     JDK25(SmallCalls::besideDowncalls),
     THREADS(ParallelLaunches::measure),
+    CUBLAS(Sgemm::measure),
     COPIES(Copies::onAllCores),
     COPIES2(Copies::onTwoCores),
     GC(CollectorPauses::measure),
@@ -47,6 +48,7 @@ enum Group {
             case CALLS:
             case JDK25:
             case THREADS:
+            case CUBLAS:
                 // As in a program that has run for a while, allocating costs no page faults.
                 return jvm.options("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
             case COPIES:
