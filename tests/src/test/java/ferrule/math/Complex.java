@@ -1,0 +1,56 @@
+package ferrule.math;
+
+import java.util.Locale;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** The numbers of the reference computations. */
+final class Complex {
+    static final Complex ZERO = new Complex(0, 0);
+    static final Complex ONE = new Complex(1, 0);
+
+    final double re;
+    final double im;
+
+    Complex(double re, double im) {
+        this.re = re;
+        this.im = im;
+    }
+
+    static Complex sum(int count, IntFunction<Complex> term) {
+        return IntStream.range(0, count).mapToObj(term).reduce(ZERO, Complex::plus);
+    }
+
+    Complex plus(Complex other) {
+        return new Complex(re + other.re, im + other.im);
+    }
+
+    Complex minus(Complex other) {
+        return new Complex(re - other.re, im - other.im);
+    }
+
+    Complex times(Complex other) {
+        return new Complex(re * other.re - im * other.im, re * other.im + im * other.re);
+    }
+
+    Complex over(Complex other) {
+        return times(other.conjugate()).times(new Complex(1 / (other.abs() * other.abs()), 0));
+    }
+
+    Complex conjugate() {
+        return new Complex(re, -im);
+    }
+
+    Complex real() {
+        return new Complex(re, 0);
+    }
+
+    double abs() {
+        return Math.hypot(re, im);
+    }
+
+    @Override
+    public String toString() {
+        return String.format(Locale.ROOT, "(%.6f, %.6f)", re, im);
+    }
+}

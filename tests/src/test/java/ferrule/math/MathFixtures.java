@@ -1,0 +1,62 @@
+package ferrule.math;
+
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import ferrule.testing.Cleanup;
+import java.util.Arrays;
+import jcuda.driver.CUstream;
+import jcuda.driver.CUstream_flags;
+import jcuda.driver.JCudaDriver;
+import jcuda.jcublas.JCublas;
+import jcuda.jcublas.JCublas2;
+import jcuda.jcublas.cublasHandle;
+import jcuda.runtime.cudaStream_t;
+import org.junit.jupiter.api.function.Executable;
+
+/** Objects of the three libraries for a test under {@link WithContext}, with exceptions on until the test ends. */
+final class MathFixtures {
+    static final String WHY = "NVIDIA's math libraries do not run on the simulator";
+
+    private MathFixtures() {
+    }
+
+    static cublasHandle blas() {
+        JCublas2.setExceptionsEnabled(true);
+        cublasHandle handle = new cublasHandle();
+        JCublas2.cublasCreate(handle);
+        Cleanup.afterTest(() -> {
+            JCublas2.cublasDestroy(handle);
+            JCublas2.setExceptionsEnabled(false);
+        });
+        return handle;
+    }
+
+    static void legacyBlas() {
+        JCublas.setExceptionsEnabled(true);
+        JCublas.cublasInit();
+        Cleanup.afterTest(() -> {
+            JCublas.cublasShutdown();
+            JCublas.setExceptionsEnabled(false);
+        });
+    }
+
+    /** One that does not wait for the default stream. */
+    static cudaStream_t stream() {
+        CUstream stream = new CUstream();
+        JCudaDriver.cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING);
+        Cleanup.afterTest(() -> JCudaDriver.cuStreamDestroy(stream));
+        return new cudaStream_t(stream);
+    }
+
+    /** Calls a function of {@link JCublas2} whose name holds a precision. */
+    static void call(String name, Object... arguments) throws ReflectiveOperationException {
+        Arrays.stream(JCublas2.class.getMethods()).filter(method -> method.getName().equals(name)).findAny()
+                .orElseThrow(() -> new NoSuchMethodException(name)).invoke(null, arguments);
+    }
+
+    static void assertRefused(Class<? extends Throwable> kind, String expected, Executable call) {
+        String message = assertThrows(kind, call, expected).getMessage();
+        assertTrue(message.contains(expected), message);
+    }
+}
