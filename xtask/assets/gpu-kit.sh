@@ -47,14 +47,11 @@ run_tests() {
   local name=$1 tags=$2 seconds=$3
   shift 3
   # The agent records which API functions the tests call.
-  local calls=$logs/$name-api-calls.txt agent=()
+  local calls=$logs/$name-api-calls.txt
   rm -f "$calls"
-  if grep -q CoverageAgent.class "$KIT/lib/ferrule-tests.jar"; then
-    agent=("-javaagent:$KIT/lib/ferrule-tests.jar=$calls")
-  fi
   logged $((seconds * 5)) "$name" "$JAVA" -ea -XX:+UseSerialGC -Dferrule.test.gpu=true "-Dferrule.test.tags=$tags" \
     "-Dferrule.test.timeout=$seconds" "-Dferrule.test.logs=$logs" "-Dferrule.test.echo=$KIT/libferrule_echo.so" \
-    "-Dferrule.test.jar=${jars[0]}" "-Dferrule.test.simJar=${jars[1]}" "${agent[@]}" \
+    "-Dferrule.test.jar=${jars[0]}" "-Dferrule.test.simJar=${jars[1]}" "-javaagent:$KIT/lib/ferrule-tests.jar=$calls" \
     "${options[@]}" ferrule.harness.ForkingRunner "$logs/$name" "$@"
 }
 

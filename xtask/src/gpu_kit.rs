@@ -18,10 +18,8 @@ pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
     sh.create_dir(&kit)?;
 
     java::collect_tests(sh, &kit.join("lib"))?;
-    if sh.path_exists("rust/echo") {
-        native::run(sh, native::ECHO)?;
-        sh.copy_file(native::path(native::ECHO)?, &kit)?;
-    }
+    native::run(sh, native::ECHO)?;
+    sh.copy_file(native::path(native::ECHO)?, &kit)?;
     bench::assemble(sh, &kit.join("bench"))?;
     sh.write_file(kit.join("examples.txt"), java::examples(sh)?.join("\n") + "\n")?;
     let runtime = runtime(sh, jdk)?;

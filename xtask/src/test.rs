@@ -18,8 +18,5 @@ pub fn run(sh: &Shell) -> Result<()> {
 pub fn prepare_tools(sh: &Shell) -> Result<()> {
     tools::cuda_home(sh, None)?;
     tools::wheels(sh, "cuda12", None)?;
-    if sh.path_exists("rust/echo") {
-        native::run(sh, native::ECHO)?;
-    }
-    Ok(())
+    native::run(sh, native::ECHO)
 }

@@ -49,8 +49,10 @@ pub fn run(sh: &Shell, chosen: &[Jvm]) -> Result<()> {
 /// Returns whether each program passed.
 fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<bool>> {
     let launcher = jvm.install(sh)?;
-    let separator = if jvm.platform.os == Os::Windows { ";" } else { ":" };
-    let class_path = jars.iter().map(|jar| jar.to_string_lossy()).collect::<Vec<_>>().join(separator);
+    // wine shows this machine's files as drive Z.
+    let (drive, separator) = if jvm.platform.os == Os::Windows { ("Z:", ";") } else { ("", ":") };
+    let path = |path: &PathBuf| format!("{drive}{}", path.display());
+    let class_path = jars.iter().map(path).collect::<Vec<_>>().join(separator);
     let mut options = vec!["-cp".into(), class_path, "-Xcheck:jni".into(), "-Dferrule.driver=sim".into()];
 
     let example = |name| (name, vec![format!("ferrule.examples.{name}")]);
@@ -58,16 +60,15 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
     programs.extend(EXAMPLES.map(example));
     match nvrtc(sh, jvm.platform)? {
         Some(home) => {
-            options.push(format!("-Dferrule.cuda.home={}", home.display()));
+            options.push(format!("-Dferrule.cuda.home={}", path(&home)));
             programs.push(example(NVRTC_EXAMPLE));
         }
         None => println!("{:<8} skipped {NVRTC_EXAMPLE}: NVIDIA has no NVRTC for {}", jvm.name, jvm.platform),
     }
-    if sh.path_exists("rust/echo") {
-        let echo = cross::build(sh, jvm.platform, &[native::ECHO])?.join(jvm.platform.cargo_library(native::ECHO));
-        options.push(format!("-Dferrule.test.echo={}", echo.display()));
-        programs.push(("round-trip", vec!["ferrule.harness.InProcessRunner".into(), ROUND_TRIP_TESTS.into()]));
-    }
+    let echo = cross::build(sh, jvm.platform, &[native::ECHO])?.join(jvm.platform.cargo_library(native::ECHO));
+    options.push(format!("-Dferrule.test.echo={}", path(&echo)));
+    options.push("-Dferrule.test.tags=!soak".into());
+    programs.push(("round-trip", vec!["ferrule.harness.InProcessRunner".into(), ROUND_TRIP_TESTS.into()]));
 
     let _in_logs = sh.push_dir(logs);
     let (command, options) = (&launcher.command, &options);
@@ -81,9 +82,10 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
                 .output()?;
         let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         sh.write_file(format!("{name}.log"), &log)?;
-        let passed = output.status.success() && !JNI_WARNINGS.iter().any(|warning| log.contains(warning));
+        let passed = output.status.success() && !has_jni_warning(jvm, &log);
         let (verdict, seconds) = (if passed { "ok" } else { "FAILED" }, start.elapsed().as_secs_f64());
-        println!("{:<8} {verdict:<7} {name:<15} {seconds:5.1} s  {}", jvm.name, log.lines().last().unwrap_or(""));
+        let detail = log.lines().rfind(|line| line.contains(" passed, ") || line.contains(" version \""));
+        println!("{:<8} {verdict:<7} {name:<15} {seconds:5.1} s  {}", jvm.name, detail.unwrap_or(""));
         if !passed {
             // The test runner announces each test with "> ".
             log.lines().filter(|line| !line.starts_with("> ")).take(40).for_each(|line| println!("    {line}"));
@@ -91,6 +93,14 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
         outcomes.push(passed);
     }
     Ok(outcomes)
+}
+
+fn has_jni_warning(jvm: Jvm, log: &str) -> bool {
+    // Java 8's launcher draws this one itself, before any Java code runs, if `main` has arguments.
+    const LAUNCHER: &str = "WARNING in native method: JNI call made without checking exceptions when required to from \
+                            CallStaticObjectMethod\n";
+    let log = log.strip_prefix(LAUNCHER).filter(|rest| jvm.name == "java8" && !rest.starts_with('\t')).unwrap_or(log);
+    JNI_WARNINGS.iter().any(|warning| log.contains(warning))
 }
 
 fn nvrtc(sh: &Shell, platform: Platform) -> Result<Option<PathBuf>> {
