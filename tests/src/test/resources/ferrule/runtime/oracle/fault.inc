@@ -1,0 +1,21 @@
+// After a kernel has failed.
+NEW(int, n);
+NEW(Pointer, memory);
+NEW(CUmodule, module);
+NEW(CUfunction, kernel);
+NEW(cudaDeviceProp, p);
+CALL(cudaMalloc(&memory, 64));
+CALL(cuModuleLoadData(&module, TRAP_PTX));
+CALL(cuModuleGetFunction(&kernel, module, "fail"));
+CALL(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+KEEP(cudaDeviceSynchronize());
+KEEP(cudaGetLastError());
+KEEP(cudaGetLastError());
+CALL(cudaMemset(memory, 0, 64));
+CALL(cudaMalloc(&memory, 64));
+CALL(cudaGetDeviceCount(&n));
+CALL(cudaGetDeviceProperties(&p, 0));
+CALL(cudaSetDevice(0));
+ON_NEW_THREAD(cudaDeviceSynchronize());
+CALL(cudaDeviceReset());
+CALL(cudaMalloc(&memory, 64));
