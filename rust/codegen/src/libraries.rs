@@ -19,6 +19,8 @@ pub struct Library {
     pub reference: &'static str,
     /// The header against which struct layouts are asserted.
     pub header: Option<&'static str>,
+    /// An earlier library whose exports this one calls under names of its own; it then has no native methods.
+    pub built_on: Option<&'static str>,
 }
 
 const DRIVER: Library = Library {
@@ -31,6 +33,7 @@ const DRIVER: Library = Library {
     all_constants: true,
     reference: "https://docs.nvidia.com/cuda/cuda-driver-api/group__{}.html",
     header: Some("cuda.h"),
+    built_on: None,
 };
 
 const CUBLAS: Library = Library {
@@ -43,6 +46,7 @@ const CUBLAS: Library = Library {
     all_constants: false,
     reference: "https://docs.nvidia.com/cuda/cublas/index.html#{}",
     header: None,
+    built_on: None,
 };
 
 pub const ALL: &[Library] = &[
@@ -57,6 +61,7 @@ pub const ALL: &[Library] = &[
         all_constants: false,
         reference: "https://docs.nvidia.com/cuda/cuda-runtime-api/group__{}.html",
         header: None,
+        built_on: Some("driver"),
         ..DRIVER
     },
     Library {
@@ -69,6 +74,7 @@ pub const ALL: &[Library] = &[
         all_constants: true,
         reference: "https://docs.nvidia.com/cuda/nvrtc/index.html#{}",
         header: None,
+        built_on: None,
     },
     CUBLAS,
     Library { name: "legacyblas", prefix: "LegacyBlas", facade: Some("JCublas"), ..CUBLAS },

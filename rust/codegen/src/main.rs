@@ -22,10 +22,10 @@ fn main() -> Result<()> {
     let generator = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = generator.ancestors().nth(2).context("the generator is not in the workspace")?;
     let cudarc = cudarc::source_folder(generator)?;
-    let models = libraries::ALL
-        .iter()
-        .map(|library| model::Model::build(library, generator, &cudarc).context(library.name))
-        .collect::<Result<Vec<_>>>()?;
+    let mut models = Vec::new();
+    for library in libraries::ALL {
+        models.push(model::Model::build(library, generator, &cudarc, &models).context(library.name)?);
+    }
     let files = emit::all(&models, root)?;
     if check { files.check(root) } else { files.write(root) }
 }

@@ -86,6 +86,11 @@ fn marshalled_call(method: &Method, model: &Model) -> Result<Vec<String>> {
     let mut in_order: Vec<_> = method.arguments.iter().zip(&lowered).collect();
     in_order.sort_by_key(|(argument, _)| argument.extent.is_some() || argument.attributes.has("by"));
     lines.extend(in_order.iter().flat_map(|(_, it)| it.prepare.clone()));
+    if model.library.built_on.is_some() {
+        let step = if options.has("contextless") { "initialize" } else { "enter" };
+        lines.push(format!("int ready = CurrentDevice.{step}();"));
+        lines.extend(["if (ready != 0) {", "return ready;", "}"].map(String::from));
+    }
     lines.extend(stream.as_ref().map(|stream| format!("StreamWork.prepare(frame, {stream});")));
     lines.extend(hook("before"));
 
@@ -97,7 +102,8 @@ fn marshalled_call(method: &Method, model: &Model) -> Result<Vec<String>> {
         values.push("resultAt");
     }
     let export = method.export.as_ref().map_or("", |(export, _)| export);
-    let call = format!("{}Native.{export}({})", model.library.prefix, values.join(", "));
+    let skip = options.text("unless").map(|condition| format!("{condition} ? 0 : ")).unwrap_or_default();
+    let call = format!("{skip}{}Native.{export}({})", model.native.prefix, values.join(", "));
 
     let mut finish: Vec<String> = lowered.iter().flat_map(|it| it.finish.clone()).collect();
     let writes_host_memory =

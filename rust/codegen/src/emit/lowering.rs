@@ -2,8 +2,8 @@
 
 use super::codecs;
 use crate::declarations::{Scalar, Shape};
-use crate::model::Model;
 use crate::model::functions::{Argument, Direction, Method};
+use crate::model::{Model, innermost};
 use anyhow::{Context, Result, bail};
 
 #[derive(Default)]
@@ -87,9 +87,10 @@ impl Lowering<'_> {
             Shape::Pointer { to, .. } if !argument.attributes.has("address") => self.pointer_to(to)?,
             _ => {
                 self.require();
-                match java_type {
-                    "CUdeviceptr" => self.bind(&format!("Pointers.device({name}, function, \"{name}\")")),
-                    _ => self.bind(&format!("Pointers.address(frame, {name}, \"{name}\")")),
+                if java_type == "CUdeviceptr" || argument.shape == Shape::DevicePointer {
+                    self.bind(&format!("Pointers.device({name}, function, \"{name}\")"));
+                } else {
+                    self.bind(&format!("Pointers.address(frame, {name}, \"{name}\")"));
                 }
             }
         }
@@ -177,7 +178,7 @@ impl Lowering<'_> {
             let lookup = if self.argument.attributes.has("unlisted") {
                 String::new()
             } else {
-                format!(", {}.class", self.java_type)
+                format!(", {}.class", self.kind(self.argument))
             };
             self.result.prepare.push(format!("Lifetime ending = Handles.known({}{lookup});", self.name));
             self.result.finish.push("Lifetimes.release(ending, function);".into());
@@ -214,14 +215,22 @@ impl Lowering<'_> {
         self.finish(element_loop(&count, vec![create, self.assignment(&format!("{name}[i]"), target, &value)]));
     }
 
+    /// The class under which a handle's lifetime is listed. Runtime handles share the driver's.
+    fn kind<'a>(&self, argument: &'a Argument) -> &'a str {
+        match innermost(&argument.shape) {
+            Shape::Handle { class, .. } if self.model.library.built_on.is_some() => class,
+            _ => argument.java.java_type.trim_end_matches("[]"),
+        }
+    }
+
     fn assignment(&self, target: &str, shape: &Shape, value: &str) -> String {
-        let class = self.java_type.trim_end_matches("[]");
+        let class = self.kind(self.argument);
         let attributes = &self.argument.attributes;
         let owner = |word| match attributes.text(word) {
             None => "null".to_owned(),
             Some("context") => "Contexts.current()".to_owned(),
             Some(owner) => match self.method.arguments.iter().find(|it| it.java.name == owner) {
-                Some(it) => format!("Handles.lifetime({owner}, {}.class)", it.java.java_type),
+                Some(it) => format!("Handles.lifetime({owner}, {}.class)", self.kind(it)),
                 None => owner.to_owned(),
             },
         };

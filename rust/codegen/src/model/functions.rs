@@ -8,7 +8,21 @@ use crate::overlay::{Attributes, Statement};
 use anyhow::{Context, Result, bail, ensure};
 
 const OPTIONS: &[&str] = &[
-    "as", "by", "before", "after", "failed", "async", "keeps", "writes", "always", "doc", "plain", "status", "shortcut",
+    "as",
+    "by",
+    "before",
+    "after",
+    "failed",
+    "async",
+    "keeps",
+    "writes",
+    "always",
+    "doc",
+    "plain",
+    "status",
+    "shortcut",
+    "unless",
+    "contextless",
 ];
 const ATTRIBUTES: &[&str] = &[
     "in", "out", "inout", "new", "of", "retain", "unlisted", "end", "address", "by", "fixed", "type", "select",
@@ -208,12 +222,21 @@ fn argument(java: Variable, shape: &Shape, attributes: Attributes) -> Result<Arg
         attributes.has("nullable") || (STREAMS.contains(&java.java_type.as_str()) && direction == Direction::In);
     Ok(Argument {
         extent: extent(&attributes).map(Into::into),
+        shape: if ["int", "int[]"].contains(&java.java_type.as_str()) { numbered(shape) } else { shape.clone() },
         java,
-        shape: shape.clone(),
         direction,
         nullable,
         attributes,
     })
+}
+
+/// The runtime API gives a device by its number where the driver has a handle.
+fn numbered(shape: &Shape) -> Shape {
+    match shape {
+        Shape::Handle { width: Scalar::Int, .. } => Shape::Scalar(Scalar::Int),
+        Shape::Pointer { to, constant } => Shape::Pointer { to: Box::new(numbered(to)), constant: *constant },
+        other => other.clone(),
+    }
 }
 
 pub fn extent(attributes: &Attributes) -> Option<&str> {

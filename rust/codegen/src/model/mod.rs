@@ -18,6 +18,8 @@ use std::path::Path;
 
 pub struct Model {
     pub library: &'static Library,
+    /// The library whose native methods it calls: itself, or the one that it is built on.
+    pub native: &'static Library,
     pub declarations: Declarations,
     pub entries: Vec<Entry>,
     pub methods: Vec<Method>,
@@ -35,7 +37,7 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn build(library: &'static Library, generator: &Path, cudarc: &Path) -> Result<Self> {
+    pub fn build(library: &'static Library, generator: &Path, cudarc: &Path, earlier: &[Model]) -> Result<Self> {
         let overlay_file = generator.join(format!("overlay/{}.txt", library.name));
         let mut declarations = read_declarations(library, &overlay_file.with_extension("rs"), cudarc)?;
         let statements = families::expand(overlay::parse(&read_to_string(&overlay_file)?)?, &declarations);
@@ -56,7 +58,14 @@ impl Model {
             listed.extract_if(.., |class| Some(class.name.as_str()) == library.facade).next().unwrap_or_default();
         listed.retain(|class| library.generates(&class.name));
 
-        let Functions { entries, methods, .. } = functions::bind(library, &statements, &declarations, &facade)?;
+        let base = earlier.iter().find(|it| Some(it.library.name) == library.built_on);
+        let exports = base.map_or(&declarations, |it| &it.declarations);
+        let Functions { mut entries, methods, .. } = functions::bind(library, &statements, exports, &facade)?;
+        if let Some(base) = base {
+            for Entry { export, .. } in entries.drain(..) {
+                ensure!(base.entries.iter().any(|it| it.export == export), "{} lacks {export}", base.library.name);
+            }
+        }
         let facade_values = facade.fields.iter().map(|field| {
             let value = of_kind("value").find_map(|it| it.options.text(&field.head.name));
             Ok((field.clone(), value.with_context(|| format!("{} needs a `value`", field.head.name))?.to_owned()))
@@ -72,7 +81,8 @@ impl Model {
                     .map(|name| (name.clone(), statement)),
             );
         }
-        let used = || methods.iter().flat_map(|method| &method.arguments).map(|argument| &argument.shape);
+        let own_methods = if base.is_some() { &[][..] } else { &methods };
+        let used = || own_methods.iter().flat_map(|method| &method.arguments).map(|argument| &argument.shape);
         let structs = structs::build(used(), &described, &declarations, &listed)?;
         let all_shapes = used().chain(structs.iter().flat_map(|it| &it.fields).filter_map(|it| it.shape()));
         let mut handles = handles(all_shapes, &listed, library, &structs);
@@ -86,6 +96,7 @@ impl Model {
             library,
             summary: of_kind("summary").find_map(|it| it.options.text("doc")).map(String::from),
             wrappers: wrappers.collect::<Result<_>>()?,
+            native: base.map_or(library, |it| it.library),
             entries,
             methods,
             facade_constants: constants::of_facade(library, &facade, &declarations),

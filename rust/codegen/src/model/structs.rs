@@ -119,7 +119,14 @@ pub fn build<'a>(
     };
     for class in listed.iter().filter(is_data) {
         if !builder.built.contains_key(&class.name) {
-            let fields = builder.with_listed_fields(class, Vec::new()).context(class.name.clone())?;
+            let mut fields = builder.with_listed_fields(class, Vec::new()).context(class.name.clone())?;
+            for (name, attributes) in described.get(&class.name).map_or(&[][..], |it| &it.members) {
+                if let Some(java_type) = attributes.text("java-only") {
+                    let java = Variable { java_type: java_type.into(), name: name.clone() };
+                    let length = builder.plain_length(&class.name, &java)?;
+                    fields.push(Field { length, ..field(java, None, attributes.clone()) });
+                }
+            }
             let methods_by = described.get(&class.name).and_then(|it| it.options.text("by")).map(String::from);
             let plain = Struct { class: class.clone(), fields, layout: None, named_in_c: false, methods_by };
             builder.built.insert(class.name.clone(), plain);

@@ -2,11 +2,21 @@
 package jcuda.driver;
 
 import jcuda.NativePointerObject;
+import jcuda.runtime.cudaGraph_t;
 
 /** CUDA's handle {@code CUgraph}. A function that yields one writes it into the object passed in. */
 public class CUgraph extends NativePointerObject {
     /** Creates the null handle. */
     public CUgraph() { }
+
+    /**
+     * Refers to the same object as another handle.
+     *
+     * @param other the other handle
+     */
+    public CUgraph(cudaGraph_t other) {
+        super(other);
+    }
 
     @Override
     public String toString() {

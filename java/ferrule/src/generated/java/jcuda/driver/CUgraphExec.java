@@ -2,11 +2,21 @@
 package jcuda.driver;
 
 import jcuda.NativePointerObject;
+import jcuda.runtime.cudaGraphExec_t;
 
 /** CUDA's handle {@code CUgraphExec}. A function that yields one writes it into the object passed in. */
 public class CUgraphExec extends NativePointerObject {
     /** Creates the null handle. */
     public CUgraphExec() { }
+
+    /**
+     * Refers to the same object as another handle.
+     *
+     * @param other the other handle
+     */
+    public CUgraphExec(cudaGraphExec_t other) {
+        super(other);
+    }
 
     @Override
     public String toString() {

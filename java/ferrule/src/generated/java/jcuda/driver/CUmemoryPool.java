@@ -2,11 +2,21 @@
 package jcuda.driver;
 
 import jcuda.NativePointerObject;
+import jcuda.runtime.cudaMemPool;
 
 /** CUDA's handle {@code CUmemoryPool}. A function that yields one writes it into the object passed in. */
 public class CUmemoryPool extends NativePointerObject {
     /** Creates the null handle. */
     public CUmemoryPool() { }
+
+    /**
+     * Refers to the same object as another handle.
+     *
+     * @param other the other handle
+     */
+    public CUmemoryPool(cudaMemPool other) {
+        super(other);
+    }
 
     @Override
     public String toString() {

@@ -3,8 +3,26 @@ package jcuda.runtime;
 
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.loader.Logging;
+import ferrule.internal.runtime.BoxCopies;
+import ferrule.internal.runtime.Copies;
+import ferrule.internal.runtime.CudaArrays;
+import ferrule.internal.runtime.DeviceProperties;
+import ferrule.internal.runtime.Devices;
+import ferrule.internal.runtime.Interprocess;
+import ferrule.internal.runtime.PointerAttributes;
+import ferrule.internal.runtime.RectangleCopies;
+import ferrule.internal.runtime.RuntimeArrayCalls;
+import ferrule.internal.runtime.RuntimeDeviceCalls;
 import ferrule.internal.runtime.RuntimeErrors;
+import ferrule.internal.runtime.RuntimeGraphicsCalls;
+import ferrule.internal.runtime.RuntimeMemoryCalls;
+import ferrule.internal.runtime.RuntimeStreamCalls;
+import ferrule.internal.runtime.Streams;
+import ferrule.internal.runtime.Textures;
+import ferrule.internal.runtime.Volumes;
+import ferrule.internal.runtime.WrappingCopies;
 import jcuda.LogLevel;
+import jcuda.Pointer;
 import jcuda.driver.JCudaDriver;
 
 /**
@@ -113,5 +131,2376 @@ public class JCuda {
 
     private static int check(int status, String function) {
         return status == 0 ? 0 : RuntimeErrors.failed(status, function, exceptionsEnabled);
+    }
+
+    /**
+     * Opens the driver, which the first call of any other function does too.
+     *
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html">NVIDIA's reference</a>
+     */
+    public static void initialize() {
+        CudaLibrary.DRIVER.require();
+        Devices.initialize();
+    }
+
+    /**
+     * Index 0 receives the driver's version, 12040 for CUDA 12.4.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html">NVIDIA's reference</a>
+     */
+    public static int cudaDriverGetVersion(int[] driverVersion) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaDriverGetVersion(driverVersion), "cudaDriverGetVersion");
+    }
+
+    /**
+     * Index 0 receives 12060, the API level, or the driver's version if that is lower.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html">NVIDIA's reference</a>
+     */
+    public static int cudaRuntimeGetVersion(int[] runtimeVersion) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaRuntimeGetVersion(runtimeVersion), "cudaRuntimeGetVersion");
+    }
+
+    /**
+     * Returns the calling thread's latest failure and forgets it.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__ERROR.html">NVIDIA's reference</a>
+     */
+    public static int cudaGetLastError() {
+        CudaLibrary.DRIVER.require();
+        return check(RuntimeErrors.cudaGetLastError(), "cudaGetLastError");
+    }
+
+    /**
+     * Returns the calling thread's latest failure and keeps it.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__ERROR.html">NVIDIA's reference</a>
+     */
+    public static int cudaPeekAtLastError() {
+        CudaLibrary.DRIVER.require();
+        return check(RuntimeErrors.cudaPeekAtLastError(), "cudaPeekAtLastError");
+    }
+
+    /**
+     * Returns the name of a status.
+     *
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__ERROR.html">NVIDIA's reference</a>
+     */
+    public static String cudaGetErrorName(int error) {
+        CudaLibrary.DRIVER.require();
+        return RuntimeErrors.cudaGetErrorName(error);
+    }
+
+    /**
+     * Returns a description of a status, worded differently from NVIDIA's.
+     *
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__ERROR.html">NVIDIA's reference</a>
+     */
+    public static String cudaGetErrorString(int error) {
+        CudaLibrary.DRIVER.require();
+        return RuntimeErrors.cudaGetErrorString(error);
+    }
+
+    /**
+     * Index 0 receives the number of devices.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaGetDeviceCount(int[] count) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaGetDeviceCount(count), "cudaGetDeviceCount");
+    }
+
+    /**
+     * Makes the device's primary context current on the calling thread, and starts it if need be.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaSetDevice(int device) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaSetDevice(device), "cudaSetDevice");
+    }
+
+    /**
+     * Index 0 receives the device of the current context, or the one that the next call would start.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaGetDevice(int[] device) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaGetDevice(device), "cudaGetDevice");
+    }
+
+    /**
+     * Starts the device's primary context without making it current.
+     *
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaInitDevice(int device, int deviceFlags, int flags) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaInitDevice(device, deviceFlags, flags), "cudaInitDevice");
+    }
+
+    /**
+     * Sets the flags of the current device's primary context.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaSetDeviceFlags(int flags) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaSetDeviceFlags(flags), "cudaSetDeviceFlags");
+    }
+
+    /**
+     * Index 0 receives the flags of the current device.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaGetDeviceFlags(int[] flags) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaGetDeviceFlags(flags), "cudaGetDeviceFlags");
+    }
+
+    /**
+     * Gives {@code len} devices for the calling thread to try in order if it sets none. With a length of 0 the array
+     * may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaSetValidDevices(int[] device_arr, int len) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaSetValidDevices(device_arr, len), "cudaSetValidDevices");
+    }
+
+    /**
+     * Destroys everything in the current device's primary context. Its handles and pinned memory are refused
+     * afterwards.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceReset() {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaDeviceReset(), "cudaDeviceReset");
+    }
+
+    /**
+     * Fills {@code prop}, also the fields that CUDA 13 dropped.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaGetDeviceProperties(cudaDeviceProp prop, int device) {
+        CudaLibrary.DRIVER.require();
+        return check(DeviceProperties.cudaGetDeviceProperties(prop, device), "cudaGetDeviceProperties");
+    }
+
+    /**
+     * Index 0 receives the device that best meets the name, compute capability and memory size in {@code prop}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaChooseDevice(int[] device, cudaDeviceProp prop) {
+        CudaLibrary.DRIVER.require();
+        return check(DeviceProperties.cudaChooseDevice(device, prop), "cudaChooseDevice");
+    }
+
+    /**
+     * Calls {@code cuDeviceGetAttribute}.
+     *
+     * @param value out; not null; one element
+     * @param cudaDeviceAttr_attr in
+     * @param device in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetAttribute(int[] value, int cudaDeviceAttr_attr, int device) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetAttribute(value, cudaDeviceAttr_attr, device),
+                "cudaDeviceGetAttribute");
+    }
+
+    /**
+     * Calls {@code cuDeviceGetP2PAttribute}.
+     *
+     * @param value out; not null; one element
+     * @param attr in
+     * @param srcDevice in
+     * @param dstDevice in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetP2PAttribute(int[] value, int attr, int srcDevice, int dstDevice) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetP2PAttribute(value, attr, srcDevice, dstDevice),
+                "cudaDeviceGetP2PAttribute");
+    }
+
+    /**
+     * Calls {@code cuDeviceGetByPCIBusId}.
+     *
+     * @param device out; not null; one element
+     * @param pciBusId in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetByPCIBusId(int[] device, String pciBusId) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetByPCIBusId(device, pciBusId), "cudaDeviceGetByPCIBusId");
+    }
+
+    /**
+     * Calls {@code cuDeviceGetPCIBusId}.
+     *
+     * @param pciBusId out; not null; receives the text at index 0
+     * @param len in
+     * @param device in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetPCIBusId(String[] pciBusId, int len, int device) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetPCIBusId(pciBusId, len, device), "cudaDeviceGetPCIBusId");
+    }
+
+    /**
+     * Calls {@code cuCtxSynchronize}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceSynchronize() {
+        return check(RuntimeDeviceCalls.cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    }
+
+    /**
+     * Calls {@code cuCtxSetLimit}.
+     *
+     * @param limit in
+     * @param value in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceSetLimit(int limit, long value) {
+        return check(RuntimeDeviceCalls.cudaDeviceSetLimit(limit, value), "cudaDeviceSetLimit");
+    }
+
+    /**
+     * Calls {@code cuCtxGetLimit}.
+     *
+     * @param pValue out; not null; one element
+     * @param limit in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetLimit(long[] pValue, int limit) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetLimit(pValue, limit), "cudaDeviceGetLimit");
+    }
+
+    /**
+     * Calls {@code cuCtxGetCacheConfig}.
+     *
+     * @param pCacheConfig out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetCacheConfig(int[] pCacheConfig) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetCacheConfig(pCacheConfig), "cudaDeviceGetCacheConfig");
+    }
+
+    /**
+     * Calls {@code cuCtxSetCacheConfig}.
+     *
+     * @param cacheConfig in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceSetCacheConfig(int cacheConfig) {
+        return check(RuntimeDeviceCalls.cudaDeviceSetCacheConfig(cacheConfig), "cudaDeviceSetCacheConfig");
+    }
+
+    /**
+     * Calls {@code cuCtxGetStreamPriorityRange}.
+     *
+     * @param leastPriority out; may be null; one element
+     * @param greatestPriority out; may be null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetStreamPriorityRange(int[] leastPriority, int[] greatestPriority) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetStreamPriorityRange(leastPriority, greatestPriority),
+                "cudaDeviceGetStreamPriorityRange");
+    }
+
+    /**
+     * Calls {@code cuDeviceGetDefaultMemPool}. The driver's pool functions take it as {@code new
+     * CUmemoryPool(pool_out)}.
+     *
+     * @param pool_out out; not null
+     * @param dev in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetDefaultMemPool(cudaMemPool pool_out, int dev) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetDefaultMemPool(pool_out, dev), "cudaDeviceGetDefaultMemPool");
+    }
+
+    /**
+     * Index 0 receives the most elements of this format in a linear texture.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceGetTexture1DLinearMaxWidth(long[] maxWidthInElements, cudaChannelFormatDesc fmtDesc,
+            int device) {
+        CudaLibrary.DRIVER.require();
+        return check(Textures.cudaDeviceGetTexture1DLinearMaxWidth(maxWidthInElements, fmtDesc, device),
+                "cudaDeviceGetTexture1DLinearMaxWidth");
+    }
+
+    /**
+     * Fills {@code handle.reserved} with the bytes for another process.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaIpcGetEventHandle(cudaIpcEventHandle handle, cudaEvent_t event) {
+        CudaLibrary.DRIVER.require();
+        return check(Interprocess.cudaIpcGetEventHandle(handle, event), "cudaIpcGetEventHandle");
+    }
+
+    /**
+     * Fills {@code handle.reserved} with the bytes for another process.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaIpcGetMemHandle(cudaIpcMemHandle handle, Pointer devPtr) {
+        CudaLibrary.DRIVER.require();
+        return check(Interprocess.cudaIpcGetMemHandle(handle, devPtr), "cudaIpcGetMemHandle");
+    }
+
+    /**
+     * Opens what another process exported, into the first argument.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaIpcOpenEventHandle(cudaEvent_t event, cudaIpcEventHandle handle) {
+        CudaLibrary.DRIVER.require();
+        return check(Interprocess.cudaIpcOpenEventHandle(event, handle), "cudaIpcOpenEventHandle");
+    }
+
+    /**
+     * Opens what another process exported, into the first argument.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaIpcOpenMemHandle(Pointer devPtr, cudaIpcMemHandle handle, int flags) {
+        CudaLibrary.DRIVER.require();
+        return check(Interprocess.cudaIpcOpenMemHandle(devPtr, handle, flags), "cudaIpcOpenMemHandle");
+    }
+
+    /**
+     * Calls {@code cuIpcCloseMemHandle}.
+     *
+     * @param devPtr in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     */
+    public static int cudaIpcCloseMemHandle(Pointer devPtr) {
+        return check(RuntimeDeviceCalls.cudaIpcCloseMemHandle(devPtr), "cudaIpcCloseMemHandle");
+    }
+
+    /**
+     * Calls {@code cuCtxGetSharedMemConfig}.
+     *
+     * @param pConfig out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaDeviceGetSharedMemConfig(int[] pConfig) {
+        return check(RuntimeDeviceCalls.cudaDeviceGetSharedMemConfig(pConfig), "cudaDeviceGetSharedMemConfig");
+    }
+
+    /**
+     * Calls {@code cuCtxSetSharedMemConfig}.
+     *
+     * @param config in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaDeviceSetSharedMemConfig(int config) {
+        return check(RuntimeDeviceCalls.cudaDeviceSetSharedMemConfig(config), "cudaDeviceSetSharedMemConfig");
+    }
+
+    /**
+     * The old name of {@link #cudaDeviceReset}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaThreadExit() {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaThreadExit(), "cudaThreadExit");
+    }
+
+    /**
+     * Calls {@code cuCtxSynchronize}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaThreadSynchronize() {
+        return check(RuntimeDeviceCalls.cudaThreadSynchronize(), "cudaThreadSynchronize");
+    }
+
+    /**
+     * Calls {@code cuCtxSetLimit}.
+     *
+     * @param limit in
+     * @param value in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaThreadSetLimit(int limit, long value) {
+        return check(RuntimeDeviceCalls.cudaThreadSetLimit(limit, value), "cudaThreadSetLimit");
+    }
+
+    /**
+     * Calls {@code cuCtxGetLimit}.
+     *
+     * @param pValue out; not null; one element
+     * @param limit in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaThreadGetLimit(long[] pValue, int limit) {
+        return check(RuntimeDeviceCalls.cudaThreadGetLimit(pValue, limit), "cudaThreadGetLimit");
+    }
+
+    /**
+     * Calls {@code cuCtxGetCacheConfig}.
+     *
+     * @param pCacheConfig out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaThreadGetCacheConfig(int[] pCacheConfig) {
+        return check(RuntimeDeviceCalls.cudaThreadGetCacheConfig(pCacheConfig), "cudaThreadGetCacheConfig");
+    }
+
+    /**
+     * Calls {@code cuCtxSetCacheConfig}.
+     *
+     * @param cacheConfig in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html">NVIDIA's reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaThreadSetCacheConfig(int cacheConfig) {
+        return check(RuntimeDeviceCalls.cudaThreadSetCacheConfig(cacheConfig), "cudaThreadSetCacheConfig");
+    }
+
+    /**
+     * Calls {@code cuDeviceCanAccessPeer}.
+     *
+     * @param canAccessPeer out; not null; one element
+     * @param device in
+     * @param peerDevice in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceCanAccessPeer(int[] canAccessPeer, int device, int peerDevice) {
+        return check(RuntimeDeviceCalls.cudaDeviceCanAccessPeer(canAccessPeer, device, peerDevice),
+                "cudaDeviceCanAccessPeer");
+    }
+
+    /**
+     * Lets the current device use the memory of another device's primary context.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceEnablePeerAccess(int peerDevice, int flags) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaDeviceEnablePeerAccess(peerDevice, flags), "cudaDeviceEnablePeerAccess");
+    }
+
+    /**
+     * Undoes {@link #cudaDeviceEnablePeerAccess}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html">NVIDIA's reference</a>
+     */
+    public static int cudaDeviceDisablePeerAccess(int peerDevice) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaDeviceDisablePeerAccess(peerDevice), "cudaDeviceDisablePeerAccess");
+    }
+
+    /**
+     * Calls {@code cuProfilerStart}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PROFILER.html">NVIDIA's reference</a>
+     */
+    public static int cudaProfilerStart() {
+        return check(RuntimeDeviceCalls.cudaProfilerStart(), "cudaProfilerStart");
+    }
+
+    /**
+     * Calls {@code cuProfilerStop}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PROFILER.html">NVIDIA's reference</a>
+     */
+    public static int cudaProfilerStop() {
+        return check(RuntimeDeviceCalls.cudaProfilerStop(), "cudaProfilerStop");
+    }
+
+    /**
+     * Calls {@code cuMemGetInfo_v2}.
+     *
+     * @param free out; may be null; one element
+     * @param total out; may be null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemGetInfo(long[] free, long[] total) {
+        return check(RuntimeMemoryCalls.cudaMemGetInfo(free, total), "cudaMemGetInfo");
+    }
+
+    /**
+     * Calls {@code cuMemAlloc_v2}.
+     *
+     * @param devPtr out; not null
+     * @param size in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMalloc(Pointer devPtr, long size) {
+        return check(RuntimeMemoryCalls.cudaMalloc(devPtr, size), "cudaMalloc");
+    }
+
+    /**
+     * Calls {@code cuMemAllocPitch_v2}.
+     *
+     * @param devPtr out; not null
+     * @param pitch out; not null; one element
+     * @param width in
+     * @param height in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMallocPitch(Pointer devPtr, long[] pitch, long width, long height) {
+        return check(RuntimeMemoryCalls.cudaMallocPitch(devPtr, pitch, width, height), "cudaMallocPitch");
+    }
+
+    /**
+     * Allocates a volume whose width is in bytes, and fills {@code pitchDevPtr}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMalloc3D(cudaPitchedPtr pitchDevPtr, cudaExtent extent) {
+        CudaLibrary.DRIVER.require();
+        return check(Volumes.cudaMalloc3D(pitchDevPtr, extent), "cudaMalloc3D");
+    }
+
+    /**
+     * Calls {@code cuMemAllocManaged}.
+     *
+     * @param devPtr out; not null
+     * @param size in
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMallocManaged(Pointer devPtr, long size, int flags) {
+        return check(RuntimeMemoryCalls.cudaMallocManaged(devPtr, size, flags), "cudaMallocManaged");
+    }
+
+    /**
+     * Calls {@code cuMemFree_v2}.
+     *
+     * @param devPtr in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaFree(Pointer devPtr) {
+        return check(RuntimeMemoryCalls.cudaFree(devPtr), "cudaFree");
+    }
+
+    /**
+     * Calls {@code cuMemHostAlloc}.
+     *
+     * @param ptr out; not null
+     * @param size in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMallocHost(Pointer ptr, long size) {
+        return check(RuntimeMemoryCalls.cudaMallocHost(ptr, size), "cudaMallocHost");
+    }
+
+    /**
+     * Calls {@code cuMemHostAlloc}.
+     *
+     * @param ptr out; not null
+     * @param size in
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaHostAlloc(Pointer ptr, long size, int flags) {
+        return check(RuntimeMemoryCalls.cudaHostAlloc(ptr, size, flags), "cudaHostAlloc");
+    }
+
+    /**
+     * Calls {@code cuMemFreeHost}.
+     *
+     * @param ptr in; may be null; an address, not a Java array
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaFreeHost(Pointer ptr) {
+        return check(RuntimeMemoryCalls.cudaFreeHost(ptr), "cudaFreeHost");
+    }
+
+    /**
+     * Calls {@code cuMemHostRegister_v2}.
+     *
+     * @param ptr in; not null; {@code size} bytes, not in a Java array
+     * @param size in
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaHostRegister(Pointer ptr, long size, int flags) {
+        return check(RuntimeMemoryCalls.cudaHostRegister(ptr, size, flags), "cudaHostRegister");
+    }
+
+    /**
+     * Calls {@code cuMemHostUnregister}.
+     *
+     * @param ptr in; not null; an address, not a Java array
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaHostUnregister(Pointer ptr) {
+        return check(RuntimeMemoryCalls.cudaHostUnregister(ptr), "cudaHostUnregister");
+    }
+
+    /**
+     * Calls {@code cuMemHostGetDevicePointer_v2}.
+     *
+     * @param pDevice out; not null
+     * @param pHost in; not null; an address, not a Java array
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaHostGetDevicePointer(Pointer pDevice, Pointer pHost, int flags) {
+        return check(RuntimeMemoryCalls.cudaHostGetDevicePointer(pDevice, pHost, flags), "cudaHostGetDevicePointer");
+    }
+
+    /**
+     * Calls {@code cuMemPrefetchAsync}.
+     *
+     * @param devPtr in; not null
+     * @param count in
+     * @param dstDevice in
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemPrefetchAsync(Pointer devPtr, long count, int dstDevice, cudaStream_t stream) {
+        return check(RuntimeMemoryCalls.cudaMemPrefetchAsync(devPtr, count, dstDevice, stream), "cudaMemPrefetchAsync");
+    }
+
+    /**
+     * Calls {@code cuMemAdvise}.
+     *
+     * @param devPtr in; not null
+     * @param count in
+     * @param advice in
+     * @param device in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemAdvise(Pointer devPtr, long count, int advice, int device) {
+        return check(RuntimeMemoryCalls.cudaMemAdvise(devPtr, count, advice, device), "cudaMemAdvise");
+    }
+
+    /**
+     * Calls {@code cuMemRangeGetAttribute}.
+     *
+     * @param data out; not null; at least {@code dataSize} bytes
+     * @param dataSize in
+     * @param attribute in
+     * @param devPtr in; not null
+     * @param count in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemRangeGetAttribute(Pointer data, long dataSize, int attribute, Pointer devPtr, long count) {
+        return check(RuntimeMemoryCalls.cudaMemRangeGetAttribute(data, dataSize, attribute, devPtr, count),
+                "cudaMemRangeGetAttribute");
+    }
+
+    /**
+     * Calls {@code cuMemRangeGetAttributes}.
+     *
+     * @param data in; not null; a pointer to write each attribute to
+     * @param dataSizes in; not null; at least {@code numAttributes} elements
+     * @param attributes in; not null; at least {@code numAttributes} elements
+     * @param numAttributes in
+     * @param devPtr in; not null
+     * @param count in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemRangeGetAttributes(Pointer[] data, long[] dataSizes, int[] attributes, long numAttributes,
+            Pointer devPtr, long count) {
+        return check(RuntimeMemoryCalls.cudaMemRangeGetAttributes(data, dataSizes, attributes, numAttributes, devPtr,
+                count), "cudaMemRangeGetAttributes");
+    }
+
+    /**
+     * Calls {@code cuMemsetD8_v2}.
+     *
+     * @param mem in; not null
+     * @param c in
+     * @param count in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemset(Pointer mem, int c, long count) {
+        return check(RuntimeMemoryCalls.cudaMemset(mem, c, count), "cudaMemset");
+    }
+
+    /**
+     * Calls {@code cuMemsetD8Async}.
+     *
+     * @param devPtr in; not null
+     * @param value in
+     * @param count in
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemsetAsync(Pointer devPtr, int value, long count, cudaStream_t stream) {
+        return check(RuntimeMemoryCalls.cudaMemsetAsync(devPtr, value, count, stream), "cudaMemsetAsync");
+    }
+
+    /**
+     * Calls {@code cuMemsetD2D8_v2}.
+     *
+     * @param mem in; not null
+     * @param pitch in
+     * @param c in
+     * @param width in
+     * @param height in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemset2D(Pointer mem, long pitch, int c, long width, long height) {
+        return check(RuntimeMemoryCalls.cudaMemset2D(mem, pitch, c, width, height), "cudaMemset2D");
+    }
+
+    /**
+     * Calls {@code cuMemsetD2D8Async}.
+     *
+     * @param devPtr in; not null
+     * @param pitch in
+     * @param value in
+     * @param width in
+     * @param height in
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemset2DAsync(Pointer devPtr, long pitch, int value, long width, long height,
+            cudaStream_t stream) {
+        return check(RuntimeMemoryCalls.cudaMemset2DAsync(devPtr, pitch, value, width, height, stream),
+                "cudaMemset2DAsync");
+    }
+
+    /**
+     * Sets each byte of a box, whose width is in bytes. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemset3D(cudaPitchedPtr pitchDevPtr, int value, cudaExtent extent) {
+        CudaLibrary.DRIVER.require();
+        return check(Volumes.cudaMemset3D(pitchDevPtr, value, extent), "cudaMemset3D");
+    }
+
+    /**
+     * Sets each byte of a box, whose width is in bytes. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent,
+            cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(Volumes.cudaMemset3DAsync(pitchedDevPtr, value, extent, stream), "cudaMemset3DAsync");
+    }
+
+    /**
+     * Copies {@code count} bytes. Host memory may be a Java array or a buffer, and its extent is checked.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy(Pointer dst, Pointer src, long count, int cudaMemcpyKind_kind) {
+        CudaLibrary.DRIVER.require();
+        return check(Copies.cudaMemcpy(dst, src, count, cudaMemcpyKind_kind), "cudaMemcpy");
+    }
+
+    /**
+     * Copies {@code count} bytes in the order of a stream, which may be null. A Java array is read or filled before the
+     * call returns.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpyAsync(Pointer dst, Pointer src, long count, int cudaMemcpyKind_kind,
+            cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(Copies.cudaMemcpyAsync(dst, src, count, cudaMemcpyKind_kind, stream), "cudaMemcpyAsync");
+    }
+
+    /**
+     * Copies between the primary contexts of two devices. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpyPeer(Pointer dst, int dstDevice, Pointer src, int srcDevice, long count) {
+        CudaLibrary.DRIVER.require();
+        return check(Copies.cudaMemcpyPeer(dst, dstDevice, src, srcDevice, count), "cudaMemcpyPeer");
+    }
+
+    /**
+     * Copies between the primary contexts of two devices. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpyPeerAsync(Pointer dst, int dstDevice, Pointer src, int srcDevice, long count,
+            cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(Copies.cudaMemcpyPeerAsync(dst, dstDevice, src, srcDevice, count, stream), "cudaMemcpyPeerAsync");
+    }
+
+    /**
+     * Copies {@code height} rows of {@code width} bytes. The extent of host memory is checked. Only a stream may be
+     * null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy2D(Pointer dst, long dpitch, Pointer src, long spitch, long width, long height,
+            int cudaMemcpyKind_kind) {
+        CudaLibrary.DRIVER.require();
+        return check(RectangleCopies.cudaMemcpy2D(dst, dpitch, src, spitch, width, height, cudaMemcpyKind_kind),
+                "cudaMemcpy2D");
+    }
+
+    /**
+     * Copies {@code height} rows of {@code width} bytes. The extent of host memory is checked. Only a stream may be
+     * null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy2DAsync(Pointer dst, long dpitch, Pointer src, long spitch, long width, long height,
+            int cudaMemcpyKind_kind, cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(RectangleCopies.cudaMemcpy2DAsync(dst, dpitch, src, spitch, width, height, cudaMemcpyKind_kind,
+                stream), "cudaMemcpy2DAsync");
+    }
+
+    /**
+     * Copies {@code height} rows of {@code width} bytes. The extent of host memory is checked. Only a stream may be
+     * null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy2DToArray(cudaArray dst, long wOffset, long hOffset, Pointer src, long spitch,
+            long width, long height, int cudaMemcpyKind_kind) {
+        CudaLibrary.DRIVER.require();
+        return check(RectangleCopies.cudaMemcpy2DToArray(dst, wOffset, hOffset, src, spitch, width, height,
+                cudaMemcpyKind_kind), "cudaMemcpy2DToArray");
+    }
+
+    /**
+     * Copies {@code height} rows of {@code width} bytes. The extent of host memory is checked. Only a stream may be
+     * null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy2DToArrayAsync(cudaArray dst, long wOffset, long hOffset, Pointer src, long spitch,
+            long width, long height, int cudaMemcpyKind_kind, cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(RectangleCopies.cudaMemcpy2DToArrayAsync(dst, wOffset, hOffset, src, spitch, width, height,
+                cudaMemcpyKind_kind, stream), "cudaMemcpy2DToArrayAsync");
+    }
+
+    /**
+     * Copies {@code height} rows of {@code width} bytes. The extent of host memory is checked. Only a stream may be
+     * null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy2DFromArray(Pointer dst, long dpitch, cudaArray src, long wOffset, long hOffset,
+            long width, long height, int cudaMemcpyKind_kind) {
+        CudaLibrary.DRIVER.require();
+        return check(RectangleCopies.cudaMemcpy2DFromArray(dst, dpitch, src, wOffset, hOffset, width, height,
+                cudaMemcpyKind_kind), "cudaMemcpy2DFromArray");
+    }
+
+    /**
+     * Copies {@code height} rows of {@code width} bytes. The extent of host memory is checked. Only a stream may be
+     * null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy2DFromArrayAsync(Pointer dst, long dpitch, cudaArray src, long wOffset, long hOffset,
+            long width, long height, int cudaMemcpyKind_kind, cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(RectangleCopies.cudaMemcpy2DFromArrayAsync(dst, dpitch, src, wOffset, hOffset, width, height,
+                cudaMemcpyKind_kind, stream), "cudaMemcpy2DFromArrayAsync");
+    }
+
+    /**
+     * Copies {@code height} rows of {@code width} bytes. The extent of host memory is checked. Only a stream may be
+     * null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy2DArrayToArray(cudaArray dst, long wOffsetDst, long hOffsetDst, cudaArray src,
+            long wOffsetSrc, long hOffsetSrc, long width, long height, int cudaMemcpyKind_kind) {
+        CudaLibrary.DRIVER.require();
+        return check(RectangleCopies.cudaMemcpy2DArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc,
+                width, height, cudaMemcpyKind_kind), "cudaMemcpy2DArrayToArray");
+    }
+
+    /**
+     * Copies a box. Each end is an array or a pointer, and the other of the two is null or fresh. The extent counts
+     * elements if an array takes part, and else bytes. The extent of host memory is checked. A stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy3D(cudaMemcpy3DParms p) {
+        CudaLibrary.DRIVER.require();
+        return check(BoxCopies.cudaMemcpy3D(p), "cudaMemcpy3D");
+    }
+
+    /**
+     * Copies a box. Each end is an array or a pointer, and the other of the two is null or fresh. The extent counts
+     * elements if an array takes part, and else bytes. The extent of host memory is checked. A stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy3DAsync(cudaMemcpy3DParms p, cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(BoxCopies.cudaMemcpy3DAsync(p, stream), "cudaMemcpy3DAsync");
+    }
+
+    /**
+     * Copies a box. Each end is an array or a pointer, and the other of the two is null or fresh. The extent counts
+     * elements if an array takes part, and else bytes. The extent of host memory is checked. A stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy3DPeer(cudaMemcpy3DPeerParms p) {
+        CudaLibrary.DRIVER.require();
+        return check(BoxCopies.cudaMemcpy3DPeer(p), "cudaMemcpy3DPeer");
+    }
+
+    /**
+     * Copies a box. Each end is an array or a pointer, and the other of the two is null or fresh. The extent counts
+     * elements if an array takes part, and else bytes. The extent of host memory is checked. A stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMemcpy3DPeerAsync(cudaMemcpy3DPeerParms p, cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(BoxCopies.cudaMemcpy3DPeerAsync(p, stream), "cudaMemcpy3DPeerAsync");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA no longer finds a symbol by its name; use
+     * JCudaDriver.cuModuleGetGlobal.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyToSymbol(String symbol, Pointer src, long count, long offset, int cudaMemcpyKind_kind) {
+        throw new UnsupportedOperationException("cudaMemcpyToSymbol: CUDA no longer finds a symbol by its name; use JCudaDriver.cuModuleGetGlobal");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA no longer finds a symbol by its name; use
+     * JCudaDriver.cuModuleGetGlobal.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyFromSymbol(Pointer dst, String symbol, long count, long offset,
+            int cudaMemcpyKind_kind) {
+        throw new UnsupportedOperationException("cudaMemcpyFromSymbol: CUDA no longer finds a symbol by its name; use JCudaDriver.cuModuleGetGlobal");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA no longer finds a symbol by its name; use
+     * JCudaDriver.cuModuleGetGlobal.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyToSymbolAsync(String symbol, Pointer src, long count, long offset,
+            int cudaMemcpyKind_kind, cudaStream_t stream) {
+        throw new UnsupportedOperationException("cudaMemcpyToSymbolAsync: CUDA no longer finds a symbol by its name; use JCudaDriver.cuModuleGetGlobal");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA no longer finds a symbol by its name; use
+     * JCudaDriver.cuModuleGetGlobal.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyFromSymbolAsync(Pointer dst, String symbol, long count, long offset,
+            int cudaMemcpyKind_kind, cudaStream_t stream) {
+        throw new UnsupportedOperationException("cudaMemcpyFromSymbolAsync: CUDA no longer finds a symbol by its name; use JCudaDriver.cuModuleGetGlobal");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA no longer finds a symbol by its name; use
+     * JCudaDriver.cuModuleGetGlobal.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGetSymbolAddress(Pointer devPtr, String symbol) {
+        throw new UnsupportedOperationException("cudaGetSymbolAddress: CUDA no longer finds a symbol by its name; use JCudaDriver.cuModuleGetGlobal");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA no longer finds a symbol by its name; use
+     * JCudaDriver.cuModuleGetGlobal.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGetSymbolSize(long[] size, String symbol) {
+        throw new UnsupportedOperationException("cudaGetSymbolSize: CUDA no longer finds a symbol by its name; use JCudaDriver.cuModuleGetGlobal");
+    }
+
+    /**
+     * Copies {@code count} bytes that run on from one row of the array to the next. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyToArray(cudaArray dst, long wOffset, long hOffset, Pointer src, long count,
+            int cudaMemcpyKind_kind) {
+        CudaLibrary.DRIVER.require();
+        return check(WrappingCopies.cudaMemcpyToArray(dst, wOffset, hOffset, src, count, cudaMemcpyKind_kind),
+                "cudaMemcpyToArray");
+    }
+
+    /**
+     * Copies {@code count} bytes that run on from one row of the array to the next. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyToArrayAsync(cudaArray dst, long wOffset, long hOffset, Pointer src, long count,
+            int cudaMemcpyKind_kind, cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(WrappingCopies.cudaMemcpyToArrayAsync(dst, wOffset, hOffset, src, count, cudaMemcpyKind_kind,
+                stream), "cudaMemcpyToArrayAsync");
+    }
+
+    /**
+     * Copies {@code count} bytes that run on from one row of the array to the next. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyFromArray(Pointer dst, cudaArray src, long wOffset, long hOffset, long count,
+            int cudaMemcpyKind_kind) {
+        CudaLibrary.DRIVER.require();
+        return check(WrappingCopies.cudaMemcpyFromArray(dst, src, wOffset, hOffset, count, cudaMemcpyKind_kind),
+                "cudaMemcpyFromArray");
+    }
+
+    /**
+     * Copies {@code count} bytes that run on from one row of the array to the next. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyFromArrayAsync(Pointer dst, cudaArray src, long wOffset, long hOffset, long count,
+            int cudaMemcpyKind_kind, cudaStream_t stream) {
+        CudaLibrary.DRIVER.require();
+        return check(WrappingCopies.cudaMemcpyFromArrayAsync(dst, src, wOffset, hOffset, count, cudaMemcpyKind_kind,
+                stream), "cudaMemcpyFromArrayAsync");
+    }
+
+    /**
+     * Copies {@code count} bytes that run on from one row of the array to the next. Only a stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaMemcpyArrayToArray(cudaArray dst, long wOffsetDst, long hOffsetDst, cudaArray src,
+            long wOffsetSrc, long hOffsetSrc, long count, int cudaMemcpyKind_kind) {
+        CudaLibrary.DRIVER.require();
+        return check(WrappingCopies.cudaMemcpyArrayToArray(dst, wOffsetDst, hOffsetDst, src, wOffsetSrc, hOffsetSrc,
+                count, cudaMemcpyKind_kind), "cudaMemcpyArrayToArray");
+    }
+
+    /**
+     * Calls {@code cuMemAllocAsync}.
+     *
+     * @param dptr out; not null
+     * @param bytesize in
+     * @param hStream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaMallocAsync(Pointer dptr, long bytesize, cudaStream_t hStream) {
+        return check(RuntimeMemoryCalls.cudaMallocAsync(dptr, bytesize, hStream), "cudaMallocAsync");
+    }
+
+    /**
+     * Calls {@code cuMemFreeAsync}.
+     *
+     * @param dptr in; may be null
+     * @param hStream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaFreeAsync(Pointer dptr, cudaStream_t hStream) {
+        return check(RuntimeMemoryCalls.cudaFreeAsync(dptr, hStream), "cudaFreeAsync");
+    }
+
+    /**
+     * Fills {@code attributes}. A Java array counts as unregistered memory.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__UNIFIED.html">NVIDIA's reference</a>
+     */
+    public static int cudaPointerGetAttributes(cudaPointerAttributes attributes, Pointer ptr) {
+        CudaLibrary.DRIVER.require();
+        return check(PointerAttributes.cudaPointerGetAttributes(attributes, ptr), "cudaPointerGetAttributes");
+    }
+
+    /**
+     * Allocates an array, whose sizes are in elements, into the first argument. No argument may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMallocArray(cudaArray array, cudaChannelFormatDesc desc, long width, long height) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaMallocArray(array, desc, width, height), "cudaMallocArray");
+    }
+
+    /**
+     * Allocates an array, whose sizes are in elements, into the first argument. No argument may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMallocArray(cudaArray array, cudaChannelFormatDesc desc, long width, long height, int flags) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaMallocArray(array, desc, width, height, flags), "cudaMallocArray");
+    }
+
+    /**
+     * Allocates an array, whose sizes are in elements, into the first argument. No argument may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMalloc3DArray(cudaArray arrayPtr, cudaChannelFormatDesc desc, cudaExtent extent) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaMalloc3DArray(arrayPtr, desc, extent), "cudaMalloc3DArray");
+    }
+
+    /**
+     * Allocates an array, whose sizes are in elements, into the first argument. No argument may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMalloc3DArray(cudaArray arrayPtr, cudaChannelFormatDesc desc, cudaExtent extent, int flags) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaMalloc3DArray(arrayPtr, desc, extent, flags), "cudaMalloc3DArray");
+    }
+
+    /**
+     * Allocates an array, whose sizes are in elements, into the first argument. No argument may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMallocMipmappedArray(cudaMipmappedArray mipmappedArray, cudaChannelFormatDesc desc,
+            cudaExtent extent, int numLevels, int flags) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaMallocMipmappedArray(mipmappedArray, desc, extent, numLevels, flags),
+                "cudaMallocMipmappedArray");
+    }
+
+    /**
+     * Calls {@code cuArrayDestroy}.
+     *
+     * @param array in, and refused afterwards; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaFreeArray(cudaArray array) {
+        return check(RuntimeArrayCalls.cudaFreeArray(array), "cudaFreeArray");
+    }
+
+    /**
+     * Calls {@code cuMipmappedArrayDestroy}.
+     *
+     * @param mipmappedArray in, and refused afterwards; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaFreeMipmappedArray(cudaMipmappedArray mipmappedArray) {
+        return check(RuntimeArrayCalls.cudaFreeMipmappedArray(mipmappedArray), "cudaFreeMipmappedArray");
+    }
+
+    /**
+     * Calls {@code cuMipmappedArrayGetLevel}.
+     *
+     * @param levelArray out; not null
+     * @param mipmappedArray in; not null
+     * @param level in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaGetMipmappedArrayLevel(cudaArray levelArray, cudaMipmappedArray mipmappedArray, int level) {
+        return check(RuntimeArrayCalls.cudaGetMipmappedArrayLevel(levelArray, mipmappedArray, level),
+                "cudaGetMipmappedArrayLevel");
+    }
+
+    /**
+     * Calls {@code cuArrayGetPlane}.
+     *
+     * @param pPlaneArray out; not null
+     * @param hArray in; not null
+     * @param planeIdx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaArrayGetPlane(cudaArray pPlaneArray, cudaArray hArray, int planeIdx) {
+        return check(RuntimeArrayCalls.cudaArrayGetPlane(pPlaneArray, hArray, planeIdx), "cudaArrayGetPlane");
+    }
+
+    /**
+     * The first three arguments are outputs, and may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaArrayGetInfo(cudaChannelFormatDesc desc, cudaExtent extent, int[] flags, cudaArray array) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaArrayGetInfo(desc, extent, flags, array), "cudaArrayGetInfo");
+    }
+
+    /**
+     * Fills the first argument, for an array that was made for deferred mapping.
+     *
+     * @return the status
+     * @since CUDA 11.6
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaArrayGetMemoryRequirements(cudaArrayMemoryRequirements memoryRequirements, cudaArray array,
+            int device) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaArrayGetMemoryRequirements(memoryRequirements, array, device),
+                "cudaArrayGetMemoryRequirements");
+    }
+
+    /**
+     * Fills the first argument, for an array that was made for deferred mapping.
+     *
+     * @return the status
+     * @since CUDA 11.6
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMipmappedArrayGetMemoryRequirements(cudaArrayMemoryRequirements memoryRequirements,
+            cudaMipmappedArray mipmap, int device) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaMipmappedArrayGetMemoryRequirements(memoryRequirements, mipmap, device),
+                "cudaMipmappedArrayGetMemoryRequirements");
+    }
+
+    /**
+     * Fills the first argument, for a sparse array.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaArrayGetSparseProperties(cudaArraySparseProperties sparseProperties, cudaArray array) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaArrayGetSparseProperties(sparseProperties, array), "cudaArrayGetSparseProperties");
+    }
+
+    /**
+     * Fills the first argument, for a sparse array.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html">NVIDIA's reference</a>
+     */
+    public static int cudaMipmappedArrayGetSparseProperties(cudaArraySparseProperties sparseProperties,
+            cudaMipmappedArray mipmap) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaMipmappedArrayGetSparseProperties(sparseProperties, mipmap),
+                "cudaMipmappedArrayGetSparseProperties");
+    }
+
+    /**
+     * Fills {@code desc} with the format of the array's elements.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaGetChannelDesc(cudaChannelFormatDesc desc, cudaArray array) {
+        CudaLibrary.DRIVER.require();
+        return check(CudaArrays.cudaGetChannelDesc(desc, array), "cudaGetChannelDesc");
+    }
+
+    /**
+     * Returns a format with these numbers of bits in its four channels.
+     *
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, int cudaChannelFormatKind_f) {
+        CudaLibrary.DRIVER.require();
+        return CudaArrays.cudaCreateChannelDesc(x, y, z, w, cudaChannelFormatKind_f);
+    }
+
+    /**
+     * Creates a texture into the first argument. Only the view may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaCreateTextureObject(cudaTextureObject pTexObject, cudaResourceDesc pResDesc,
+            cudaTextureDesc pTexDesc, cudaResourceViewDesc pResViewDesc) {
+        CudaLibrary.DRIVER.require();
+        return check(Textures.cudaCreateTextureObject(pTexObject, pResDesc, pTexDesc, pResViewDesc),
+                "cudaCreateTextureObject");
+    }
+
+    /**
+     * Fills the first argument with what the texture was created from.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaGetTextureObjectTextureDesc(cudaTextureDesc pTexDesc, cudaTextureObject texObject) {
+        CudaLibrary.DRIVER.require();
+        return check(Textures.cudaGetTextureObjectTextureDesc(pTexDesc, texObject), "cudaGetTextureObjectTextureDesc");
+    }
+
+    /**
+     * Fills the first argument with what the texture was created from.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaGetTextureObjectResourceDesc(cudaResourceDesc pResDesc, cudaTextureObject texObject) {
+        CudaLibrary.DRIVER.require();
+        return check(Textures.cudaGetTextureObjectResourceDesc(pResDesc, texObject),
+                "cudaGetTextureObjectResourceDesc");
+    }
+
+    /**
+     * Fills the first argument with what the texture was created from.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc pResViewDesc,
+            cudaTextureObject texObject) {
+        CudaLibrary.DRIVER.require();
+        return check(Textures.cudaGetTextureObjectResourceViewDesc(pResViewDesc, texObject),
+                "cudaGetTextureObjectResourceViewDesc");
+    }
+
+    /**
+     * Calls {@code cuTexObjectDestroy}.
+     *
+     * @param texObject in, and refused afterwards; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaDestroyTextureObject(cudaTextureObject texObject) {
+        return check(RuntimeArrayCalls.cudaDestroyTextureObject(texObject), "cudaDestroyTextureObject");
+    }
+
+    /**
+     * Creates a surface into the first argument.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaCreateSurfaceObject(cudaSurfaceObject pSurfObject, cudaResourceDesc pResDesc) {
+        CudaLibrary.DRIVER.require();
+        return check(Textures.cudaCreateSurfaceObject(pSurfObject, pResDesc), "cudaCreateSurfaceObject");
+    }
+
+    /**
+     * Fills the first argument with what the surface was created from.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaGetSurfaceObjectResourceDesc(cudaResourceDesc pResDesc, cudaSurfaceObject surfObject) {
+        CudaLibrary.DRIVER.require();
+        return check(Textures.cudaGetSurfaceObjectResourceDesc(pResDesc, surfObject),
+                "cudaGetSurfaceObjectResourceDesc");
+    }
+
+    /**
+     * Calls {@code cuSurfObjectDestroy}.
+     *
+     * @param surfObject in, and refused afterwards; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html">NVIDIA's
+     *     reference</a>
+     */
+    public static int cudaDestroySurfaceObject(cudaSurfaceObject surfObject) {
+        return check(RuntimeArrayCalls.cudaDestroySurfaceObject(surfObject), "cudaDestroySurfaceObject");
+    }
+
+    /**
+     * Calls {@code cuStreamCreate}.
+     *
+     * @param stream out; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamCreate(cudaStream_t stream) {
+        return check(RuntimeStreamCalls.cudaStreamCreate(stream), "cudaStreamCreate");
+    }
+
+    /**
+     * Calls {@code cuStreamCreate}.
+     *
+     * @param pStream out; not null
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamCreateWithFlags(cudaStream_t pStream, int flags) {
+        return check(RuntimeStreamCalls.cudaStreamCreateWithFlags(pStream, flags), "cudaStreamCreateWithFlags");
+    }
+
+    /**
+     * Calls {@code cuStreamCreateWithPriority}.
+     *
+     * @param pStream out; not null
+     * @param flags in
+     * @param priority in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamCreateWithPriority(cudaStream_t pStream, int flags, int priority) {
+        return check(RuntimeStreamCalls.cudaStreamCreateWithPriority(pStream, flags, priority),
+                "cudaStreamCreateWithPriority");
+    }
+
+    /**
+     * Calls {@code cuStreamGetPriority}.
+     *
+     * @param hStream in; may be null
+     * @param priority out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamGetPriority(cudaStream_t hStream, int[] priority) {
+        return check(RuntimeStreamCalls.cudaStreamGetPriority(hStream, priority), "cudaStreamGetPriority");
+    }
+
+    /**
+     * Calls {@code cuStreamGetFlags}.
+     *
+     * @param hStream in; may be null
+     * @param flags out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamGetFlags(cudaStream_t hStream, int[] flags) {
+        return check(RuntimeStreamCalls.cudaStreamGetFlags(hStream, flags), "cudaStreamGetFlags");
+    }
+
+    /**
+     * Calls {@code cuStreamGetId}.
+     *
+     * @param hStream in; may be null
+     * @param streamId out; not null; one element
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamGetId(cudaStream_t hStream, long[] streamId) {
+        return check(RuntimeStreamCalls.cudaStreamGetId(hStream, streamId), "cudaStreamGetId");
+    }
+
+    /**
+     * Calls {@code cuCtxResetPersistingL2Cache}.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaCtxResetPersistingL2Cache() {
+        return check(RuntimeStreamCalls.cudaCtxResetPersistingL2Cache(), "cudaCtxResetPersistingL2Cache");
+    }
+
+    /**
+     * Calls {@code cuStreamCopyAttributes}.
+     *
+     * @param dst in; may be null
+     * @param src in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src) {
+        return check(RuntimeStreamCalls.cudaStreamCopyAttributes(dst, src), "cudaStreamCopyAttributes");
+    }
+
+    /**
+     * Fills the member of {@code value_out} that {@code attr} names. The stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamGetAttribute(cudaStream_t hStream, int attr, cudaStreamAttrValue value_out) {
+        CudaLibrary.DRIVER.require();
+        return check(Streams.cudaStreamGetAttribute(hStream, attr, value_out), "cudaStreamGetAttribute");
+    }
+
+    /**
+     * Reads the member of {@code value} that {@code attr} names. The stream may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamSetAttribute(cudaStream_t hStream, int attr, cudaStreamAttrValue value) {
+        CudaLibrary.DRIVER.require();
+        return check(Streams.cudaStreamSetAttribute(hStream, attr, value), "cudaStreamSetAttribute");
+    }
+
+    /**
+     * Calls {@code cuStreamDestroy_v2}.
+     *
+     * @param stream in, and refused afterwards; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamDestroy(cudaStream_t stream) {
+        return check(RuntimeStreamCalls.cudaStreamDestroy(stream), "cudaStreamDestroy");
+    }
+
+    /**
+     * Calls {@code cuStreamWaitEvent}.
+     *
+     * @param stream in; may be null
+     * @param event in; not null
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, int flags) {
+        return check(RuntimeStreamCalls.cudaStreamWaitEvent(stream, event, flags), "cudaStreamWaitEvent");
+    }
+
+    /**
+     * Runs the callback on a thread of the driver once the stream gets there. The stream and the user data may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback callback, Object userData,
+            int flags) {
+        CudaLibrary.DRIVER.require();
+        return check(Streams.cudaStreamAddCallback(stream, callback, userData, flags), "cudaStreamAddCallback");
+    }
+
+    /**
+     * Calls {@code cuStreamSynchronize}.
+     *
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamSynchronize(cudaStream_t stream) {
+        return check(RuntimeStreamCalls.cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+    }
+
+    /**
+     * Calls {@code cuStreamQuery}.
+     *
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamQuery(cudaStream_t stream) {
+        return check(RuntimeStreamCalls.cudaStreamQuery(stream), "cudaStreamQuery");
+    }
+
+    /**
+     * Calls {@code cuStreamAttachMemAsync}.
+     *
+     * @param stream in; may be null
+     * @param devPtr in; not null
+     * @param length in
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamAttachMemAsync(cudaStream_t stream, Pointer devPtr, long length, int flags) {
+        return check(RuntimeStreamCalls.cudaStreamAttachMemAsync(stream, devPtr, length, flags),
+                "cudaStreamAttachMemAsync");
+    }
+
+    /**
+     * Calls {@code cuStreamBeginCapture_v2}.
+     *
+     * @param hStream in; may be null
+     * @param mode in; a {@link cudaStreamCaptureMode}
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamBeginCapture(cudaStream_t hStream, int mode) {
+        return check(RuntimeStreamCalls.cudaStreamBeginCapture(hStream, mode), "cudaStreamBeginCapture");
+    }
+
+    /**
+     * Calls {@code cuStreamEndCapture}.
+     *
+     * @param hStream in; may be null
+     * @param phGraph out; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamEndCapture(cudaStream_t hStream, cudaGraph_t phGraph) {
+        return check(RuntimeStreamCalls.cudaStreamEndCapture(hStream, phGraph), "cudaStreamEndCapture");
+    }
+
+    /**
+     * Calls {@code cuStreamIsCapturing}.
+     *
+     * @param hStream in; may be null
+     * @param captureStatus out; not null; index 0 receives a {@link cudaStreamCaptureStatus}
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaStreamIsCapturing(cudaStream_t hStream, int[] captureStatus) {
+        return check(RuntimeStreamCalls.cudaStreamIsCapturing(hStream, captureStatus), "cudaStreamIsCapturing");
+    }
+
+    /**
+     * Calls {@code cuThreadExchangeStreamCaptureMode}.
+     *
+     * @param mode in and out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cudaThreadExchangeStreamCaptureMode(int[] mode) {
+        return check(RuntimeStreamCalls.cudaThreadExchangeStreamCaptureMode(mode),
+                "cudaThreadExchangeStreamCaptureMode");
+    }
+
+    /**
+     * Calls {@code cuEventCreate}.
+     *
+     * @param event out; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html">NVIDIA's reference</a>
+     */
+    public static int cudaEventCreate(cudaEvent_t event) {
+        return check(RuntimeStreamCalls.cudaEventCreate(event), "cudaEventCreate");
+    }
+
+    /**
+     * Calls {@code cuEventCreate}.
+     *
+     * @param event out; not null
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html">NVIDIA's reference</a>
+     */
+    public static int cudaEventCreateWithFlags(cudaEvent_t event, int flags) {
+        return check(RuntimeStreamCalls.cudaEventCreateWithFlags(event, flags), "cudaEventCreateWithFlags");
+    }
+
+    /**
+     * Calls {@code cuEventRecord}.
+     *
+     * @param event in; not null
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html">NVIDIA's reference</a>
+     */
+    public static int cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+        return check(RuntimeStreamCalls.cudaEventRecord(event, stream), "cudaEventRecord");
+    }
+
+    /**
+     * Calls {@code cuEventRecordWithFlags}.
+     *
+     * @param event in; not null
+     * @param stream in; may be null
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html">NVIDIA's reference</a>
+     */
+    public static int cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, int flags) {
+        return check(RuntimeStreamCalls.cudaEventRecordWithFlags(event, stream, flags), "cudaEventRecordWithFlags");
+    }
+
+    /**
+     * Calls {@code cuEventQuery}.
+     *
+     * @param event in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html">NVIDIA's reference</a>
+     */
+    public static int cudaEventQuery(cudaEvent_t event) {
+        return check(RuntimeStreamCalls.cudaEventQuery(event), "cudaEventQuery");
+    }
+
+    /**
+     * Calls {@code cuEventSynchronize}.
+     *
+     * @param event in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html">NVIDIA's reference</a>
+     */
+    public static int cudaEventSynchronize(cudaEvent_t event) {
+        return check(RuntimeStreamCalls.cudaEventSynchronize(event), "cudaEventSynchronize");
+    }
+
+    /**
+     * Calls {@code cuEventDestroy_v2}.
+     *
+     * @param event in, and refused afterwards; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html">NVIDIA's reference</a>
+     */
+    public static int cudaEventDestroy(cudaEvent_t event) {
+        return check(RuntimeStreamCalls.cudaEventDestroy(event), "cudaEventDestroy");
+    }
+
+    /**
+     * Calls {@code cuEventElapsedTime}.
+     *
+     * @param ms out; not null; one element
+     * @param start in; not null
+     * @param end in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html">NVIDIA's reference</a>
+     */
+    public static int cudaEventElapsedTime(float[] ms, cudaEvent_t start, cudaEvent_t end) {
+        return check(RuntimeStreamCalls.cudaEventElapsedTime(ms, start, end), "cudaEventElapsedTime");
+    }
+
+    /**
+     * Runs the function on a thread of the driver once the stream gets there. The stream and the user data may be null.
+     *
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html">NVIDIA's reference</a>
+     */
+    public static int cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn fn, Object userData) {
+        CudaLibrary.DRIVER.require();
+        return check(Streams.cudaLaunchHostFunc(stream, fn, userData), "cudaLaunchHostFunc");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA removed this way to launch; use JCudaDriver.cuLaunchKernel.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaConfigureCall(dim3 gridDim, dim3 blockDim, long sharedMem, cudaStream_t stream) {
+        throw new UnsupportedOperationException("cudaConfigureCall: CUDA removed this way to launch; use JCudaDriver.cuLaunchKernel");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA removed this way to launch; use JCudaDriver.cuLaunchKernel.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaSetupArgument(Pointer arg, long size, long offset) {
+        throw new UnsupportedOperationException("cudaSetupArgument: CUDA removed this way to launch; use JCudaDriver.cuLaunchKernel");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA removed this way to launch; use JCudaDriver.cuLaunchKernel.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaLaunch(String symbol) {
+        throw new UnsupportedOperationException("cudaLaunch: CUDA removed this way to launch; use JCudaDriver.cuLaunchKernel");
+    }
+
+    /**
+     * Throws {@link UnsupportedOperationException}: CUDA no longer finds a kernel by its name; use
+     * JCudaDriver.cuFuncGetAttribute.
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaFuncGetAttributes(cudaFuncAttributes attr, String func) {
+        throw new UnsupportedOperationException("cudaFuncGetAttributes: CUDA no longer finds a kernel by its name; use JCudaDriver.cuFuncGetAttribute");
+    }
+
+    /**
+     * Calls {@code cuGraphInstantiateWithFlags}.
+     *
+     * @param phGraphExec out; not null
+     * @param hGraph in; not null
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphInstantiate(cudaGraphExec_t phGraphExec, cudaGraph_t hGraph, long flags) {
+        return check(RuntimeStreamCalls.cudaGraphInstantiate(phGraphExec, hGraph, flags), "cudaGraphInstantiate");
+    }
+
+    /**
+     * Calls {@code cuGraphUpload}.
+     *
+     * @param hGraphExec in; not null
+     * @param hStream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphUpload(cudaGraphExec_t hGraphExec, cudaStream_t hStream) {
+        return check(RuntimeStreamCalls.cudaGraphUpload(hGraphExec, hStream), "cudaGraphUpload");
+    }
+
+    /**
+     * Calls {@code cuGraphLaunch}.
+     *
+     * @param hGraphExec in; not null
+     * @param hStream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphLaunch(cudaGraphExec_t hGraphExec, cudaStream_t hStream) {
+        return check(RuntimeStreamCalls.cudaGraphLaunch(hGraphExec, hStream), "cudaGraphLaunch");
+    }
+
+    /**
+     * Calls {@code cuGraphExecDestroy}.
+     *
+     * @param hGraphExec in, and refused afterwards; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphExecDestroy(cudaGraphExec_t hGraphExec) {
+        return check(RuntimeStreamCalls.cudaGraphExecDestroy(hGraphExec), "cudaGraphExecDestroy");
+    }
+
+    /**
+     * Calls {@code cuGraphDestroy}.
+     *
+     * @param hGraph in, and refused afterwards; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphDestroy(cudaGraph_t hGraph) {
+        return check(RuntimeStreamCalls.cudaGraphDestroy(hGraph), "cudaGraphDestroy");
+    }
+
+    /**
+     * Calls {@code cuGraphicsUnregisterResource}.
+     *
+     * @param resource in, and refused afterwards; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsUnregisterResource(cudaGraphicsResource resource) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsUnregisterResource(resource), "cudaGraphicsUnregisterResource");
+    }
+
+    /**
+     * Calls {@code cuGraphicsResourceSetMapFlags_v2}.
+     *
+     * @param resource in; not null
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsResourceSetMapFlags(cudaGraphicsResource resource, int flags) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsResourceSetMapFlags(resource, flags),
+                "cudaGraphicsResourceSetMapFlags");
+    }
+
+    /**
+     * Calls {@code cuGraphicsMapResources}.
+     *
+     * @param count in
+     * @param resources in; not null; at least {@code count} elements
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsMapResources(int count, cudaGraphicsResource[] resources, cudaStream_t stream) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsMapResources(count, resources, stream),
+                "cudaGraphicsMapResources");
+    }
+
+    /**
+     * Calls {@code cuGraphicsUnmapResources}.
+     *
+     * @param count in
+     * @param resources in; not null; at least {@code count} elements
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsUnmapResources(int count, cudaGraphicsResource[] resources, cudaStream_t stream) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsUnmapResources(count, resources, stream),
+                "cudaGraphicsUnmapResources");
+    }
+
+    /**
+     * Calls {@code cuGraphicsResourceGetMappedPointer_v2}.
+     *
+     * @param devPtr out; may be null
+     * @param size out; may be null; one element
+     * @param resource in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsResourceGetMappedPointer(Pointer devPtr, long[] size, cudaGraphicsResource resource) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsResourceGetMappedPointer(devPtr, size, resource),
+                "cudaGraphicsResourceGetMappedPointer");
+    }
+
+    /**
+     * Calls {@code cuGraphicsSubResourceGetMappedArray}.
+     *
+     * @param arrayPtr out; not null
+     * @param resource in; not null
+     * @param arrayIndex in
+     * @param mipLevel in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsSubResourceGetMappedArray(cudaArray arrayPtr, cudaGraphicsResource resource,
+            int arrayIndex, int mipLevel) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsSubResourceGetMappedArray(arrayPtr, resource, arrayIndex,
+                mipLevel), "cudaGraphicsSubResourceGetMappedArray");
+    }
+
+    /**
+     * Calls {@code cuGraphicsResourceGetMappedMipmappedArray}.
+     *
+     * @param mipmappedArray out; not null
+     * @param resource in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray mipmappedArray,
+            cudaGraphicsResource resource) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsResourceGetMappedMipmappedArray(mipmappedArray, resource),
+                "cudaGraphicsResourceGetMappedMipmappedArray");
+    }
+
+    /**
+     * Calls {@code cuGLGetDevices_v2}.
+     *
+     * @param pCudaDeviceCount out; not null; one element
+     * @param pCudaDevices out; not null; at least {@code cudaDeviceCount} elements
+     * @param cudaDeviceCount in
+     * @param cudaGLDeviceList_deviceList in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html">NVIDIA's reference</a>
+     */
+    public static int cudaGLGetDevices(int[] pCudaDeviceCount, int[] pCudaDevices, int cudaDeviceCount,
+            int cudaGLDeviceList_deviceList) {
+        return check(RuntimeGraphicsCalls.cudaGLGetDevices(pCudaDeviceCount, pCudaDevices, cudaDeviceCount,
+                cudaGLDeviceList_deviceList), "cudaGLGetDevices");
+    }
+
+    /**
+     * Calls {@code cuGraphicsGLRegisterBuffer}.
+     *
+     * @param resource out; not null
+     * @param buffer in
+     * @param Flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsGLRegisterBuffer(cudaGraphicsResource resource, int buffer, int Flags) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsGLRegisterBuffer(resource, buffer, Flags),
+                "cudaGraphicsGLRegisterBuffer");
+    }
+
+    /**
+     * Calls {@code cuGraphicsGLRegisterImage}.
+     *
+     * @param resource out; not null
+     * @param image in
+     * @param target in
+     * @param Flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html">NVIDIA's reference</a>
+     */
+    public static int cudaGraphicsGLRegisterImage(cudaGraphicsResource resource, int image, int target, int Flags) {
+        return check(RuntimeGraphicsCalls.cudaGraphicsGLRegisterImage(resource, image, target, Flags),
+                "cudaGraphicsGLRegisterImage");
+    }
+
+    /**
+     * The same as {@link #cudaSetDevice}.
+     *
+     * @return the status
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGLSetGLDevice(int device) {
+        CudaLibrary.DRIVER.require();
+        return check(Devices.cudaGLSetGLDevice(device), "cudaGLSetGLDevice");
+    }
+
+    /**
+     * Calls {@code cuGLRegisterBufferObject}.
+     *
+     * @param bufObj in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGLRegisterBufferObject(int bufObj) {
+        return check(RuntimeGraphicsCalls.cudaGLRegisterBufferObject(bufObj), "cudaGLRegisterBufferObject");
+    }
+
+    /**
+     * Calls {@code cuGLMapBufferObject_v2}.
+     *
+     * @param devPtr out; not null
+     * @param bufObj in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGLMapBufferObject(Pointer devPtr, int bufObj) {
+        return check(RuntimeGraphicsCalls.cudaGLMapBufferObject(devPtr, bufObj), "cudaGLMapBufferObject");
+    }
+
+    /**
+     * Calls {@code cuGLUnmapBufferObject}.
+     *
+     * @param bufObj in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGLUnmapBufferObject(int bufObj) {
+        return check(RuntimeGraphicsCalls.cudaGLUnmapBufferObject(bufObj), "cudaGLUnmapBufferObject");
+    }
+
+    /**
+     * Calls {@code cuGLUnregisterBufferObject}.
+     *
+     * @param bufObj in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGLUnregisterBufferObject(int bufObj) {
+        return check(RuntimeGraphicsCalls.cudaGLUnregisterBufferObject(bufObj), "cudaGLUnregisterBufferObject");
+    }
+
+    /**
+     * Calls {@code cuGLSetBufferObjectMapFlags}.
+     *
+     * @param bufObj in
+     * @param flags in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGLSetBufferObjectMapFlags(int bufObj, int flags) {
+        return check(RuntimeGraphicsCalls.cudaGLSetBufferObjectMapFlags(bufObj, flags),
+                "cudaGLSetBufferObjectMapFlags");
+    }
+
+    /**
+     * Calls {@code cuGLMapBufferObjectAsync_v2}.
+     *
+     * @param devPtr out; not null
+     * @param bufObj in
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGLMapBufferObjectAsync(Pointer devPtr, int bufObj, cudaStream_t stream) {
+        return check(RuntimeGraphicsCalls.cudaGLMapBufferObjectAsync(devPtr, bufObj, stream),
+                "cudaGLMapBufferObjectAsync");
+    }
+
+    /**
+     * Calls {@code cuGLUnmapBufferObjectAsync}.
+     *
+     * @param bufObj in
+     * @param stream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html">NVIDIA's
+     *     reference</a>
+     * @deprecated CUDA has deprecated or removed it.
+     */
+    @Deprecated
+    public static int cudaGLUnmapBufferObjectAsync(int bufObj, cudaStream_t stream) {
+        return check(RuntimeGraphicsCalls.cudaGLUnmapBufferObjectAsync(bufObj, stream), "cudaGLUnmapBufferObjectAsync");
     }
 }

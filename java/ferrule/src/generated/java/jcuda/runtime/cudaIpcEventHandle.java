@@ -5,10 +5,13 @@ import ferrule.internal.core.Texts;
 
 /** CUDA's {@code cudaIpcEventHandle}. A new one is all zero, with its inner structs and arrays in place. */
 public class cudaIpcEventHandle {
+    /** The bytes to send to the other process. */
+    public byte[] reserved = new byte[64];
+
     public cudaIpcEventHandle() { }
 
     @Override
     public String toString() {
-        return Texts.inOneLine("cudaIpcEventHandle");
+        return Texts.inOneLine("cudaIpcEventHandle", "reserved", reserved);
     }
 }

@@ -5,10 +5,13 @@ import ferrule.internal.core.Texts;
 
 /** CUDA's {@code cudaIpcMemHandle}. A new one is all zero, with its inner structs and arrays in place. */
 public class cudaIpcMemHandle {
+    /** The bytes to send to the other process. */
+    public byte[] reserved = new byte[64];
+
     public cudaIpcMemHandle() { }
 
     @Override
     public String toString() {
-        return Texts.inOneLine("cudaIpcMemHandle");
+        return Texts.inOneLine("cudaIpcMemHandle", "reserved", reserved);
     }
 }

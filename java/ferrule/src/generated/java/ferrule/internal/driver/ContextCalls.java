@@ -78,6 +78,7 @@ public final class ContextCalls {
             int outcome = DriverNative.cuCtxCreate_v2(pctxAt, flags, (int) devValue);
             if (outcome == 0) {
                 Handles.created(pctx, CUcontext.class, frame.getWord(pctxAt), null);
+                VirtualThreadContexts.pushed(pctx);
             }
             return outcome;
         }
@@ -94,6 +95,7 @@ public final class ContextCalls {
             int outcome = DriverNative.cuCtxCreate_v4(pctxAt, ctxCreateParamsAt, flags, (int) devValue);
             if (outcome == 0) {
                 Handles.created(pctx, CUcontext.class, frame.getWord(pctxAt), null);
+                VirtualThreadContexts.pushed(pctx);
             }
             return outcome;
         }
@@ -108,7 +110,11 @@ public final class ContextCalls {
         CudaLibrary.DRIVER.require();
         final String function = "cuCtxPushCurrent";
         long ctxValue = Handles.required(ctx, function, "ctx");
-        return DriverNative.cuCtxPushCurrent_v2(ctxValue);
+        int outcome = DriverNative.cuCtxPushCurrent_v2(ctxValue);
+        if (outcome == 0) {
+            VirtualThreadContexts.pushed(ctx);
+        }
+        return outcome;
     }
 
     public static int cuCtxPopCurrent(CUcontext pctx) {
@@ -121,6 +127,7 @@ public final class ContextCalls {
                 if (pctx != null) {
                     Handles.found(pctx, CUcontext.class, frame.getWord(pctxAt));
                 }
+                VirtualThreadContexts.popped();
             }
             return outcome;
         }
@@ -130,7 +137,11 @@ public final class ContextCalls {
         CudaLibrary.DRIVER.require();
         final String function = "cuCtxSetCurrent";
         long ctxValue = Handles.optional(ctx, function, "ctx");
-        return DriverNative.cuCtxSetCurrent(ctxValue);
+        int outcome = DriverNative.cuCtxSetCurrent(ctxValue);
+        if (outcome == 0) {
+            VirtualThreadContexts.replaced(ctx);
+        }
+        return outcome;
     }
 
     public static int cuCtxGetCurrent(CUcontext pctx) {

@@ -201,6 +201,7 @@ public final class GraphicsCalls {
             int outcome = DriverNative.cuGLCtxCreate_v2(pCtxAt, Flags, (int) deviceValue);
             if (outcome == 0) {
                 Handles.created(pCtx, CUcontext.class, frame.getWord(pCtxAt), null);
+                VirtualThreadContexts.pushed(pCtx);
             }
             return outcome;
         }

@@ -54,6 +54,16 @@ public final class Contexts {
         }
     }
 
+    /** The device whose primary context this is; -1 if it is none that was retained through Ferrule. */
+    public static int deviceOfPrimary(long context) {
+        for (Map.Entry<Long, Lifetime> primary : PRIMARY_BY_DEVICE.entrySet()) {
+            if (primary.getValue().value == context) {
+                return primary.getKey().intValue();
+            }
+        }
+        return -1;
+    }
+
     static int cuCtxDestroy(CUcontext ctx) {
         long context = Handles.required(ctx, "cuCtxDestroy", "ctx");
         Lifetime ending = Handles.known(ctx, CUcontext.class);
@@ -61,6 +71,7 @@ public final class Contexts {
             int status = DriverNative.cuCtxDestroy_v2(context);
             if (status == 0) {
                 Lifetimes.end(ending, "cuCtxDestroy");
+                VirtualThreadContexts.destroyed(context);
                 InFlight.contextEnded(context);
             }
             return status;
@@ -88,8 +99,12 @@ public final class Contexts {
     }
 
     static int cuDevicePrimaryCtxReset(CUdevice dev) {
-        int device = (int) Handles.required(dev, "cuDevicePrimaryCtxReset", "dev");
-        return endPrimary(dev, "cuDevicePrimaryCtxReset", () -> DriverNative.cuDevicePrimaryCtxReset_v2(device));
+        return resetPrimary(dev, "cuDevicePrimaryCtxReset");
+    }
+
+    public static int resetPrimary(CUdevice dev, String function) {
+        int device = (int) Handles.required(dev, function, "dev");
+        return endPrimary(dev, function, () -> DriverNative.cuDevicePrimaryCtxReset_v2(device));
     }
 
     private static int endPrimary(CUdevice device, String function, IntSupplier call) {

@@ -29,13 +29,18 @@ public final class DriverErrors {
 
     /** Must be called on the failing thread, before its next call. */
     public static CudaException exception(int status, String function) {
-        // The log is read first, because finding the cause may make calls that add to it.
-        String logged = status == CUDA_ERROR_NOT_READY ? null : DriverLog.reasonFor(status, function);
-        String known = cause(status);
-        String cause = known == null ? logged : known;
+        String cause = causeOrLogged(status, function);
         String[] description = new String[1];
         InitCalls.cuGetErrorString(status, description);
         return new CudaException(status, Causes.message(name(status), function, description[0], cause));
+    }
+
+    /** The cause, or else what the driver logged for a function whose name starts with {@code function}. */
+    public static String causeOrLogged(int status, String function) {
+        // The log is read first, because finding the cause may make calls that add to it.
+        String logged = status == CUDA_ERROR_NOT_READY ? null : DriverLog.reasonFor(status, function);
+        String known = cause(status);
+        return known == null ? logged : known;
     }
 
     private static String name(int status) {
@@ -76,7 +81,7 @@ public final class DriverErrors {
         Causes.note(status, () -> DriverProblems.explain(status));
     }
 
-    static void noteRequest(int status, long bytes) {
+    public static void noteRequest(int status, long bytes) {
         if (status == CUDA_ERROR_OUT_OF_MEMORY) {
             Causes.note(status, () -> {
                 long[] free = new long[1];
@@ -87,7 +92,7 @@ public final class DriverErrors {
         }
     }
 
-    static void noteHostRequest(int status, long bytes) {
+    public static void noteHostRequest(int status, long bytes) {
         if (status == CUDA_ERROR_OUT_OF_MEMORY) {
             Causes.note(status, () -> requested(bytes) + " of pinned host memory.");
         }

@@ -108,7 +108,7 @@ public final class GraphReferences {
     }
 
     /** After an instantiation, or an update, which replaces the parameters of every node. */
-    static void inherit(CUgraphExec executable, CUgraph graph) {
+    public static void inherit(CUgraphExec executable, CUgraph graph) {
         inherit(Handles.lifetime(executable, CUgraphExec.class), snapshot(graph));
     }
 
@@ -133,7 +133,7 @@ public final class GraphReferences {
         borrowFrom(frame, child);
     }
 
-    static void launched(CUgraphExec executable, long stream) {
+    public static void launched(CUgraphExec executable, long stream) {
         Lifetime lifetime = Handles.known(executable);
         if (lifetime != null && lifetime.attachment != null) {
             List<Object> objects = new ArrayList<>(snapshot(lifetime).values());

@@ -11,7 +11,7 @@ import jcuda.NativePointerObject;
 import jcuda.Pointer;
 
 /** C arrays of pointers, each to memory of its own size. */
-final class PointerTables {
+public final class PointerTables {
     private PointerTables() {
     }
 
@@ -29,7 +29,7 @@ final class PointerTables {
                 : HostPointers.copyDestination(frame, destinations[i], "dsts[" + i + "]", sizes[i]));
     }
 
-    static long rangeAttributes(Frame frame, Pointer[] data, long[] sizes, long count) {
+    public static long rangeAttributes(Frame frame, Pointer[] data, long[] sizes, long count) {
         checkSizes(frame, data, "data", sizes, "dataSizes", count);
         return table(frame, count, i -> HostPointers.destination(frame, frame.element(data, "data", i),
                 "data[" + i + "]", sizes[i]));

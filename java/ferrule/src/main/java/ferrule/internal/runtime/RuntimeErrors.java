@@ -1,18 +1,64 @@
 package ferrule.internal.runtime;
 
 import ferrule.internal.core.Causes;
+import ferrule.internal.driver.DriverErrors;
+import ferrule.internal.driver.InitCalls;
 import jcuda.CudaException;
 import jcuda.runtime.cudaError;
 
-/** Turns a failed {@code cudaError} into an exception. */
+/** Keeps each thread's last error, and turns a failed {@code cudaError} into an exception. */
 public final class RuntimeErrors {
+    private static final String UNKNOWN = "unrecognized error code";
+
     private RuntimeErrors() {
     }
 
     public static int failed(int status, String function, boolean throwing) {
-        if (throwing) {
-            throw new CudaException(status, Causes.message(cudaError.stringFor(status), function, null, null));
+        boolean repeated = function.equals("cudaGetLastError") || function.equals("cudaPeekAtLastError");
+        if (!repeated && status != cudaError.cudaErrorNotReady) {
+            ThreadState.get().lastError = status;
         }
+        if (throwing) {
+            throw exception(status, function);
+        }
+        Causes.forget();
         return status;
+    }
+
+    /** Must be called on the failing thread, before its next call. */
+    public static CudaException exception(int status, String function) {
+        String cause = DriverErrors.causeOrLogged(status, "cu");
+        RuntimeStatuses.Entry known = RuntimeStatuses.find(status);
+        if (known != null) {
+            return new CudaException(status, Causes.message(known.name, function, known.description, cause));
+        }
+        String[] name = {cudaError.stringFor(status)};
+        String[] description = new String[1];
+        if (InitCalls.cuGetErrorString(status, description) == 0) {
+            InitCalls.cuGetErrorName(status, name);
+        }
+        return new CudaException(status, Causes.message(name[0], function, description[0], cause));
+    }
+
+    public static int cudaGetLastError() {
+        int status = cudaPeekAtLastError();
+        ThreadState.get().lastError = 0;
+        return status;
+    }
+
+    /** A driver that cannot start is an error that never goes away. */
+    public static int cudaPeekAtLastError() {
+        int status = CurrentDevice.initialize();
+        return status != 0 ? status : ThreadState.get().lastError;
+    }
+
+    public static String cudaGetErrorName(int error) {
+        RuntimeStatuses.Entry known = RuntimeStatuses.find(error);
+        return known == null ? UNKNOWN : known.name;
+    }
+
+    public static String cudaGetErrorString(int error) {
+        RuntimeStatuses.Entry known = RuntimeStatuses.find(error);
+        return known == null ? UNKNOWN : known.description;
     }
 }

@@ -1,0 +1,93 @@
+package ferrule.internal.runtime;
+
+import static jcuda.driver.CUmemorytype.*;
+
+import ferrule.internal.core.Check;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
+import ferrule.internal.core.HostPointers;
+import ferrule.internal.core.Pointers;
+import ferrule.internal.core.Rows;
+import ferrule.internal.driver.PitchedCopies;
+import jcuda.Pointer;
+import jcuda.driver.CUarray;
+import jcuda.driver.CUdeviceptr;
+import jcuda.runtime.cudaArray;
+import jcuda.runtime.cudaError;
+import jcuda.runtime.cudaMemcpyKind;
+
+/** One end of a 2D or 3D copy, in the driver's terms: a CUDA array or pitched memory, and a place in it. */
+final class CopyEnd {
+    final String name;
+    /** Null for pitched memory. */
+    final CUarray array;
+    private final Pointer pointer;
+    final long pitch;
+    final long sliceHeight;
+    /** In bytes. */
+    long x;
+    long y;
+    long z;
+    /** These two are set by {@link #lower}. */
+    int memoryType = CU_MEMORYTYPE_ARRAY;
+    CUdeviceptr address;
+
+    private CopyEnd(String name, CUarray array, Pointer pointer, long pitch, long sliceHeight) {
+        this.name = name;
+        this.array = array;
+        this.pointer = pointer;
+        this.pitch = pitch;
+        this.sliceHeight = sliceHeight;
+    }
+
+    static CopyEnd of(cudaArray array, String function, String name) {
+        return new CopyEnd(name, Arguments.handle(array, new CUarray(), function, name), null, 0, 0);
+    }
+
+    static CopyEnd of(Pointer pointer, long pitch, long sliceHeight, String function, String name) {
+        return new CopyEnd(name, null, Check.required(pointer, function, name),
+                Check.size(pitch, function, "a pitch"), Check.size(sliceHeight, function, "a slice's height"));
+    }
+
+    CopyEnd at(long column, long row, long slice, String function) {
+        x = Check.size(column, function, "an offset");
+        y = Check.size(row, function, "an offset");
+        z = Check.size(slice, function, "an offset");
+        return this;
+    }
+
+    /** Whether the kind allows this end to be what it is. */
+    boolean suits(int kind, boolean written) {
+        return Kinds.exists(kind)
+                && (array == null || kind == cudaMemcpyKind.cudaMemcpyDefault || onDevice(kind, written));
+    }
+
+    private static boolean onDevice(int kind, boolean written) {
+        return written ? Kinds.writesDevice(kind) : Kinds.readsDevice(kind);
+    }
+
+    boolean isNarrowerThan(long width) {
+        return array == null && pitch < width;
+    }
+
+    int refusePitch(long width) {
+        return Arguments.refuse(cudaError.cudaErrorInvalidPitchValue,
+                "The pitch of " + name + " is " + pitch + ", but a row has " + width + " bytes.");
+    }
+
+    /** Checks the extent of host memory, and stages a Java array in the frame. */
+    void lower(Frame frame, int kind, boolean written, long width, long height, long depth) {
+        if (array != null) {
+            return;
+        }
+        boolean device = onDevice(kind, written) || Pointers.isDeviceMemory(pointer);
+        memoryType = device ? CU_MEMORYTYPE_DEVICE
+                : kind == cudaMemcpyKind.cudaMemcpyDefault && Pointers.isNative(pointer) ? CU_MEMORYTYPE_UNIFIED
+                : CU_MEMORYTYPE_HOST;
+        Rows rows = PitchedCopies.rows(x, y, z, pitch, sliceHeight, width, height, depth);
+        long value = device && Pointers.isNative(pointer) ? Pointers.device(pointer, frame.function(), name)
+                : written ? HostPointers.copyDestination(frame, pointer, name, rows)
+                : HostPointers.copySource(frame, pointer, name, rows);
+        address = Handles.assign(new CUdeviceptr(), value, null);
+    }
+}
