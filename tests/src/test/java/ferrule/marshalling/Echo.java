@@ -16,9 +16,9 @@ import java.util.concurrent.Callable;
 import jcuda.driver.CUresult;
 
 /** Puts {@code rust/echo} in the place of every NVIDIA library, and lets a test play the C side of a call. */
-final class Echo extends Callback {
+public final class Echo extends Callback {
     /** The body of a C function. Arguments are zero-extended; a struct passed by value comes by address. */
-    interface Body {
+    public interface Body {
         long run(long[] arguments) throws Exception;
     }
 
@@ -33,10 +33,15 @@ final class Echo extends Callback {
     private static native void install(long trampoline, int id);
 
     /** Must come before the JVM's first CUDA call. */
-    @SuppressWarnings("restricted")
     static void start() {
+        startAs(CudaLibrary.values());
+    }
+
+    /** Leaves the other libraries as they are, and so the simulator as the driver unless it is named. */
+    @SuppressWarnings("restricted")
+    public static void startAs(CudaLibrary... libraries) {
         String library = System.getProperty("ferrule.test.echo");
-        for (CudaLibrary each : CudaLibrary.values()) {
+        for (CudaLibrary each : libraries) {
             System.setProperty(each.setting(), library);
         }
         CudaLibrary.DRIVER.require();
@@ -47,12 +52,12 @@ final class Echo extends Callback {
     }
 
     /** For a function that the bindings call on their own. Any other succeeds and does nothing. */
-    static void always(String export, Body body) {
+    public static void always(String export, Body body) {
         STANDING.put(export, body);
     }
 
     /** Runs {@code call}, which must reach {@code export}; {@code body} answers the first time it does. */
-    static <T> T expect(String export, Body body, Callable<T> call) throws Exception {
+    public static <T> T expect(String export, Body body, Callable<T> call) throws Exception {
         EXPECTED.put(export, body);
         try {
             T result = call.call();

@@ -5,11 +5,11 @@ import ferrule.internal.core.NativeMemory;
 import java.nio.ByteBuffer;
 
 /** Native memory as the C side of a test sees it: little-endian numbers of any width, zero-extended. */
-final class Memory {
+public final class Memory {
     private Memory() {
     }
 
-    static long get(long address, int width) {
+    public static long get(long address, int width) {
         ByteBuffer bytes = NativeMemory.view(address, width);
         long value = 0;
         for (int i = 0; i < width; i++) {
@@ -18,14 +18,14 @@ final class Memory {
         return value;
     }
 
-    static void put(long address, int width, long value) {
+    public static void put(long address, int width, long value) {
         ByteBuffer bytes = NativeMemory.view(address, width);
         for (int i = 0; i < width; i++) {
             bytes.put(i, (byte) (value >>> 8 * i));
         }
     }
 
-    static long word(long address, int index) {
+    public static long word(long address, int index) {
         return get(address + (long) index * Abi.WORD, Abi.WORD);
     }
 

@@ -46,7 +46,7 @@ class MistakenArgumentTest {
         assertTrue(result.output.contains(functions(api).size() + " functions, 0 unexplained"), result.output);
     }
 
-    private static List<Method> functions(String api) throws ClassNotFoundException {
+    static List<Method> functions(String api) throws ClassNotFoundException {
         return Arrays.stream(Class.forName(api).getMethods()).filter(method -> method.getName().matches("(cu|nv).*"))
                 .sorted(Comparator.comparing(Method::toString)).collect(Collectors.toList());
     }
@@ -80,7 +80,7 @@ class MistakenArgumentTest {
         System.out.println(functions.size() + " functions, " + unexplained + " unexplained");
     }
 
-    private static boolean isExplained(Method function, Object[] values, Path lastCall)
+    static boolean isExplained(Method function, Object[] values, Path lastCall)
             throws IOException, IllegalAccessException {
         String call = function.getName() + Arrays.deepToString(values);
         Files.write(lastCall, call.getBytes(StandardCharsets.UTF_8));
