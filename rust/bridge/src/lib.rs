@@ -11,6 +11,7 @@ mod loader;
 mod logging;
 mod memory;
 mod staging;
+mod waiting;
 
 use std::ffi::c_void;
 

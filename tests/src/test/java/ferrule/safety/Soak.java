@@ -138,7 +138,6 @@ final class Soak {
         for (int i = 0; i < count; i++) {
             assertEquals(input[i] + by, output.get(i));
         }
-        cuCtxSetCurrent(context);
         cuMemFreeHost(pinned);
         cuStreamDestroy(stream);
         cuMemFree(device);

@@ -5,11 +5,16 @@ public abstract class Callback {
     private int id;
 
     /** Registers the callback, which must be fully constructed by now. */
-    public final synchronized int id() {
-        if (id == 0) {
-            id = Callbacks.register(this);
+    public final int id() {
+        Lifetimes.LOCK.lock();
+        try {
+            if (id == 0) {
+                id = Callbacks.register(this);
+            }
+            return id;
+        } finally {
+            Lifetimes.LOCK.unlock();
         }
-        return id;
     }
 
     /** The meaning of the numbers depends on the {@link Callbacks.Kind}. */

@@ -48,6 +48,7 @@ public final class Callbacks {
 
     private static native long trampoline(int kind);
 
+    /** Under {@link Lifetimes#LOCK}, so that no thread waits for the table's or the queue's own locks. */
     static int register(Callback callback) {
         forgetCollected();
         while (true) {
@@ -65,8 +66,13 @@ public final class Callbacks {
 
     /** How many callbacks have not been collected, for tests of leaks. */
     public static int count() {
-        forgetCollected();
-        return TABLE.size();
+        Lifetimes.LOCK.lock();
+        try {
+            forgetCollected();
+            return TABLE.size();
+        } finally {
+            Lifetimes.LOCK.unlock();
+        }
     }
 
     private static void forgetCollected() {

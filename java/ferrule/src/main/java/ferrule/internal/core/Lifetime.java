@@ -21,7 +21,7 @@ public final class Lifetime {
     /** Completes "... was" for an object that is gone; null until then. */
     volatile String ending;
 
-    // Guarded by Lifetimes.class.
+    // Guarded by Lifetimes.LOCK.
     Lifetime owner;
     Set<Lifetime> parts;
     Runnable cleanup;

@@ -7,6 +7,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The live objects by kind and value, and who owns whom: an object ends with its owner. */
 public final class Lifetimes {
+    /** Guards every lifetime's links, and whatever their cleanups touch. */
+    public static final BriefLock LOCK = new BriefLock();
+
     private static final Map<Class<?>, Map<Long, Lifetime>> LIVE = new ConcurrentHashMap<>();
     /** Keeps what has no owner and is not listed reachable. */
     private static final Lifetime PROCESS = new Lifetime(null, 0, -1);
@@ -20,34 +23,54 @@ public final class Lifetimes {
     }
 
     /** Starts the life of a new object. Whatever had its value before was destroyed by code outside Ferrule. */
-    public static synchronized Lifetime start(Class<?> kind, long value, Lifetime owner) {
-        if (!LIVE.containsKey(kind)) {
-            LIVE.put(kind, new ConcurrentHashMap<>());
+    public static Lifetime start(Class<?> kind, long value, Lifetime owner) {
+        LOCK.lock();
+        try {
+            if (!LIVE.containsKey(kind)) {
+                LIVE.put(kind, new ConcurrentHashMap<>());
+            }
+            Lifetime lifetime = adopt(new Lifetime(kind, value, -1), owner);
+            LIVE.get(kind).put(value, lifetime);
+            return lifetime;
+        } finally {
+            LOCK.unlock();
         }
-        Lifetime lifetime = adopt(new Lifetime(kind, value, -1), owner);
-        LIVE.get(kind).put(value, lifetime);
-        return lifetime;
     }
 
     /** For an object that CUDA may hand out many times. A null owner accepts any. */
-    public static synchronized Lifetime findOrStart(Class<?> kind, long value, Lifetime owner) {
-        Lifetime known = find(kind, value);
-        return known != null && (owner == null || known.owner == owner) ? known : start(kind, value, owner);
+    public static Lifetime findOrStart(Class<?> kind, long value, Lifetime owner) {
+        LOCK.lock();
+        try {
+            Lifetime known = find(kind, value);
+            return known != null && (owner == null || known.owner == owner) ? known : start(kind, value, owner);
+        } finally {
+            LOCK.unlock();
+        }
     }
 
     /** For an object that CUDA counts references to. */
-    public static synchronized Lifetime retain(Class<?> kind, long value) {
-        Lifetime known = find(kind, value);
-        if (known == null) {
-            return start(kind, value, null);
+    public static Lifetime retain(Class<?> kind, long value) {
+        LOCK.lock();
+        try {
+            Lifetime known = find(kind, value);
+            if (known == null) {
+                return start(kind, value, null);
+            }
+            known.references++;
+            return known;
+        } finally {
+            LOCK.unlock();
         }
-        known.references++;
-        return known;
     }
 
     /** For what cannot be found by its value: memory, or a handle that is unique only within its context. */
-    public static synchronized Lifetime startUnlisted(long value, long size, Lifetime owner) {
-        return adopt(new Lifetime(null, value, size), owner == null ? PROCESS : owner);
+    public static Lifetime startUnlisted(long value, long size, Lifetime owner) {
+        LOCK.lock();
+        try {
+            return adopt(new Lifetime(null, value, size), owner == null ? PROCESS : owner);
+        } finally {
+            LOCK.unlock();
+        }
     }
 
     private static Lifetime adopt(Lifetime part, Lifetime owner) {
@@ -61,13 +84,23 @@ public final class Lifetimes {
         return part;
     }
 
-    public static synchronized Lifetime ownerOf(Lifetime lifetime) {
-        return lifetime == null ? null : lifetime.owner;
+    public static Lifetime ownerOf(Lifetime lifetime) {
+        LOCK.lock();
+        try {
+            return lifetime == null ? null : lifetime.owner;
+        } finally {
+            LOCK.unlock();
+        }
     }
 
-    /** Sets what happens at the end. It runs under this class's lock, so it must be brief and must not call CUDA. */
-    public static synchronized void onEnd(Lifetime lifetime, Runnable cleanup) {
-        lifetime.cleanup = cleanup;
+    /** Sets what happens at the end. It runs under the lock, so it must be brief and must not call CUDA. */
+    public static void onEnd(Lifetime lifetime, Runnable cleanup) {
+        LOCK.lock();
+        try {
+            lifetime.cleanup = cleanup;
+        } finally {
+            LOCK.unlock();
+        }
     }
 
     /** Drops a reference, and ends the object with the last one. */
@@ -75,25 +108,38 @@ public final class Lifetimes {
         if (lifetime == null) {
             return;
         }
-        synchronized (Lifetimes.class) {
+        LOCK.lock();
+        try {
             if (--lifetime.references == 0) {
                 end(lifetime, function);
             }
+        } finally {
+            LOCK.unlock();
         }
     }
 
-    public static synchronized void end(Lifetime lifetime, String function) {
-        if (lifetime != null) {
-            finish(lifetime, function, false);
+    public static void end(Lifetime lifetime, String function) {
+        LOCK.lock();
+        try {
+            if (lifetime != null) {
+                finish(lifetime, function, false);
+            }
+        } finally {
+            LOCK.unlock();
         }
     }
 
     /** Ends what an object owns but not the object, as when a primary context is reset. */
-    public static synchronized void endParts(Lifetime owner, String function) {
-        if (owner != null && owner.parts != null) {
-            for (Lifetime part : new ArrayList<>(owner.parts)) {
-                finish(part, function, true);
+    public static void endParts(Lifetime owner, String function) {
+        LOCK.lock();
+        try {
+            if (owner != null && owner.parts != null) {
+                for (Lifetime part : new ArrayList<>(owner.parts)) {
+                    finish(part, function, true);
+                }
             }
+        } finally {
+            LOCK.unlock();
         }
     }
 
@@ -119,11 +165,16 @@ public final class Lifetimes {
     }
 
     /** How many objects are tracked, for tests of leaks. */
-    public static synchronized int count() {
-        int count = PROCESS.parts == null ? 0 : PROCESS.parts.size();
-        for (Map<Long, Lifetime> ofKind : LIVE.values()) {
-            count += ofKind.size();
+    public static int count() {
+        LOCK.lock();
+        try {
+            int count = PROCESS.parts == null ? 0 : PROCESS.parts.size();
+            for (Map<Long, Lifetime> ofKind : LIVE.values()) {
+                count += ofKind.size();
+            }
+            return count;
+        } finally {
+            LOCK.unlock();
         }
-        return count;
     }
 }

@@ -40,11 +40,7 @@ public final class GraphReferences {
             Lifetime ofNode = Handles.lifetime(node, CUgraphNode.class);
             Kept kept = keep(root(ofNode), ofNode, frame.borrowed());
             if (kept != null) {
-                Lifetimes.onEnd(ofNode, () -> {
-                    synchronized (kept) {
-                        kept.byNode.remove(ofNode);
-                    }
-                });
+                Lifetimes.onEnd(ofNode, () -> kept.byNode.remove(ofNode));
             }
         }
     }
@@ -67,21 +63,29 @@ public final class GraphReferences {
             return null;
         }
         Set<Object> all = Collections.newSetFromMap(new IdentityHashMap<>());
-        synchronized (kept) {
+        Lifetimes.LOCK.lock();
+        try {
             all.addAll(kept.byNode.getOrDefault(node, Collections.emptySet()));
             // A callback is replaced. A buffer stays, since parameters that were read back hold its bare address.
             all.removeIf(object -> object instanceof Callback);
             all.addAll(objects);
             kept.byNode.put(node, all);
+        } finally {
+            Lifetimes.LOCK.unlock();
         }
         return kept;
     }
 
-    private static synchronized Kept keptBy(Lifetime holder) {
-        if (holder != null && holder.attachment == null) {
-            holder.attachment = new Kept();
+    private static Kept keptBy(Lifetime holder) {
+        Lifetimes.LOCK.lock();
+        try {
+            if (holder != null && holder.attachment == null) {
+                holder.attachment = new Kept();
+            }
+            return holder == null ? null : (Kept) holder.attachment;
+        } finally {
+            Lifetimes.LOCK.unlock();
         }
-        return holder == null ? null : (Kept) holder.attachment;
     }
 
     private static Map<Object, Set<Object>> snapshot(Lifetime holder) {
@@ -89,8 +93,11 @@ public final class GraphReferences {
         if (kept == null) {
             return Collections.emptyMap();
         }
-        synchronized (kept) {
+        Lifetimes.LOCK.lock();
+        try {
             return new HashMap<>(kept.byNode);
+        } finally {
+            Lifetimes.LOCK.unlock();
         }
     }
 

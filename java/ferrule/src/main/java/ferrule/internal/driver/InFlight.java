@@ -1,6 +1,7 @@
 package ferrule.internal.driver;
 
 import ferrule.internal.core.Block;
+import ferrule.internal.core.BriefLock;
 import ferrule.internal.core.Frame;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,7 +25,8 @@ public final class InFlight {
     private static final long POLL_NANOS = 2_000_000;
     private static final int IDLE_POLLS = 500;
 
-    /** By context, then by stream, oldest first. All state is guarded by the class. */
+    private static final BriefLock LOCK = new BriefLock();
+    /** By context, then by stream, oldest first. All state is guarded by the lock. */
     private static final Map<Long, Map<Long, Deque<Entry>>> PENDING = new HashMap<>();
     private static final List<Long> PAUSED = new ArrayList<>();
     private static boolean polling;
@@ -53,7 +55,8 @@ public final class InFlight {
     public static void hold(long stream, Object objects, List<Block> staged) {
         long context = Contexts.valueOfStream(stream);
         Entry entry = new Entry(record(context, stream), objects, staged);
-        synchronized (InFlight.class) {
+        LOCK.lock();
+        try {
             PENDING.computeIfAbsent(context, key -> new HashMap<>())
                     .computeIfAbsent(entry.event == 0 ? -1 : stream, key -> new ArrayDeque<>()).add(entry);
             if (!polling) {
@@ -62,6 +65,8 @@ public final class InFlight {
                 thread.start();
                 polling = true;
             }
+        } finally {
+            LOCK.unlock();
         }
     }
 
@@ -79,19 +84,34 @@ public final class InFlight {
         }
     }
 
-    static synchronized void pause(long context) {
-        PAUSED.add(context);
+    static void pause(long context) {
+        LOCK.lock();
+        try {
+            PAUSED.add(context);
+        } finally {
+            LOCK.unlock();
+        }
     }
 
-    static synchronized void resume(long context) {
-        PAUSED.remove(context);
+    static void resume(long context) {
+        LOCK.lock();
+        try {
+            PAUSED.remove(context);
+        } finally {
+            LOCK.unlock();
+        }
     }
 
     /** The context's work and its events are gone. */
-    static synchronized void contextEnded(long context) {
-        Map<Long, Deque<Entry>> streams = PENDING.remove(context);
-        if (streams != null) {
-            streams.values().forEach(entries -> entries.forEach(Entry::release));
+    static void contextEnded(long context) {
+        LOCK.lock();
+        try {
+            Map<Long, Deque<Entry>> streams = PENDING.remove(context);
+            if (streams != null) {
+                streams.values().forEach(entries -> entries.forEach(Entry::release));
+            }
+        } finally {
+            LOCK.unlock();
         }
     }
 
@@ -102,13 +122,23 @@ public final class InFlight {
         }
     }
 
-    private static synchronized boolean hasEvents(long context) {
-        return PENDING.containsKey(context) && PENDING.get(context).keySet().stream().anyMatch(stream -> stream != -1);
+    private static boolean hasEvents(long context) {
+        LOCK.lock();
+        try {
+            return PENDING.containsKey(context) && PENDING.get(context).keySet().stream().anyMatch(stream -> stream != -1);
+        } finally {
+            LOCK.unlock();
+        }
     }
 
     /** How many entries are pending, for tests of leaks. */
-    public static synchronized int count() {
-        return PENDING.values().stream().flatMap(streams -> streams.values().stream()).mapToInt(Deque::size).sum();
+    public static int count() {
+        LOCK.lock();
+        try {
+            return PENDING.values().stream().flatMap(streams -> streams.values().stream()).mapToInt(Deque::size).sum();
+        } finally {
+            LOCK.unlock();
+        }
     }
 
     private static void poll() {
@@ -117,12 +147,15 @@ public final class InFlight {
         int idle = 0;
         while (true) {
             LockSupport.parkNanos(POLL_NANOS);
-            synchronized (InFlight.class) {
+            LOCK.lock();
+            try {
                 idle = releaseCompleted() ? 0 : idle + 1;
                 if (idle == IDLE_POLLS) {
                     polling = false;
                     return;
                 }
+            } finally {
+                LOCK.unlock();
             }
         }
     }
