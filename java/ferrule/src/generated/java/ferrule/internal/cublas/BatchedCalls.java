@@ -35,7 +35,7 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemvBatched(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
         }
@@ -61,7 +61,7 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemvBatched_64(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
         }
@@ -86,7 +86,7 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemvBatched(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
         }
@@ -112,7 +112,7 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemvBatched_64(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
         }
@@ -137,7 +137,7 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemvBatched(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
         }
@@ -163,7 +163,7 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemvBatched_64(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
         }
@@ -188,7 +188,7 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemvBatched(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
         }
@@ -214,7 +214,7 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemvBatched_64(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
         }
@@ -240,7 +240,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -266,7 +266,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -292,7 +292,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -318,7 +318,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -344,7 +344,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -370,7 +370,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -396,7 +396,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -422,7 +422,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -448,7 +448,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemmBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -474,7 +474,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemmBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
         }
@@ -503,7 +503,7 @@ public final class BatchedCalls {
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
             int computeTypeValue = ComputeTypes.migrated(handle, computeType);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmBatchedEx(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, Atype, lda, BarrayAt, Btype, ldb, betaAt, CarrayAt, Ctype, ldc, batchCount,
                     computeTypeValue, algo));
@@ -532,7 +532,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmBatchedEx(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, Atype, lda, BarrayAt, Btype, ldb, betaAt, CarrayAt, Ctype, ldc, batchCount,
                     computeType, algo));
@@ -561,7 +561,7 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmBatchedEx_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, Atype, lda, BarrayAt, Btype, ldb, betaAt, CarrayAt, Ctype, ldc, batchCount,
                     computeType, algo));
@@ -599,7 +599,7 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 4);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmGroupedBatched(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, lda_arrayAt, BarrayAt,
                     ldb_arrayAt, beta_arrayAt, CarrayAt, ldc_arrayAt, group_count, group_sizeAt));
@@ -637,7 +637,7 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 8);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmGroupedBatched_64(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, lda_arrayAt, BarrayAt,
                     ldb_arrayAt, beta_arrayAt, CarrayAt, ldc_arrayAt, group_count, group_sizeAt));
@@ -675,7 +675,7 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 4);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmGroupedBatched(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, lda_arrayAt, BarrayAt,
                     ldb_arrayAt, beta_arrayAt, CarrayAt, ldc_arrayAt, group_count, group_sizeAt));
@@ -713,7 +713,7 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 8);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmGroupedBatched_64(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, lda_arrayAt, BarrayAt,
                     ldb_arrayAt, beta_arrayAt, CarrayAt, ldc_arrayAt, group_count, group_sizeAt));
@@ -752,7 +752,7 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 4);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmGroupedBatchedEx(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, Atype, lda_arrayAt,
                     BarrayAt, Btype, ldb_arrayAt, beta_arrayAt, CarrayAt, Ctype, ldc_arrayAt, group_count, group_sizeAt,
@@ -792,7 +792,7 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 8);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmGroupedBatchedEx_64(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, Atype, lda_arrayAt,
                     BarrayAt, Btype, ldb_arrayAt, beta_arrayAt, CarrayAt, Ctype, ldc_arrayAt, group_count, group_sizeAt,
@@ -812,7 +812,7 @@ public final class BatchedCalls {
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
             Check.required(B, function, "B");
             long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasStrsmBatched(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
@@ -830,7 +830,7 @@ public final class BatchedCalls {
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
             Check.required(B, function, "B");
             long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasStrsmBatched_64(handleValue, side, uplo, trans, diag, m,
                     n, alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
@@ -848,7 +848,7 @@ public final class BatchedCalls {
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
             Check.required(B, function, "B");
             long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
@@ -866,7 +866,7 @@ public final class BatchedCalls {
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
             Check.required(B, function, "B");
             long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
                     n, alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
@@ -884,7 +884,7 @@ public final class BatchedCalls {
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
             Check.required(B, function, "B");
             long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
@@ -902,7 +902,7 @@ public final class BatchedCalls {
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
             Check.required(B, function, "B");
             long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
                     n, alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
@@ -920,7 +920,7 @@ public final class BatchedCalls {
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
             Check.required(B, function, "B");
             long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
@@ -938,7 +938,7 @@ public final class BatchedCalls {
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
             Check.required(B, function, "B");
             long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
                     n, alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
@@ -955,7 +955,7 @@ public final class BatchedCalls {
             long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
                     4));
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgetrfBatched(handleValue, n, AAt, lda, PAt,
                     infoAt, batchSize));
             if (outcome == 0) {
@@ -976,7 +976,7 @@ public final class BatchedCalls {
             long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
                     4));
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgetrfBatched(handleValue, n, AAt, lda, PAt,
                     infoAt, batchSize));
             if (outcome == 0) {
@@ -997,7 +997,7 @@ public final class BatchedCalls {
             long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
                     4));
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgetrfBatched(handleValue, n, AAt, lda, PAt,
                     infoAt, batchSize));
             if (outcome == 0) {
@@ -1018,7 +1018,7 @@ public final class BatchedCalls {
             long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
                     4));
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgetrfBatched(handleValue, n, AAt, lda, PAt,
                     infoAt, batchSize));
             if (outcome == 0) {
@@ -1041,7 +1041,7 @@ public final class BatchedCalls {
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgetriBatched(handleValue, n, AAt, lda, PAt, CAt,
                     ldc, infoAt, batchSize));
             if (outcome == 0) {
@@ -1064,7 +1064,7 @@ public final class BatchedCalls {
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgetriBatched(handleValue, n, AAt, lda, PAt, CAt,
                     ldc, infoAt, batchSize));
             if (outcome == 0) {
@@ -1087,7 +1087,7 @@ public final class BatchedCalls {
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgetriBatched(handleValue, n, AAt, lda, PAt, CAt,
                     ldc, infoAt, batchSize));
             if (outcome == 0) {
@@ -1110,7 +1110,7 @@ public final class BatchedCalls {
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgetriBatched(handleValue, n, AAt, lda, PAt, CAt,
                     ldc, infoAt, batchSize));
             if (outcome == 0) {
@@ -1132,7 +1132,7 @@ public final class BatchedCalls {
             long AinvAt = CublasHandles.device(handle).source(frame, Ainv, "Ainv", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSmatinvBatched(handleValue, n, AAt, lda, AinvAt,
                     lda_inv, infoAt, batchSize));
             if (outcome == 0) {
@@ -1154,7 +1154,7 @@ public final class BatchedCalls {
             long AinvAt = CublasHandles.device(handle).source(frame, Ainv, "Ainv", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDmatinvBatched(handleValue, n, AAt, lda, AinvAt,
                     lda_inv, infoAt, batchSize));
             if (outcome == 0) {
@@ -1176,7 +1176,7 @@ public final class BatchedCalls {
             long AinvAt = CublasHandles.device(handle).source(frame, Ainv, "Ainv", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCmatinvBatched(handleValue, n, AAt, lda, AinvAt,
                     lda_inv, infoAt, batchSize));
             if (outcome == 0) {
@@ -1198,7 +1198,7 @@ public final class BatchedCalls {
             long AinvAt = CublasHandles.device(handle).source(frame, Ainv, "Ainv", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZmatinvBatched(handleValue, n, AAt, lda, AinvAt,
                     lda_inv, infoAt, batchSize));
             if (outcome == 0) {
@@ -1224,7 +1224,7 @@ public final class BatchedCalls {
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgetrsBatched(handleValue, trans, n, nrhs,
                     AarrayAt, lda, devIpivAt, BarrayAt, ldb, infoAt, batchSize));
             frame.writeBack();
@@ -1248,7 +1248,7 @@ public final class BatchedCalls {
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgetrsBatched(handleValue, trans, n, nrhs,
                     AarrayAt, lda, devIpivAt, BarrayAt, ldb, infoAt, batchSize));
             frame.writeBack();
@@ -1272,7 +1272,7 @@ public final class BatchedCalls {
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgetrsBatched(handleValue, trans, n, nrhs,
                     AarrayAt, lda, devIpivAt, BarrayAt, ldb, infoAt, batchSize));
             frame.writeBack();
@@ -1296,7 +1296,7 @@ public final class BatchedCalls {
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgetrsBatched(handleValue, trans, n, nrhs,
                     AarrayAt, lda, devIpivAt, BarrayAt, ldb, infoAt, batchSize));
             frame.writeBack();
@@ -1318,7 +1318,7 @@ public final class BatchedCalls {
             Check.required(TauArray, function, "TauArray");
             long TauArrayAt = CublasHandles.device(handle).source(frame, TauArray, "TauArray", Check.times(batchSize,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgeqrfBatched(handleValue, m, n, AarrayAt, lda,
                     TauArrayAt, infoAt, batchSize));
             frame.writeBack();
@@ -1340,7 +1340,7 @@ public final class BatchedCalls {
             Check.required(TauArray, function, "TauArray");
             long TauArrayAt = CublasHandles.device(handle).source(frame, TauArray, "TauArray", Check.times(batchSize,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgeqrfBatched(handleValue, m, n, AarrayAt, lda,
                     TauArrayAt, infoAt, batchSize));
             frame.writeBack();
@@ -1362,7 +1362,7 @@ public final class BatchedCalls {
             Check.required(TauArray, function, "TauArray");
             long TauArrayAt = CublasHandles.device(handle).source(frame, TauArray, "TauArray", Check.times(batchSize,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgeqrfBatched(handleValue, m, n, AarrayAt, lda,
                     TauArrayAt, infoAt, batchSize));
             frame.writeBack();
@@ -1384,7 +1384,7 @@ public final class BatchedCalls {
             Check.required(TauArray, function, "TauArray");
             long TauArrayAt = CublasHandles.device(handle).source(frame, TauArray, "TauArray", Check.times(batchSize,
                     Abi.WORD));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgeqrfBatched(handleValue, m, n, AarrayAt, lda,
                     TauArrayAt, infoAt, batchSize));
             frame.writeBack();
@@ -1408,7 +1408,7 @@ public final class BatchedCalls {
                     Abi.WORD));
             long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
                     Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgelsBatched(handleValue, trans, m, n, nrhs,
                     AarrayAt, lda, CarrayAt, ldc, infoAt, devInfoArrayAt, batchSize));
             frame.writeBack();
@@ -1432,7 +1432,7 @@ public final class BatchedCalls {
                     Abi.WORD));
             long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
                     Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgelsBatched(handleValue, trans, m, n, nrhs,
                     AarrayAt, lda, CarrayAt, ldc, infoAt, devInfoArrayAt, batchSize));
             frame.writeBack();
@@ -1456,7 +1456,7 @@ public final class BatchedCalls {
                     Abi.WORD));
             long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
                     Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgelsBatched(handleValue, trans, m, n, nrhs,
                     AarrayAt, lda, CarrayAt, ldc, infoAt, devInfoArrayAt, batchSize));
             frame.writeBack();
@@ -1480,7 +1480,7 @@ public final class BatchedCalls {
                     Abi.WORD));
             long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
                     Check.times(batchSize, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgelsBatched(handleValue, trans, m, n, nrhs,
                     AarrayAt, lda, CarrayAt, ldc, infoAt, devInfoArrayAt, batchSize));
             frame.writeBack();

@@ -28,7 +28,7 @@ public final class ExtensionCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
                     lda, betaAt, BAt, ldb, CAt, ldc));
         }
@@ -48,7 +48,7 @@ public final class ExtensionCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgeam_64(handleValue, transa, transb, m, n, alphaAt,
                     AAt, lda, betaAt, BAt, ldb, CAt, ldc));
         }
@@ -68,7 +68,7 @@ public final class ExtensionCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
                     lda, betaAt, BAt, ldb, CAt, ldc));
         }
@@ -88,7 +88,7 @@ public final class ExtensionCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgeam_64(handleValue, transa, transb, m, n, alphaAt,
                     AAt, lda, betaAt, BAt, ldb, CAt, ldc));
         }
@@ -108,7 +108,7 @@ public final class ExtensionCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
                     lda, betaAt, BAt, ldb, CAt, ldc));
         }
@@ -128,7 +128,7 @@ public final class ExtensionCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgeam_64(handleValue, transa, transb, m, n, alphaAt,
                     AAt, lda, betaAt, BAt, ldb, CAt, ldc));
         }
@@ -148,7 +148,7 @@ public final class ExtensionCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
                     lda, betaAt, BAt, ldb, CAt, ldc));
         }
@@ -168,7 +168,7 @@ public final class ExtensionCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgeam_64(handleValue, transa, transb, m, n, alphaAt,
                     AAt, lda, betaAt, BAt, ldb, CAt, ldc));
         }
@@ -185,7 +185,7 @@ public final class ExtensionCalls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasSdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
     }
 
@@ -200,7 +200,7 @@ public final class ExtensionCalls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasSdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
     }
 
@@ -215,7 +215,7 @@ public final class ExtensionCalls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
     }
 
@@ -230,7 +230,7 @@ public final class ExtensionCalls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
     }
 
@@ -245,7 +245,7 @@ public final class ExtensionCalls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
     }
 
@@ -260,7 +260,7 @@ public final class ExtensionCalls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
     }
 
@@ -275,7 +275,7 @@ public final class ExtensionCalls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
     }
 
@@ -290,7 +290,7 @@ public final class ExtensionCalls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
     }
 
@@ -302,7 +302,7 @@ public final class ExtensionCalls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStpttr(handleValue, uplo, n, APAt, AAt, lda);
     }
 
@@ -314,7 +314,7 @@ public final class ExtensionCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStrttp(handleValue, uplo, n, AAt, lda, APAt);
     }
 
@@ -326,7 +326,7 @@ public final class ExtensionCalls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtpttr(handleValue, uplo, n, APAt, AAt, lda);
     }
 
@@ -338,7 +338,7 @@ public final class ExtensionCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtrttp(handleValue, uplo, n, AAt, lda, APAt);
     }
 
@@ -350,7 +350,7 @@ public final class ExtensionCalls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtpttr(handleValue, uplo, n, APAt, AAt, lda);
     }
 
@@ -362,7 +362,7 @@ public final class ExtensionCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtrttp(handleValue, uplo, n, AAt, lda, APAt);
     }
 
@@ -374,7 +374,7 @@ public final class ExtensionCalls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtpttr(handleValue, uplo, n, APAt, AAt, lda);
     }
 
@@ -386,7 +386,7 @@ public final class ExtensionCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtrttp(handleValue, uplo, n, AAt, lda, APAt);
     }
 
@@ -406,7 +406,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
         }
@@ -429,7 +429,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmEx_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
         }
@@ -451,7 +451,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
         }
@@ -474,7 +474,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmEx_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
         }
@@ -496,7 +496,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
         }
@@ -519,7 +519,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mEx_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
         }
@@ -539,7 +539,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyrkEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     Atype, lda, betaAt, CAt, Ctype, ldc));
         }
@@ -559,7 +559,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyrkEx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     Atype, lda, betaAt, CAt, Ctype, ldc));
         }
@@ -579,7 +579,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyrk3mEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     Atype, lda, betaAt, CAt, Ctype, ldc));
         }
@@ -599,7 +599,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyrk3mEx_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, Atype, lda, betaAt, CAt, Ctype, ldc));
         }
@@ -619,7 +619,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCherkEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     Atype, lda, betaAt, CAt, Ctype, ldc));
         }
@@ -639,7 +639,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCherkEx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     Atype, lda, betaAt, CAt, Ctype, ldc));
         }
@@ -659,7 +659,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCherk3mEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     Atype, lda, betaAt, CAt, Ctype, ldc));
         }
@@ -679,7 +679,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCherk3mEx_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, Atype, lda, betaAt, CAt, Ctype, ldc));
         }
@@ -705,7 +705,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
             int computeTypeValue = ComputeTypes.migrated(handle, computeType);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc, computeTypeValue, algo));
         }
@@ -731,7 +731,7 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
             int computeTypeValue = ComputeTypes.migrated(handle, computeType);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmStridedBatchedEx(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, Atype, lda, strideA, BAt, Btype, ldb, strideB, betaAt, CAt, Ctype, ldc, strideC,
                     batchCount, computeTypeValue, algo));
@@ -757,7 +757,7 @@ public final class ExtensionCalls {
             Check.required(beta, function, "beta");
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc, computeType, algo));
         }
@@ -782,7 +782,7 @@ public final class ExtensionCalls {
             Check.required(beta, function, "beta");
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmEx_64(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc, computeType, algo));
         }
@@ -807,7 +807,7 @@ public final class ExtensionCalls {
             Check.required(beta, function, "beta");
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmStridedBatchedEx(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, Atype, lda, strideA, BAt, Btype, ldb, strideB, betaAt, CAt, Ctype, ldc, strideC,
                     batchCount, computeType, algo));
@@ -834,7 +834,7 @@ public final class ExtensionCalls {
             Check.required(beta, function, "beta");
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmStridedBatchedEx_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, Atype, lda, strideA, BAt, Btype, ldb, strideB, betaAt, CAt, Ctype, ldc, strideC,
                     batchCount, computeType, algo));

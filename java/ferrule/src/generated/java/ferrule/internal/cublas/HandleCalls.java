@@ -42,7 +42,7 @@ public final class HandleCalls {
         final String function = "cublasDestroy";
         long handleValue = Handles.required(handle, function, "handle");
         Lifetime ending = Handles.known(handle, cublasHandle.class);
-        HandleState state = HandleState.of(handle);
+        HandleState state = CublasHandles.beforeDestroying(handle);
         int outcome = CublasNative.cublasDestroy_v2(handleValue);
         if (outcome == 0) {
             Lifetimes.release(ending, function);

@@ -24,7 +24,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIsamax_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -42,7 +42,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIsamax_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -61,7 +61,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIsamin_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -79,7 +79,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIsamin_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -98,7 +98,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIdamax_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -116,7 +116,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIdamax_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -135,7 +135,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIdamin_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -153,7 +153,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIdamin_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -172,7 +172,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIcamax_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -190,7 +190,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIcamax_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -209,7 +209,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIcamin_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -227,7 +227,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIcamin_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -246,7 +246,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIzamax_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -264,7 +264,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIzamax_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -283,7 +283,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIzamin_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -301,7 +301,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIzamin_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -320,7 +320,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIamaxEx(handleValue, n, xAt, xType, incx,
                     resultAt));
             if (outcome == 0) {
@@ -339,7 +339,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIamaxEx_64(handleValue, n, xAt, xType, incx,
                     resultAt));
             if (outcome == 0) {
@@ -358,7 +358,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIaminEx(handleValue, n, xAt, xType, incx,
                     resultAt));
             if (outcome == 0) {
@@ -377,7 +377,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIaminEx_64(handleValue, n, xAt, xType, incx,
                     resultAt));
             if (outcome == 0) {
@@ -396,7 +396,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSasum_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -414,7 +414,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSasum_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -433,7 +433,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSnrm2_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -451,7 +451,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSnrm2_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -470,7 +470,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDasum_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -488,7 +488,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDasum_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -507,7 +507,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDnrm2_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -525,7 +525,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDnrm2_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -544,7 +544,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasScasum_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -562,7 +562,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasScasum_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -581,7 +581,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasScnrm2_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -599,7 +599,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasScnrm2_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -618,7 +618,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDzasum_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -636,7 +636,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDzasum_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -655,7 +655,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDznrm2_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -673,7 +673,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDznrm2_v2_64(handleValue, n, xAt, incx,
                     resultAt));
             if (outcome == 0) {
@@ -694,7 +694,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSdot_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -716,7 +716,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSdot_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -737,7 +737,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDdot_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -759,7 +759,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDdot_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -781,7 +781,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCdotu_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -803,7 +803,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCdotu_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -825,7 +825,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCdotc_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -847,7 +847,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCdotc_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -869,7 +869,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZdotu_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -891,7 +891,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZdotu_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -913,7 +913,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZdotc_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -935,7 +935,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZdotc_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
             if (outcome == 0) {
@@ -956,7 +956,7 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasAsumEx(handleValue, n, xAt, xType, incx,
                     resultAt, resultType, executiontype));
             if (outcome == 0) {
@@ -977,7 +977,7 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasAsumEx_64(handleValue, n, xAt, xType, incx,
                     resultAt, resultType, executiontype));
             if (outcome == 0) {
@@ -998,7 +998,7 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasNrm2Ex(handleValue, n, xAt, xType, incx,
                     resultAt, resultType, executionType));
             if (outcome == 0) {
@@ -1019,7 +1019,7 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasNrm2Ex_64(handleValue, n, xAt, xType, incx,
                     resultAt, resultType, executionType));
             if (outcome == 0) {
@@ -1042,7 +1042,7 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDotEx(handleValue, n, xAt, xType, incx, yAt,
                     yType, incy, resultAt, resultType, executionType));
             if (outcome == 0) {
@@ -1065,7 +1065,7 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDotEx_64(handleValue, n, xAt, xType, incx, yAt,
                     yType, incy, resultAt, resultType, executionType));
             if (outcome == 0) {
@@ -1088,7 +1088,7 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDotcEx(handleValue, n, xAt, xType, incx, yAt,
                     yType, incy, resultAt, resultType, executionType));
             if (outcome == 0) {
@@ -1111,7 +1111,7 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDotcEx_64(handleValue, n, xAt, xType, incx, yAt,
                     yType, incy, resultAt, resultType, executionType));
             if (outcome == 0) {
@@ -1132,7 +1132,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSaxpy_v2(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
@@ -1150,7 +1150,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSaxpy_v2_64(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
@@ -1164,7 +1164,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasScopy_v2(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1176,7 +1176,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasScopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1188,7 +1188,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasSswap_v2(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1200,7 +1200,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasSswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1215,7 +1215,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDaxpy_v2(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
@@ -1233,7 +1233,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDaxpy_v2_64(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
@@ -1247,7 +1247,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDcopy_v2(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1259,7 +1259,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1271,7 +1271,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDswap_v2(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1283,7 +1283,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1298,7 +1298,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCaxpy_v2(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
@@ -1316,7 +1316,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCaxpy_v2_64(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
@@ -1330,7 +1330,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCcopy_v2(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1342,7 +1342,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1354,7 +1354,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCswap_v2(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1366,7 +1366,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1381,7 +1381,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZaxpy_v2(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
@@ -1399,7 +1399,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZaxpy_v2_64(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
@@ -1413,7 +1413,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZcopy_v2(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1425,7 +1425,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1437,7 +1437,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZswap_v2(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1449,7 +1449,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
@@ -1462,7 +1462,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSscal_v2(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1476,7 +1476,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSscal_v2_64(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1490,7 +1490,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDscal_v2(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1504,7 +1504,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDscal_v2_64(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1518,7 +1518,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCscal_v2(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1532,7 +1532,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCscal_v2_64(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1546,7 +1546,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsscal_v2(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1560,7 +1560,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsscal_v2_64(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1574,7 +1574,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZscal_v2(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1588,7 +1588,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZscal_v2_64(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1602,7 +1602,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZdscal_v2(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1616,7 +1616,7 @@ public final class Level1Calls {
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZdscal_v2_64(handleValue, n, alphaAt, xAt, incx));
         }
     }
@@ -1633,7 +1633,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(alphaType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasAxpyEx(handleValue, n, alphaAt, alphaType, xAt, xType,
                     incx, yAt, yType, incy, executiontype));
         }
@@ -1651,7 +1651,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(alphaType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasAxpyEx_64(handleValue, n, alphaAt, alphaType, xAt,
                     xType, incx, yAt, yType, incy, executiontype));
         }
@@ -1667,7 +1667,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(alpha, function, "alpha");
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(alphaType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasScalEx(handleValue, n, alphaAt, alphaType, xAt, xType,
                     incx, executionType));
         }
@@ -1683,7 +1683,7 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(alpha, function, "alpha");
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(alphaType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasScalEx_64(handleValue, n, alphaAt, alphaType, xAt,
                     xType, incx, executionType));
         }
@@ -1698,7 +1698,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCopyEx(handleValue, n, xAt, xType, incx, yAt, yType, incy);
     }
 
@@ -1711,7 +1711,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCopyEx_64(handleValue, n, xAt, xType, incx, yAt, yType, incy);
     }
 
@@ -1724,7 +1724,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasSwapEx(handleValue, n, xAt, xType, incx, yAt, yType, incy);
     }
 
@@ -1737,7 +1737,7 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasSwapEx_64(handleValue, n, xAt, xType, incx, yAt, yType, incy);
     }
 
@@ -1755,7 +1755,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1775,7 +1775,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1795,7 +1795,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1815,7 +1815,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1835,7 +1835,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 2 * 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1855,7 +1855,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 2 * 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1875,7 +1875,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1895,7 +1895,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1915,7 +1915,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 2 * 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1935,7 +1935,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 2 * 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1955,7 +1955,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZdrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1975,7 +1975,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZdrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
         }
@@ -1995,7 +1995,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", DataTypes.realSize(csType));
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", DataTypes.size(csType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasRotEx(handleValue, n, xAt, xType, incx, yAt, yType,
                     incy, cAt, sAt, csType, executiontype));
         }
@@ -2015,7 +2015,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", DataTypes.realSize(csType));
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", DataTypes.size(csType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasRotEx_64(handleValue, n, xAt, xType, incx, yAt, yType,
                     incy, cAt, sAt, csType, executiontype));
         }
@@ -2034,7 +2034,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSrotg_v2(handleValue, aAt, bAt, cAt, sAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -2056,7 +2056,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDrotg_v2(handleValue, aAt, bAt, cAt, sAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -2078,7 +2078,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", 2 * 4);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCrotg_v2(handleValue, aAt, bAt, cAt, sAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -2100,7 +2100,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", 2 * 8);
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZrotg_v2(handleValue, aAt, bAt, cAt, sAt));
             if (outcome == 0) {
                 frame.writeBack();
@@ -2123,7 +2123,7 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", DataTypes.realSize(csType));
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", DataTypes.size(csType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasRotgEx(handleValue, aAt, bAt, abType, cAt, sAt,
                     csType, executiontype));
             if (outcome == 0) {
@@ -2144,7 +2144,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", Check.times(5, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSrotm_v2(handleValue, n, xAt, incx, yAt, incy,
                     paramAt));
         }
@@ -2162,7 +2162,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", Check.times(5, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSrotm_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     paramAt));
         }
@@ -2179,7 +2179,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", Check.times(5, 8));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDrotm_v2(handleValue, n, xAt, incx, yAt, incy,
                     paramAt));
         }
@@ -2197,7 +2197,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", Check.times(5, 8));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDrotm_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     paramAt));
         }
@@ -2215,7 +2215,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", 5 * DataTypes.size(paramType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasRotmEx(handleValue, n, xAt, xType, incx, yAt, yType,
                     incy, paramAt, paramType, executiontype));
         }
@@ -2233,7 +2233,7 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", 5 * DataTypes.size(paramType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasRotmEx_64(handleValue, n, xAt, xType, incx, yAt, yType,
                     incy, paramAt, paramType, executiontype));
         }
@@ -2254,7 +2254,7 @@ public final class Level1Calls {
             long y1At = CublasHandles.scalars(handle).source(frame, y1, "y1", 4);
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).destination(frame, param, "param", Check.times(5, 4));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSrotmg_v2(handleValue, d1At, d2At, x1At, y1At,
                     paramAt));
             if (outcome == 0) {
@@ -2279,7 +2279,7 @@ public final class Level1Calls {
             long y1At = CublasHandles.scalars(handle).source(frame, y1, "y1", 8);
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).destination(frame, param, "param", Check.times(5, 8));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDrotmg_v2(handleValue, d1At, d2At, x1At, y1At,
                     paramAt));
             if (outcome == 0) {
@@ -2306,7 +2306,7 @@ public final class Level1Calls {
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).destination(frame, param, "param",
                     5 * DataTypes.size(paramType));
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasRotmgEx(handleValue, d1At, d1Type, d2At, d2Type,
                     x1At, x1Type, y1At, y1Type, paramAt, paramType, executiontype));
             if (outcome == 0) {

@@ -30,7 +30,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemv_v2(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -52,7 +52,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemv_v2_64(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -74,7 +74,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
                     lda, xAt, incx, betaAt, yAt, incy));
         }
@@ -96,7 +96,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
                     AAt, lda, xAt, incx, betaAt, yAt, incy));
         }
@@ -111,7 +111,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -124,7 +124,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -137,7 +137,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -150,7 +150,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -163,7 +163,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -176,7 +176,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -189,7 +189,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -202,7 +202,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -215,7 +215,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -228,7 +228,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -241,7 +241,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -254,7 +254,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasStpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -274,7 +274,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -296,7 +296,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -314,7 +314,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
                     lda));
         }
@@ -332,7 +332,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     AAt, lda));
         }
@@ -352,7 +352,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -372,7 +372,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, AAt, lda));
         }
@@ -394,7 +394,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemv_v2(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -416,7 +416,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemv_v2_64(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -438,7 +438,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
                     lda, xAt, incx, betaAt, yAt, incy));
         }
@@ -460,7 +460,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
                     AAt, lda, xAt, incx, betaAt, yAt, incy));
         }
@@ -475,7 +475,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -488,7 +488,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -501,7 +501,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -514,7 +514,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -527,7 +527,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -540,7 +540,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -553,7 +553,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -566,7 +566,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -579,7 +579,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -592,7 +592,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -605,7 +605,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -618,7 +618,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasDtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -638,7 +638,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -660,7 +660,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -678,7 +678,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
                     lda));
         }
@@ -696,7 +696,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     AAt, lda));
         }
@@ -716,7 +716,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -736,7 +736,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, AAt, lda));
         }
@@ -758,7 +758,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemv_v2(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -780,7 +780,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemv_v2_64(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -802,7 +802,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
                     lda, xAt, incx, betaAt, yAt, incy));
         }
@@ -824,7 +824,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
                     AAt, lda, xAt, incx, betaAt, yAt, incy));
         }
@@ -839,7 +839,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -852,7 +852,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -865,7 +865,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -878,7 +878,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -891,7 +891,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -904,7 +904,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -917,7 +917,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -930,7 +930,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -943,7 +943,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -956,7 +956,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -969,7 +969,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -982,7 +982,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasCtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -1002,7 +1002,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -1024,7 +1024,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1042,7 +1042,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
                     lda));
         }
@@ -1060,7 +1060,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     AAt, lda));
         }
@@ -1080,7 +1080,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -1100,7 +1100,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, AAt, lda));
         }
@@ -1122,7 +1122,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemv_v2(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1144,7 +1144,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemv_v2_64(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1166,7 +1166,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
                     lda, xAt, incx, betaAt, yAt, incy));
         }
@@ -1188,7 +1188,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
                     AAt, lda, xAt, incx, betaAt, yAt, incy));
         }
@@ -1203,7 +1203,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -1216,7 +1216,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -1229,7 +1229,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -1242,7 +1242,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -1255,7 +1255,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -1268,7 +1268,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -1281,7 +1281,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -1294,7 +1294,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
     }
 
@@ -1307,7 +1307,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -1320,7 +1320,7 @@ public final class Level2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -1333,7 +1333,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -1346,7 +1346,7 @@ public final class Level2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.checkStream(handle, function);
+        HandleState.beforeWork(handle, function);
         return CublasNative.cublasZtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
     }
 
@@ -1366,7 +1366,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -1388,7 +1388,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1406,7 +1406,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
                     lda));
         }
@@ -1424,7 +1424,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     AAt, lda));
         }
@@ -1444,7 +1444,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -1464,7 +1464,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, AAt, lda));
         }
@@ -1486,7 +1486,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1508,7 +1508,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1530,7 +1530,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSspmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
                     betaAt, yAt, incy));
         }
@@ -1552,7 +1552,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSspmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -1572,7 +1572,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSger_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -1592,7 +1592,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSger_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -1609,7 +1609,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSspr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
         }
@@ -1627,7 +1627,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSspr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
         }
@@ -1647,7 +1647,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSspr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, APAt));
         }
@@ -1667,7 +1667,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSspr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, APAt));
         }
@@ -1689,7 +1689,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1711,7 +1711,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1733,7 +1733,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDspmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
                     betaAt, yAt, incy));
         }
@@ -1755,7 +1755,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDspmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -1775,7 +1775,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDger_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -1795,7 +1795,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDger_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -1812,7 +1812,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDspr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
         }
@@ -1830,7 +1830,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDspr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
         }
@@ -1850,7 +1850,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDspr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, APAt));
         }
@@ -1870,7 +1870,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDspr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, APAt));
         }
@@ -1892,7 +1892,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChemv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -1914,7 +1914,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChemv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1936,7 +1936,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1958,7 +1958,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -1980,7 +1980,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChpmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
                     betaAt, yAt, incy));
         }
@@ -2002,7 +2002,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChpmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -2022,7 +2022,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgeru_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2042,7 +2042,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgeru_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2062,7 +2062,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgerc_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2082,7 +2082,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgerc_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2100,7 +2100,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCher_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
                     lda));
         }
@@ -2118,7 +2118,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCher_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     AAt, lda));
         }
@@ -2138,7 +2138,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCher2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2158,7 +2158,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCher2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, AAt, lda));
         }
@@ -2175,7 +2175,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChpr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
         }
@@ -2193,7 +2193,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChpr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
         }
@@ -2213,7 +2213,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChpr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, APAt));
         }
@@ -2233,7 +2233,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChpr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, APAt));
         }
@@ -2255,7 +2255,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhemv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -2277,7 +2277,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhemv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -2299,7 +2299,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -2321,7 +2321,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
@@ -2343,7 +2343,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
                     betaAt, yAt, incy));
         }
@@ -2365,7 +2365,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
                     incx, betaAt, yAt, incy));
         }
@@ -2385,7 +2385,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgeru_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2405,7 +2405,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgeru_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2425,7 +2425,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgerc_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2445,7 +2445,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgerc_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2463,7 +2463,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
                     lda));
         }
@@ -2481,7 +2481,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     AAt, lda));
         }
@@ -2501,7 +2501,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
         }
@@ -2521,7 +2521,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, AAt, lda));
         }
@@ -2538,7 +2538,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
         }
@@ -2556,7 +2556,7 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
         }
@@ -2576,7 +2576,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, APAt));
         }
@@ -2596,7 +2596,7 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, APAt));
         }
@@ -2619,7 +2619,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemvStridedBatched(handleValue, trans, m, n, alphaAt,
                     AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
         }
@@ -2642,7 +2642,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemvStridedBatched_64(handleValue, trans, m, n,
                     alphaAt, AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
         }
@@ -2665,7 +2665,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemvStridedBatched(handleValue, trans, m, n, alphaAt,
                     AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
         }
@@ -2688,7 +2688,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemvStridedBatched_64(handleValue, trans, m, n,
                     alphaAt, AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
         }
@@ -2711,7 +2711,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemvStridedBatched(handleValue, trans, m, n, alphaAt,
                     AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
         }
@@ -2734,7 +2734,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemvStridedBatched_64(handleValue, trans, m, n,
                     alphaAt, AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
         }
@@ -2757,7 +2757,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemvStridedBatched(handleValue, trans, m, n, alphaAt,
                     AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
         }
@@ -2780,7 +2780,7 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemvStridedBatched_64(handleValue, trans, m, n,
                     alphaAt, AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
         }

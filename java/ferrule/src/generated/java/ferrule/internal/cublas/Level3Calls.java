@@ -30,7 +30,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemm_v2(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -52,7 +52,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemm_v2_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -74,7 +74,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -96,7 +96,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -116,7 +116,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, betaAt, CAt, ldc));
         }
@@ -136,7 +136,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, betaAt, CAt, ldc));
         }
@@ -158,7 +158,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -180,7 +180,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -200,7 +200,7 @@ public final class Level3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasStrmm_v2(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
@@ -220,7 +220,7 @@ public final class Level3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasStrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
@@ -238,7 +238,7 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasStrsm_v2(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb));
         }
@@ -256,7 +256,7 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasStrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb));
         }
@@ -278,7 +278,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemm_v2(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -300,7 +300,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemm_v2_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -322,7 +322,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -344,7 +344,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -364,7 +364,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, betaAt, CAt, ldc));
         }
@@ -384,7 +384,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, betaAt, CAt, ldc));
         }
@@ -406,7 +406,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -428,7 +428,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -448,7 +448,7 @@ public final class Level3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
@@ -468,7 +468,7 @@ public final class Level3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
@@ -486,7 +486,7 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb));
         }
@@ -504,7 +504,7 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb));
         }
@@ -526,7 +526,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm_v2(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -548,7 +548,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm_v2_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -570,7 +570,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -592,7 +592,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -612,7 +612,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, betaAt, CAt, ldc));
         }
@@ -632,7 +632,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, betaAt, CAt, ldc));
         }
@@ -654,7 +654,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -676,7 +676,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -696,7 +696,7 @@ public final class Level3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
@@ -716,7 +716,7 @@ public final class Level3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
@@ -734,7 +734,7 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb));
         }
@@ -752,7 +752,7 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb));
         }
@@ -774,7 +774,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemm_v2(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -796,7 +796,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemm_v2_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -818,7 +818,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -840,7 +840,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -860,7 +860,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, betaAt, CAt, ldc));
         }
@@ -880,7 +880,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, betaAt, CAt, ldc));
         }
@@ -902,7 +902,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -924,7 +924,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -944,7 +944,7 @@ public final class Level3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
@@ -964,7 +964,7 @@ public final class Level3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
@@ -982,7 +982,7 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb));
         }
@@ -1000,7 +1000,7 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
                     alphaAt, AAt, lda, BAt, ldb));
         }
@@ -1022,7 +1022,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChemm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1044,7 +1044,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChemm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1064,7 +1064,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCherk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, betaAt, CAt, ldc));
         }
@@ -1084,7 +1084,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCherk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, betaAt, CAt, ldc));
         }
@@ -1106,7 +1106,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCher2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1128,7 +1128,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCher2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1150,7 +1150,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhemm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1172,7 +1172,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhemm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1192,7 +1192,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZherk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, betaAt, CAt, ldc));
         }
@@ -1212,7 +1212,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZherk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, betaAt, CAt, ldc));
         }
@@ -1234,7 +1234,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1256,7 +1256,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1278,7 +1278,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1300,7 +1300,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1323,7 +1323,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1346,7 +1346,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1368,7 +1368,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1390,7 +1390,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1413,7 +1413,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1436,7 +1436,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1458,7 +1458,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1480,7 +1480,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1503,7 +1503,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1526,7 +1526,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1548,7 +1548,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1570,7 +1570,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1593,7 +1593,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemmStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1616,7 +1616,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemmStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1638,7 +1638,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCherkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1660,7 +1660,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCherkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1682,7 +1682,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3m(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1704,7 +1704,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3m_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1726,7 +1726,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZherkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1748,7 +1748,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZherkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1770,7 +1770,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemm3m(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1792,7 +1792,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemm3m_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
@@ -1815,7 +1815,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }
@@ -1838,7 +1838,7 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.checkStream(handle, function);
+            HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
         }

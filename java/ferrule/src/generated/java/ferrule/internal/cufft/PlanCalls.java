@@ -55,6 +55,7 @@ public final class PlanCalls {
         final String function = "cufftDestroy";
         long planValue = Handles.required(plan, function, "plan");
         Lifetime ending = Handles.known(plan, cufftHandle.class);
+        LibraryContext.follow();
         int outcome = CufftNative.cufftDestroy((int) planValue);
         if (outcome == 0) {
             Lifetimes.release(ending, function);

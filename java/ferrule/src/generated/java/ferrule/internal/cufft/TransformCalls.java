@@ -23,7 +23,7 @@ public final class TransformCalls {
         long cIdataAt = MemoryPlace.onDevice(cIdata, function, "cIdata");
         Check.required(cOdata, function, "cOdata");
         long cOdataAt = MemoryPlace.onDevice(cOdata, function, "cOdata");
-        HandleState.checkStream(plan, function);
+        HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecC2C((int) planValue, cIdataAt, cOdataAt, direction);
     }
 
@@ -36,7 +36,7 @@ public final class TransformCalls {
         long rIdataAt = MemoryPlace.onDevice(rIdata, function, "rIdata");
         Check.required(cOdata, function, "cOdata");
         long cOdataAt = MemoryPlace.onDevice(cOdata, function, "cOdata");
-        HandleState.checkStream(plan, function);
+        HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecR2C((int) planValue, rIdataAt, cOdataAt);
     }
 
@@ -49,7 +49,7 @@ public final class TransformCalls {
         long cIdataAt = MemoryPlace.onDevice(cIdata, function, "cIdata");
         Check.required(rOdata, function, "rOdata");
         long rOdataAt = MemoryPlace.onDevice(rOdata, function, "rOdata");
-        HandleState.checkStream(plan, function);
+        HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecC2R((int) planValue, cIdataAt, rOdataAt);
     }
 
@@ -62,7 +62,7 @@ public final class TransformCalls {
         long cIdataAt = MemoryPlace.onDevice(cIdata, function, "cIdata");
         Check.required(cOdata, function, "cOdata");
         long cOdataAt = MemoryPlace.onDevice(cOdata, function, "cOdata");
-        HandleState.checkStream(plan, function);
+        HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecZ2Z((int) planValue, cIdataAt, cOdataAt, direction);
     }
 
@@ -75,7 +75,7 @@ public final class TransformCalls {
         long rIdataAt = MemoryPlace.onDevice(rIdata, function, "rIdata");
         Check.required(cOdata, function, "cOdata");
         long cOdataAt = MemoryPlace.onDevice(cOdata, function, "cOdata");
-        HandleState.checkStream(plan, function);
+        HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecD2Z((int) planValue, rIdataAt, cOdataAt);
     }
 
@@ -88,7 +88,7 @@ public final class TransformCalls {
         long cIdataAt = MemoryPlace.onDevice(cIdata, function, "cIdata");
         Check.required(rOdata, function, "rOdata");
         long rOdataAt = MemoryPlace.onDevice(rOdata, function, "rOdata");
-        HandleState.checkStream(plan, function);
+        HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecZ2D((int) planValue, cIdataAt, rOdataAt);
     }
 }

@@ -84,6 +84,7 @@ public final class GeneratorCalls {
         final String function = "curandDestroyGenerator";
         long generatorValue = Handles.required(generator, function, "generator");
         Lifetime ending = Handles.known(generator, curandGenerator.class);
+        Generators.follow(generator);
         int outcome = CurandNative.curandDestroyGenerator(generatorValue);
         if (outcome == 0) {
             Lifetimes.release(ending, function);
@@ -152,6 +153,7 @@ public final class GeneratorCalls {
         final String function = "curandDestroyDistribution";
         long discrete_distributionValue = Handles.required(discrete_distribution, function, "discrete_distribution");
         Lifetime ending = Handles.known(discrete_distribution, curandDiscreteDistribution.class);
+        LibraryContext.follow();
         int outcome = CurandNative.curandDestroyDistribution(discrete_distributionValue);
         if (outcome == 0) {
             Lifetimes.release(ending, function);
@@ -163,7 +165,7 @@ public final class GeneratorCalls {
         CudaLibrary.CURAND.require();
         final String function = "curandGenerateSeeds";
         long generatorValue = Handles.required(generator, function, "generator");
-        HandleState.checkStream(generator, function);
+        Generators.beforeWork(generator, function);
         return CurandNative.curandGenerateSeeds(generatorValue);
     }
 
@@ -175,7 +177,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(num,
                     4));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerate(generatorValue, outputPtrAt,
                     Check.size(num, function, "num")));
             if (outcome == 0) {
@@ -193,7 +195,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(num,
                     8));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateLongLong(generatorValue, outputPtrAt,
                     Check.size(num, function, "num")));
             if (outcome == 0) {
@@ -211,7 +213,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(num,
                     4));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateUniform(generatorValue, outputPtrAt,
                     Check.size(num, function, "num")));
             if (outcome == 0) {
@@ -229,7 +231,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(num,
                     8));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateUniformDouble(generatorValue,
                     outputPtrAt, Check.size(num, function, "num")));
             if (outcome == 0) {
@@ -248,7 +250,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     4));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateNormal(generatorValue, outputPtrAt,
                     Check.size(n, function, "n"), mean, stddev));
             if (outcome == 0) {
@@ -267,7 +269,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     8));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateNormalDouble(generatorValue, outputPtrAt,
                     Check.size(n, function, "n"), mean, stddev));
             if (outcome == 0) {
@@ -286,7 +288,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     4));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateLogNormal(generatorValue, outputPtrAt,
                     Check.size(n, function, "n"), mean, stddev));
             if (outcome == 0) {
@@ -305,7 +307,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     8));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateLogNormalDouble(generatorValue,
                     outputPtrAt, Check.size(n, function, "n"), mean, stddev));
             if (outcome == 0) {
@@ -323,7 +325,7 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     4));
-            HandleState.checkStream(generator, function);
+            Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGeneratePoisson(generatorValue, outputPtrAt,
                     Check.size(n, function, "n"), lambda));
             if (outcome == 0) {

@@ -27,6 +27,7 @@ public final class LegacyHelperCalls {
 
     public static int cublasShutdown() {
         CudaLibrary.CUBLAS.require();
+        LibraryContext.follow();
         int outcome = LegacyBlasNative.cublasShutdown();
         if (outcome == 0) {
             KernelStream.set(null);
@@ -36,6 +37,7 @@ public final class LegacyHelperCalls {
 
     public static int cublasGetError() {
         CudaLibrary.CUBLAS.require();
+        LibraryContext.follow();
         return LegacyBlasNative.cublasGetError();
     }
 
@@ -59,6 +61,7 @@ public final class LegacyHelperCalls {
         final String function = "cublasFree";
         Check.required(ptr, function, "ptr");
         long ptrAt = MemoryPlace.onDevice(ptr, function, "ptr");
+        LibraryContext.follow();
         return LegacyBlasNative.cublasFree(ptrAt);
     }
 
@@ -66,6 +69,7 @@ public final class LegacyHelperCalls {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasSetKernelStream";
         long streamValue = Handles.optional(stream, function, "stream");
+        LibraryContext.follow();
         int outcome = LegacyBlasNative.cublasSetKernelStream(streamValue);
         if (outcome == 0) {
             KernelStream.set(stream);

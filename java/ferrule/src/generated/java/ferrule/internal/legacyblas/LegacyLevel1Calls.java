@@ -21,7 +21,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIsamax";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIsamax(n, xAt, incx);
     }
 
@@ -30,7 +30,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIsamin";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIsamin(n, xAt, incx);
     }
 
@@ -39,7 +39,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIdamax";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIdamax(n, xAt, incx);
     }
 
@@ -48,7 +48,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIdamin";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIdamin(n, xAt, incx);
     }
 
@@ -57,7 +57,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIcamax";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIcamax(n, xAt, incx);
     }
 
@@ -66,7 +66,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIcamin";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIcamin(n, xAt, incx);
     }
 
@@ -75,7 +75,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIzamax";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIzamax(n, xAt, incx);
     }
 
@@ -84,7 +84,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIzamin";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIzamin(n, xAt, incx);
     }
 
@@ -93,7 +93,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasSasum";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasSasum(n, xAt, incx);
     }
 
@@ -102,7 +102,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasSnrm2";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasSnrm2(n, xAt, incx);
     }
 
@@ -111,7 +111,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDasum";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDasum(n, xAt, incx);
     }
 
@@ -120,7 +120,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDnrm2";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDnrm2(n, xAt, incx);
     }
 
@@ -129,7 +129,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasScasum";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasScasum(n, xAt, incx);
     }
 
@@ -138,7 +138,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasScnrm2";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasScnrm2(n, xAt, incx);
     }
 
@@ -147,7 +147,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDzasum";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDzasum(n, xAt, incx);
     }
 
@@ -156,7 +156,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDznrm2";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDznrm2(n, xAt, incx);
     }
 
@@ -167,7 +167,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasSdot(n, xAt, incx, yAt, incy);
     }
 
@@ -178,7 +178,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDdot(n, xAt, incx, yAt, incy);
     }
 
@@ -190,7 +190,7 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             long resultAt = frame.allocate(16);
             LegacyBlasNative.cublasCdotu(n, xAt, incx, yAt, incy, resultAt);
             return Complexes.cuComplexAt(frame, resultAt);
@@ -205,7 +205,7 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             long resultAt = frame.allocate(16);
             LegacyBlasNative.cublasCdotc(n, xAt, incx, yAt, incy, resultAt);
             return Complexes.cuComplexAt(frame, resultAt);
@@ -220,7 +220,7 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             long resultAt = frame.allocate(16);
             LegacyBlasNative.cublasZdotu(n, xAt, incx, yAt, incy, resultAt);
             return Complexes.cuDoubleComplexAt(frame, resultAt);
@@ -235,7 +235,7 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             long resultAt = frame.allocate(16);
             LegacyBlasNative.cublasZdotc(n, xAt, incx, yAt, incy, resultAt);
             return Complexes.cuDoubleComplexAt(frame, resultAt);
@@ -249,7 +249,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSaxpy(n, alpha, xAt, incx, yAt, incy);
     }
 
@@ -260,7 +260,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasScopy(n, xAt, incx, yAt, incy);
     }
 
@@ -271,7 +271,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSswap(n, xAt, incx, yAt, incy);
     }
 
@@ -282,7 +282,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDaxpy(n, alpha, xAt, incx, yAt, incy);
     }
 
@@ -293,7 +293,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDcopy(n, xAt, incx, yAt, incy);
     }
 
@@ -304,7 +304,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDswap(n, xAt, incx, yAt, incy);
     }
 
@@ -318,7 +318,7 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCaxpy(n, alphaValue, xAt, incx, yAt, incy);
         }
     }
@@ -330,7 +330,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCcopy(n, xAt, incx, yAt, incy);
     }
 
@@ -341,7 +341,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCswap(n, xAt, incx, yAt, incy);
     }
 
@@ -355,7 +355,7 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZaxpy(n, alphaValue, xAt, incx, yAt, incy);
         }
     }
@@ -367,7 +367,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZcopy(n, xAt, incx, yAt, incy);
     }
 
@@ -378,7 +378,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZswap(n, xAt, incx, yAt, incy);
     }
 
@@ -387,7 +387,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasSscal";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSscal(n, alpha, xAt, incx);
     }
 
@@ -398,7 +398,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSrot(n, xAt, incx, yAt, incy, sc, ss);
     }
 
@@ -407,7 +407,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDscal";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDscal(n, alpha, xAt, incx);
     }
 
@@ -418,7 +418,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDrot(n, xAt, incx, yAt, incy, sc, ss);
     }
 
@@ -430,7 +430,7 @@ public final class LegacyLevel1Calls {
             long alphaValue = Complexes.lower(frame, alpha);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCscal(n, alphaValue, xAt, incx);
         }
     }
@@ -445,7 +445,7 @@ public final class LegacyLevel1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(s, function, "s");
             long sValue = Complexes.lower(frame, s);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCrot(n, xAt, incx, yAt, incy, c, sValue);
         }
     }
@@ -455,7 +455,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasCsscal";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCsscal(n, alpha, xAt, incx);
     }
 
@@ -466,7 +466,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCsrot(n, xAt, incx, yAt, incy, c, s);
     }
 
@@ -478,7 +478,7 @@ public final class LegacyLevel1Calls {
             long alphaValue = Complexes.lower(frame, alpha);
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZscal(n, alphaValue, xAt, incx);
         }
     }
@@ -493,7 +493,7 @@ public final class LegacyLevel1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(cs, function, "cs");
             long csValue = Complexes.lower(frame, cs);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZrot(n, xAt, incx, yAt, incy, sc, csValue);
         }
     }
@@ -503,7 +503,7 @@ public final class LegacyLevel1Calls {
         final String function = "cublasZdscal";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZdscal(n, alpha, xAt, incx);
     }
 
@@ -514,7 +514,7 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZdrot(n, xAt, incx, yAt, incy, c, s);
     }
 
@@ -530,7 +530,7 @@ public final class LegacyLevel1Calls {
             long host_scAt = HostPointers.destination(frame, host_sc, "host_sc", 4);
             Check.required(host_ss, function, "host_ss");
             long host_ssAt = HostPointers.destination(frame, host_ss, "host_ss", 4);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasSrotg(host_saAt, host_sbAt, host_scAt, host_ssAt);
             frame.writeBack();
         }
@@ -548,7 +548,7 @@ public final class LegacyLevel1Calls {
             long host_scAt = HostPointers.destination(frame, host_sc, "host_sc", 8);
             Check.required(host_ss, function, "host_ss");
             long host_ssAt = HostPointers.destination(frame, host_ss, "host_ss", 8);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasDrotg(host_saAt, host_sbAt, host_scAt, host_ssAt);
             frame.writeBack();
         }
@@ -566,7 +566,7 @@ public final class LegacyLevel1Calls {
             long host_scAt = HostPointers.destination(frame, host_sc, "host_sc", 4);
             Check.required(host_cs, function, "host_cs");
             long host_csAt = HostPointers.destination(frame, host_cs, "host_cs", 2 * 4);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCrotg(host_caAt, cbValue, host_scAt, host_csAt);
             frame.writeBack();
         }
@@ -584,7 +584,7 @@ public final class LegacyLevel1Calls {
             long host_scAt = HostPointers.destination(frame, host_sc, "host_sc", 8);
             Check.required(host_cs, function, "host_cs");
             long host_csAt = HostPointers.destination(frame, host_cs, "host_cs", 2 * 8);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZrotg(host_caAt, cbValue, host_scAt, host_csAt);
             frame.writeBack();
         }
@@ -599,7 +599,7 @@ public final class LegacyLevel1Calls {
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long sparamAt = ScalarArrays.lower(frame, sparam, "sparam", 5, 4);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasSrotm(n, xAt, incx, yAt, incy, sparamAt);
         }
     }
@@ -613,7 +613,7 @@ public final class LegacyLevel1Calls {
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long sparamAt = ScalarArrays.lower(frame, sparam, "sparam", 5, 8);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasDrotm(n, xAt, incx, yAt, incy, sparamAt);
         }
     }
@@ -634,7 +634,7 @@ public final class LegacyLevel1Calls {
             long sy1At = frame.slot();
             frame.putFloat(sy1At, sy1);
             long sparamAt = ScalarArrays.lower(frame, sparam, "sparam", 5, 4);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasSrotmg(sd1At, sd2At, sx1At, sy1At, sparamAt);
             sd1[0] = frame.getFloat(sd1At);
             sd2[0] = frame.getFloat(sd2At);
@@ -659,7 +659,7 @@ public final class LegacyLevel1Calls {
             long sy1At = frame.slot();
             frame.putDouble(sy1At, sy1);
             long sparamAt = ScalarArrays.lower(frame, sparam, "sparam", 5, 8);
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasDrotmg(sd1At, sd2At, sx1At, sy1At, sparamAt);
             sd1[0] = frame.getDouble(sd1At);
             sd2[0] = frame.getDouble(sd2At);

@@ -24,7 +24,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSgemv((byte) trans, m, n, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
     }
 
@@ -38,7 +38,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSgbmv((byte) trans, m, n, kl, ku, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
     }
 
@@ -49,7 +49,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasStrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
     }
 
@@ -61,7 +61,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasStbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -72,7 +72,7 @@ public final class LegacyLevel2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasStpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
@@ -83,7 +83,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasStrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
     }
 
@@ -95,7 +95,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasStbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -106,7 +106,7 @@ public final class LegacyLevel2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasStpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
@@ -120,7 +120,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDgemv((byte) trans, m, n, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
     }
 
@@ -134,7 +134,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDgbmv((byte) trans, m, n, kl, ku, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
     }
 
@@ -145,7 +145,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
     }
 
@@ -157,7 +157,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -168,7 +168,7 @@ public final class LegacyLevel2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
@@ -179,7 +179,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
     }
 
@@ -191,7 +191,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -202,7 +202,7 @@ public final class LegacyLevel2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
@@ -221,7 +221,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCgemv((byte) trans, m, n, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
         }
     }
@@ -241,7 +241,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCgbmv((byte) trans, m, n, kl, ku, alphaValue, AAt, lda, xAt, incx, betaValue, yAt,
                     incy);
         }
@@ -254,7 +254,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
     }
 
@@ -266,7 +266,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -277,7 +277,7 @@ public final class LegacyLevel2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
@@ -288,7 +288,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
     }
 
@@ -300,7 +300,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -311,7 +311,7 @@ public final class LegacyLevel2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
@@ -330,7 +330,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgemv((byte) trans, m, n, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
         }
     }
@@ -350,7 +350,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgbmv((byte) trans, m, n, kl, ku, alphaValue, AAt, lda, xAt, incx, betaValue, yAt,
                     incy);
         }
@@ -363,7 +363,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
     }
 
@@ -375,7 +375,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -386,7 +386,7 @@ public final class LegacyLevel2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
@@ -397,7 +397,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
     }
 
@@ -409,7 +409,7 @@ public final class LegacyLevel2Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
     }
 
@@ -420,7 +420,7 @@ public final class LegacyLevel2Calls {
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
@@ -434,7 +434,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSsymv((byte) uplo, n, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
     }
 
@@ -448,7 +448,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSsbmv((byte) uplo, n, k, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
     }
 
@@ -462,7 +462,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSspmv((byte) uplo, n, alpha, APAt, xAt, incx, beta, yAt, incy);
     }
 
@@ -476,7 +476,7 @@ public final class LegacyLevel2Calls {
         long yAt = MemoryPlace.onDevice(y, function, "y");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSger(m, n, alpha, xAt, incx, yAt, incy, AAt, lda);
     }
 
@@ -487,7 +487,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSsyr((byte) uplo, n, alpha, xAt, incx, AAt, lda);
     }
 
@@ -501,7 +501,7 @@ public final class LegacyLevel2Calls {
         long yAt = MemoryPlace.onDevice(y, function, "y");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSsyr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, AAt, lda);
     }
 
@@ -512,7 +512,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSspr((byte) uplo, n, alpha, xAt, incx, APAt);
     }
 
@@ -526,7 +526,7 @@ public final class LegacyLevel2Calls {
         long yAt = MemoryPlace.onDevice(y, function, "y");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSspr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, APAt);
     }
 
@@ -540,7 +540,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDsymv((byte) uplo, n, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
     }
 
@@ -554,7 +554,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDsbmv((byte) uplo, n, k, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
     }
 
@@ -568,7 +568,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDspmv((byte) uplo, n, alpha, APAt, xAt, incx, beta, yAt, incy);
     }
 
@@ -582,7 +582,7 @@ public final class LegacyLevel2Calls {
         long yAt = MemoryPlace.onDevice(y, function, "y");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDger(m, n, alpha, xAt, incx, yAt, incy, AAt, lda);
     }
 
@@ -593,7 +593,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDsyr((byte) uplo, n, alpha, xAt, incx, AAt, lda);
     }
 
@@ -607,7 +607,7 @@ public final class LegacyLevel2Calls {
         long yAt = MemoryPlace.onDevice(y, function, "y");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDsyr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, AAt, lda);
     }
 
@@ -618,7 +618,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDspr((byte) uplo, n, alpha, xAt, incx, APAt);
     }
 
@@ -632,7 +632,7 @@ public final class LegacyLevel2Calls {
         long yAt = MemoryPlace.onDevice(y, function, "y");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDspr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, APAt);
     }
 
@@ -651,7 +651,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasChemv((byte) uplo, n, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
         }
     }
@@ -671,7 +671,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasChbmv((byte) uplo, n, k, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
         }
     }
@@ -689,7 +689,7 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCgeru(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
     }
@@ -707,7 +707,7 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCgerc(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
     }
@@ -719,7 +719,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCher((byte) uplo, n, alpha, xAt, incx, AAt, lda);
     }
 
@@ -736,7 +736,7 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCher2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
     }
@@ -748,7 +748,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasChpr((byte) uplo, n, alpha, xAt, incx, APAt);
     }
 
@@ -765,7 +765,7 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasChpr2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, APAt);
         }
     }
@@ -785,7 +785,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZhemv((byte) uplo, n, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
         }
     }
@@ -805,7 +805,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZhbmv((byte) uplo, n, k, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
         }
     }
@@ -823,7 +823,7 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgeru(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
     }
@@ -841,7 +841,7 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgerc(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
     }
@@ -853,7 +853,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZher((byte) uplo, n, alpha, xAt, incx, AAt, lda);
     }
 
@@ -870,7 +870,7 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZher2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
     }
@@ -882,7 +882,7 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZhpr((byte) uplo, n, alpha, xAt, incx, APAt);
     }
 
@@ -899,7 +899,7 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZhpr2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, APAt);
         }
     }
@@ -919,7 +919,7 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZhpmv((byte) uplo, n, alphaValue, APAt, xAt, incx, betaValue, yAt, incy);
         }
     }

@@ -24,7 +24,7 @@ public final class LegacyLevel3Calls {
         long BAt = MemoryPlace.onDevice(B, function, "B");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSgemm((byte) transa, (byte) transb, m, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
     }
 
@@ -38,7 +38,7 @@ public final class LegacyLevel3Calls {
         long BAt = MemoryPlace.onDevice(B, function, "B");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSsymm((byte) side, (byte) uplo, m, n, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
     }
 
@@ -50,7 +50,7 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSsyrk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
     }
 
@@ -64,7 +64,7 @@ public final class LegacyLevel3Calls {
         long BAt = MemoryPlace.onDevice(B, function, "B");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSsyr2k((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
     }
 
@@ -76,7 +76,7 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasStrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
                 ldb);
     }
@@ -89,7 +89,7 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasStrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
                 ldb);
     }
@@ -104,7 +104,7 @@ public final class LegacyLevel3Calls {
         long BAt = MemoryPlace.onDevice(B, function, "B");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDgemm((byte) transa, (byte) transb, m, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
     }
 
@@ -118,7 +118,7 @@ public final class LegacyLevel3Calls {
         long BAt = MemoryPlace.onDevice(B, function, "B");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDsymm((byte) side, (byte) uplo, m, n, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
     }
 
@@ -130,7 +130,7 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDsyrk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
     }
 
@@ -144,7 +144,7 @@ public final class LegacyLevel3Calls {
         long BAt = MemoryPlace.onDevice(B, function, "B");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDsyr2k((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
     }
 
@@ -156,7 +156,7 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
                 ldb);
     }
@@ -169,7 +169,7 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
                 ldb);
     }
@@ -189,7 +189,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCgemm((byte) transa, (byte) transb, m, n, k, alphaValue, AAt, lda, BAt, ldb,
                     betaValue, CAt, ldc);
         }
@@ -210,7 +210,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCsymm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
                     ldc);
         }
@@ -229,7 +229,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCsyrk((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, betaValue, CAt, ldc);
         }
     }
@@ -249,7 +249,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCsyr2k((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, BAt, ldb, betaValue,
                     CAt, ldc);
         }
@@ -266,7 +266,7 @@ public final class LegacyLevel3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
                     lda, BAt, ldb);
         }
@@ -283,7 +283,7 @@ public final class LegacyLevel3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
                     lda, BAt, ldb);
         }
@@ -304,7 +304,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgemm((byte) transa, (byte) transb, m, n, k, alphaValue, AAt, lda, BAt, ldb,
                     betaValue, CAt, ldc);
         }
@@ -325,7 +325,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZsymm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
                     ldc);
         }
@@ -344,7 +344,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZsyrk((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, betaValue, CAt, ldc);
         }
     }
@@ -364,7 +364,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZsyr2k((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, BAt, ldb, betaValue,
                     CAt, ldc);
         }
@@ -381,7 +381,7 @@ public final class LegacyLevel3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
                     lda, BAt, ldb);
         }
@@ -398,7 +398,7 @@ public final class LegacyLevel3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
                     lda, BAt, ldb);
         }
@@ -419,7 +419,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasChemm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
                     ldc);
         }
@@ -433,7 +433,7 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCherk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
     }
 
@@ -450,7 +450,7 @@ public final class LegacyLevel3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCher2k((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, BAt, ldb, beta, CAt,
                     ldc);
         }
@@ -471,7 +471,7 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZhemm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
                     ldc);
         }
@@ -485,7 +485,7 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.check(function);
+        KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZherk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
     }
 
@@ -502,7 +502,7 @@ public final class LegacyLevel3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.check(function);
+            KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZher2k((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, BAt, ldb, beta, CAt,
                     ldc);
         }

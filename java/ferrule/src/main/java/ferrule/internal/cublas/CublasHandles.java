@@ -3,6 +3,7 @@ package ferrule.internal.cublas;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
 import ferrule.internal.math.StandIns;
 import jcuda.jcublas.cublasHandle;
@@ -16,6 +17,11 @@ final class CublasHandles {
 
     static void created(cublasHandle handle) {
         HandleState.attach(handle, MemoryPlace.HOST).detail = standIns(Handles.value(handle), true);
+    }
+
+    static HandleState beforeDestroying(cublasHandle handle) {
+        LibraryContext.follow();
+        return HandleState.of(handle);
     }
 
     static void destroyed(HandleState state) {

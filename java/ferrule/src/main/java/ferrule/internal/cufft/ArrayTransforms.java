@@ -71,7 +71,7 @@ public final class ArrayTransforms {
         Handles.required(plan, function, "plan");
         int inputLength = Array.getLength(Check.required(input, function, inputName));
         int outputLength = Array.getLength(Check.required(output, function, outputName));
-        HandleState.checkStream(plan, function);
+        HandleState.beforeWork(plan, function);
         PlanLayout layout = PlanLayout.of(plan);
         if (layout == null) {
             return CUFFT_INVALID_PLAN;

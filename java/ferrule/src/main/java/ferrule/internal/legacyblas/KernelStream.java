@@ -4,6 +4,7 @@ import ferrule.internal.core.Check;
 import ferrule.internal.core.Lifetime;
 import ferrule.internal.driver.Contexts;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.LibraryContext;
 import jcuda.runtime.cudaStream_t;
 
 /** The stream last given to {@code cublasSetKernelStream}, which must not be used after its end. */
@@ -23,7 +24,8 @@ final class KernelStream {
     }
 
     /** Each context has a legacy state of its own. */
-    static void check(String function) {
+    static void beforeWork(String function) {
+        LibraryContext.follow();
         KernelStream known = last;
         if (Check.ENABLED && known != null && known.stream.hasEnded() && known.context == Contexts.currentValue()) {
             HandleState.refuseEnded(known.stream, function);

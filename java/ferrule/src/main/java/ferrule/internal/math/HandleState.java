@@ -63,14 +63,16 @@ public final class HandleState {
         return Handles.known(stream, CUstream.class);
     }
 
-    /** A library keeps the stream's bare value, and would hand it to the driver after its end. */
-    public static void checkStream(NativePointerObject handle, String function) {
-        HandleState state = Check.ENABLED ? of(handle) : null;
-        if (state != null) {
+    /** Before a call that queues work on the handle's stream. */
+    public static void beforeWork(NativePointerObject handle, String function) {
+        HandleState state = of(handle);
+        if (Check.ENABLED && state != null) {
             refuseEnded(state.stream, function);
         }
+        LibraryContext.follow();
     }
 
+    /** A library keeps the stream's bare value, and would hand it to the driver after its end. */
     public static void refuseEnded(Lifetime stream, String function) {
         if (stream != null && stream.hasEnded()) {
             throw new IllegalStateException(function + ": the stream that was set for it has been destroyed;"

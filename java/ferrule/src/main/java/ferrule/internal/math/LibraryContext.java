@@ -3,8 +3,10 @@ package ferrule.internal.math;
 import ferrule.internal.driver.DriverErrors;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.MemoryCalls;
+import ferrule.internal.driver.VirtualThreadContexts;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.loader.DriverProblems;
+import ferrule.internal.runtime.CurrentDevice;
 import jcuda.driver.CUresult;
 
 /** The context that NVIDIA's libraries work in. Each takes the calling thread's, as the runtime API does. */
@@ -18,7 +20,14 @@ public final class LibraryContext {
 
     /** If this fails the library does too, with a status of its own. */
     public static void ensure() {
-        CudaLibrary.DRIVER.require();
+        CurrentDevice.enter();
+    }
+
+    /** A platform thread keeps its context. A virtual one may have moved to a carrier that has another, or none. */
+    public static void follow() {
+        if (VirtualThreadContexts.apply()) {
+            CurrentDevice.enter();
+        }
     }
 
     /** What the driver can say about a library's failure to start, allocate or launch; or null. */
