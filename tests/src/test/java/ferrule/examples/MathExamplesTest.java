@@ -1,0 +1,57 @@
+package ferrule.examples;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import ferrule.testing.ChildJvm;
+import ferrule.testing.HostOnly;
+import ferrule.testing.NeedsGpu;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MathExamplesTest {
+    private static final String WHY = "NVIDIA's math libraries do not run on the simulator";
+
+    @Test
+    @NeedsGpu(WHY)
+    void sgemmMultipliesByColumns() {
+        assertArrayEquals(new float[] {19, 43, 22, 50},
+                Sgemm.multiply(2, new float[] {1, 3, 2, 4}, new float[] {5, 7, 6, 8}));
+    }
+
+    @Test
+    @NeedsGpu(WHY)
+    void piIsWithinFiveStandardErrorsAndRepeats() {
+        double estimate = MonteCarloPi.estimate(7);
+        assertEquals(Math.PI, estimate, 0.002);
+        assertEquals(estimate, MonteCarloPi.estimate(7));
+    }
+
+    @Test
+    @NeedsGpu(WHY)
+    void theConvolutionIsTheProductOfPolynomials() {
+        assertArrayEquals(new float[] {4, 13, 22, 15},
+                FftConvolution.convolve(new float[] {1, 2, 3}, new float[] {4, 5}), 1e-4f);
+    }
+
+    @Test
+    @NeedsGpu(WHY)
+    void withItsLibraryAnExampleRunsAndWithoutItIsSkipped() {
+        String output = ChildJvm.of(FftConvolution.class).property("ferrule.cublas", "absent").output();
+        assertTrue(output.contains("The smoothed step: 0 0 2 6 8 8 6 2 0 0"), output);
+        String skipped = ChildJvm.of(Sgemm.class).property("ferrule.cublas", "absent").output();
+        assertTrue(skipped.contains("Skipped: ") && skipped.contains("cuBLAS"), skipped);
+    }
+
+    @HostOnly
+    @ParameterizedTest
+    @ValueSource(classes = {Sgemm.class, MonteCarloPi.class, FftConvolution.class})
+    void withoutAGpuAnExampleIsSkippedWithTheReason(Class<?> example) {
+        String simulated = ChildJvm.of(example).property("ferrule.driver", "sim").output();
+        assertTrue(simulated.contains("Skipped: NVIDIA's math libraries need a GPU"), simulated);
+        String driverless = ChildJvm.of(example).property("ferrule.driver", "absent").output();
+        assertTrue(driverless.contains("Skipped: ") && driverless.contains("absent"), driverless);
+    }
+}
