@@ -114,7 +114,7 @@ CALL(cudaPointerGetAttributes(&at, in));
 SHOW(at.type);
 SHOW(at.device);
 SAME(at.devicePointer, NULL);
-SAME(at.hostPointer, NULL);
+SAME(at.hostPointer, in);
 CALL(cudaPointerGetAttributes(&at, none));
 SHOW(at.type);
 SHOW(at.device);

@@ -1,12 +1,11 @@
 // Run with every device hidden.
-NEW(int, n);
+NEW(int, n, count);
 NEW(Pointer, memory, none);
 NEW(cudaDeviceProp, p);
 KEEP(cudaPeekAtLastError());
 KEEP(cudaDriverGetVersion(&n));
-SET(n, 7);
-KEEP(cudaGetDeviceCount(&n));
-SHOW(n);
+KEEP(cudaGetDeviceCount(&count));
+SHOW(count);
 KEEP(cudaGetLastError());
 KEEP(cudaGetLastError());
 CALL(cudaGetDevice(&n));
