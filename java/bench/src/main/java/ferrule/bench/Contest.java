@@ -17,6 +17,8 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * else the host is doing slows them alike.
  */
 final class Contest {
+    private static final int CALLS_TO_COMPILE = 16_000;
+
     final int burst;
     final List<IntConsumer> bodies = new ArrayList<>();
 
@@ -34,6 +36,20 @@ final class Contest {
     Contest add(String name, IntConsumer body) {
         names.add(name);
         bodies.add(body);
+        return this;
+    }
+
+    /**
+     * Runs many tiny bursts. The JIT compiler counts a method's calls, so without them the loop of a burst would get
+     * its final code only midway through the measurement.
+     */
+    Contest compiled() {
+        for (int i = 1; i <= CALLS_TO_COMPILE; i++) {
+            bodies.forEach(body -> body.accept(1));
+            if (i % 50 == 0) {
+                Gpu.synchronize();
+            }
+        }
         return this;
     }
 

@@ -31,7 +31,7 @@ final class Sgemm {
         CUdeviceptr b = matrix();
         CUdeviceptr c = matrix();
         long[] raw = {Handles.address(handle), Handles.address(a), Handles.address(b), Handles.address(c)};
-        Contest contest = new Contest(SmallCalls.LAUNCH_BURST, 300, 300)
+        Contest contest = new Contest(SmallCalls.LAUNCH_BURST, 100, 200)
                 .add(Row.NATIVE, count -> Floor.check(Floor.sgemm(count, raw[0], N, raw[1], raw[2], raw[3])))
                 .add(Row.FERRULE, count -> {
                     for (int i = 0; i < count; i++) {
@@ -39,7 +39,7 @@ final class Sgemm {
                                 a, N, b, N, Pointer.to(new float[] {0}), c, N);
                     }
                 });
-        results.add(new Row("cublasSgemm, 64x64", Row.NATIVE, Target.times(1.10), contest.medians()));
+        results.add(new Row("cublasSgemm, 64x64", Row.NATIVE, Target.times(1.10), contest.compiled().medians()));
     }
 
     private static CUdeviceptr matrix() {

@@ -47,7 +47,7 @@ final class SmallCalls {
     }
 
     private void launch(String work, ObjIntConsumer<Calls> call) throws RunnerException {
-        results.add(new Row(work + suffix, Row.NATIVE, Target.times(1.10), medians(LAUNCH_BURST, 300, call)));
+        results.add(new Row(work + suffix, Row.NATIVE, Target.times(1.10), medians(LAUNCH_BURST, 400, call)));
     }
 
     private void query(String work, int burst, ObjIntConsumer<Calls> call) throws RunnerException {
@@ -63,8 +63,8 @@ final class SmallCalls {
     }
 
     private Map<String, Double> medians(int burst, int rounds, ObjIntConsumer<Calls> call) throws RunnerException {
-        Contest contest = new Contest(burst, rounds, rounds);
+        Contest contest = new Contest(burst, 100, rounds);
         bindings.forEach((name, binding) -> contest.add(name, count -> call.accept(binding, count)));
-        return contest.medians();
+        return contest.compiled().medians();
     }
 }
