@@ -96,6 +96,8 @@ class CopyOrderTest {
         Pointer pinned = new Pointer();
         cuMemAllocHost(pinned, MIB);
         Cleanup.afterTest(() -> cuMemFreeHost(pinned));
+        // The driver itself waits for everything before a process's first copy from the device.
+        assertRoundTrip(device, 1, 0);
         CUstream stream = nonBlockingStream();
         Semaphore gate = new Semaphore(0);
         CompletableFuture<Boolean> openedInTime = new CompletableFuture<>();
