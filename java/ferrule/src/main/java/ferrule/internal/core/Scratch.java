@@ -9,11 +9,13 @@ import java.util.List;
 public class Scratch {
     private static final int ALIGNMENT = 16;
     private static final int SMALLEST_EXTRA = 4096;
+    private static final int CELLS = 128;
 
     private final ByteBuffer main;
     private final long base;
     private final int capacity;
     private int used;
+    private boolean cellsTaken;
 
     private List<Block> extras;
     /** The next free address in the last extra block. */
@@ -21,10 +23,35 @@ public class Scratch {
     private Block lastFound;
 
     Scratch(int capacity) {
-        ByteBuffer buffer = capacity == 0 ? null : ByteBuffer.allocateDirect(capacity).order(ByteOrder.nativeOrder());
+        ByteBuffer buffer = capacity == 0 ? null
+                : ByteBuffer.allocateDirect(capacity + CELLS * (8 + Abi.WORD)).order(ByteOrder.nativeOrder());
         this.main = buffer;
         this.base = buffer == null ? 0 : NativeMemory.addressOf(buffer);
         this.capacity = capacity;
+        for (int i = 0; buffer != null && i < CELLS; i++) {
+            int entry = capacity + 8 * CELLS + i * Abi.WORD;
+            if (Abi.WORD == 8) {
+                buffer.putLong(entry, base + capacity + 8 * i);
+            } else {
+                buffer.putInt(entry, (int) base + capacity + 8 * i);
+            }
+        }
+    }
+
+    /**
+     * Behind the main buffer lie cells of eight bytes, and a C array of their addresses that is written only once.
+     * This takes {@code count} cells and returns that array, or 0 if they are taken or too few.
+     */
+    public final long takeCells(int count) {
+        if (cellsTaken || count > CELLS || main == null) {
+            return 0;
+        }
+        cellsTaken = true;
+        return base + capacity + 8 * CELLS;
+    }
+
+    public final void putCell(int index, long value) {
+        main.putLong(capacity + 8 * index, value);
     }
 
     /** Returns aligned memory with any content. */
@@ -151,6 +178,7 @@ public class Scratch {
 
     final void reset() {
         used = 0;
+        cellsTaken = false;
         if (extras != null) {
             extras.forEach(Block::close);
             extras = null;

@@ -40,14 +40,15 @@ public final class KernelArguments {
         if (sizes.length > list.length - first) {
             throw tooFew(frame, kernel, sizes, list.length - first);
         }
-        long values = frame.reserve(sizes.length * (8L + Abi.WORD));
-        long table = values + 8L * sizes.length;
+        long cells = frame.takeCells(sizes.length);
+        long table = cells != 0 ? cells : frame.reserve((long) sizes.length * Abi.WORD);
         for (int i = 0; i < sizes.length; i++) {
-            long at = values + 8L * i;
-            if (!putPlainValue(frame, at, list[first + i], sizes[i])) {
-                at = lowerAnyValue(frame, kernel, i, list[first + i], sizes[i]);
+            if (cells == 0 || !putPlainValue(frame, i, list[first + i], sizes[i])) {
+                if (table == cells) {
+                    table = frame.copyOf(cells, (long) sizes.length * Abi.WORD);
+                }
+                frame.putWord(table + (long) i * Abi.WORD, lowerAnyValue(frame, kernel, i, list[first + i], sizes[i]));
             }
-            frame.putWord(table + (long) i * Abi.WORD, at);
         }
         return table;
     }
@@ -83,9 +84,9 @@ public final class KernelArguments {
 
     /**
      * Nearly every argument is one address, or the first element of an array of its own size. This puts such a one in
-     * eight bytes, and says whether it was one.
+     * its cell, and says whether it was one.
      */
-    private static boolean putPlainValue(Frame frame, long at, NativePointerObject argument, int size) {
+    private static boolean putPlainValue(Frame frame, int cell, NativePointerObject argument, int size) {
         if (!(argument instanceof Pointer) || Internals.OF.offset((Pointer) argument) != 0) {
             return false;
         }
@@ -94,7 +95,7 @@ public final class KernelArguments {
         long bits;
         if (addresses != null && addresses.length == 1 && (size == 8 || size == 4)) {
             // All eight bytes, since even on a 32-bit JVM the kernel is usually 64-bit code.
-            bits = Pointers.address(frame, addresses[0], ARGUMENT);
+            bits = address(frame, addresses[0]);
         } else if (size == 4 && buffer instanceof IntBuffer && isArray(buffer)) {
             bits = ((IntBuffer) buffer).array()[0];
         } else if (size == 4 && buffer instanceof FloatBuffer && isArray(buffer)) {
@@ -106,8 +107,16 @@ public final class KernelArguments {
         } else {
             return false;
         }
-        frame.putLong(at, bits);
+        frame.putCell(cell, bits);
         return true;
+    }
+
+    private static long address(Frame frame, NativePointerObject object) {
+        // Device memory has no end to check, and skipping that volatile read lets the JIT keep the loop's state.
+        if (Abi.WORD == 8 && object instanceof Pointer && Pointers.isDeviceMemory((Pointer) object)) {
+            return Internals.OF.value(object) + Internals.OF.offset((Pointer) object);
+        }
+        return Pointers.address(frame, object, ARGUMENT);
     }
 
     private static boolean isArray(Buffer buffer) {
