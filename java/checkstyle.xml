@@ -19,8 +19,9 @@
     <property name="format" value="\s+$"/>
     <property name="message" value="Trailing whitespace."/>
   </module>
+  <!-- In generated files, lengths follow from CUDA's names and signatures. -->
   <module name="SuppressionSingleFilter">
-    <property name="checks" value="FileLength"/>
+    <property name="checks" value="FileLength|LineLength"/>
     <property name="files" value="[\\/]generated[\\/]"/>
   </module>
 
