@@ -129,10 +129,10 @@ class BlasTransferTest {
     @Test
     void legacyErrorsAreKeptOrThrown() {
         CUdeviceptr a = DeviceData.zeros(64);
-        MathFixtures.assertRefused(CudaException.class, "CUBLAS_STATUS_INVALID_VALUE in cublasSgemv",
-                () -> JCublas.cublasSgemv('n', -1, 1, 1, a, 1, a, 1, 1, a, 1));
+        MathFixtures.assertRefused(CudaException.class, "CUBLAS_STATUS_INVALID_VALUE in cublasSgemm",
+                () -> JCublas.cublasSgemm('n', 'n', 2, 2, 2, 1, a, 1, a, 2, 1, a, 2));
         JCublas.setExceptionsEnabled(false);
-        JCublas.cublasSgemv('n', -1, 1, 1, a, 1, a, 1, 1, a, 1);
+        JCublas.cublasSgemm('n', 'n', 2, 2, 2, 1, a, 1, a, 2, 1, a, 2);
         assertEquals(cublasStatus.CUBLAS_STATUS_INVALID_VALUE, JCublas.cublasGetError());
         assertEquals(cublasStatus.CUBLAS_STATUS_SUCCESS, JCublas.cublasGetError());
     }
