@@ -1,0 +1,289 @@
+package ferrule;
+
+import static ferrule.internal.objects.Context.check;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
+
+import ferrule.internal.compile.Compiled;
+import ferrule.internal.compile.Compiler;
+import ferrule.internal.compile.Inputs;
+import ferrule.internal.core.Handles;
+import ferrule.internal.core.Texts;
+import ferrule.internal.driver.DeviceCalls;
+import ferrule.internal.driver.MemoryCalls;
+import ferrule.internal.objects.Capture;
+import ferrule.internal.objects.Code;
+import ferrule.internal.objects.Context;
+import ferrule.internal.objects.Elements;
+import ferrule.internal.objects.Launcher;
+import ferrule.internal.objects.Memory;
+import ferrule.internal.objects.Queue;
+import ferrule.internal.objects.Resource;
+import java.lang.reflect.Array;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.Consumer;
+import jcuda.Pointer;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUgraphExec;
+import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
+
+/**
+ * A GPU, and the owner of the programs, arrays, streams, events and graphs that are made with it.
+ *
+ * <pre>{@code
+ * try (Device gpu = Device.open()) {
+ *     DeviceArray<float[]> x = gpu.copyOf(xs);
+ *     gpu.compile(source).kernel("scale").launch(Grid.covering(xs.length), xs.length, 2f, x);
+ *     float[] result = x.toArray();
+ * }
+ * }</pre>
+ *
+ * <p>It works in the GPU's primary context, as the runtime API and NVIDIA's libraries do. Opening takes a while if
+ * nothing else has that context open, so keep a device for as long as you need it. Objects of two {@code Device}s for
+ * one GPU can be mixed.
+ */
+public final class Device implements AutoCloseable {
+    private final Resource resource;
+    private final DeviceStream defaultStream;
+
+    private Device(Context context) {
+        resource = Resource.device(context);
+        defaultStream = new DeviceStream(Queue.standard(resource), false);
+    }
+
+    /**
+     * Returns the number of GPUs.
+     *
+     * @throws UnsatisfiedLinkError if there is no driver; {@link Diagnosis} asks without throwing
+     * @throws jcuda.CudaException if the driver cannot start, as when it finds no GPU
+     */
+    public static int count() {
+        return Context.deviceCount();
+    }
+
+    /** Opens the first GPU. It fails as {@link #count} does. */
+    public static Device open() {
+        return open(0);
+    }
+
+    /** Opens the GPU with this number, from 0 to {@link #count} less one. */
+    public static Device open(int ordinal) {
+        return new Device(Context.primary(ordinal));
+    }
+
+    /** Returns a device that works in an existing context. Closing it leaves that context alive. */
+    public static Device wrap(CUcontext context) {
+        return new Device(Context.of(context));
+    }
+
+    /** Returns the GPU's number. */
+    public int ordinal() {
+        return resource.context.ordinal();
+    }
+
+    /** Returns the GPU's product name. */
+    public String name() {
+        resource.requireOpen();
+        byte[] name = new byte[256];
+        check(DeviceCalls.cuDeviceGetName(name, name.length, resource.context.device()), "cuDeviceGetName");
+        return Texts.ofCString(name);
+    }
+
+    /** Returns the compute capability as one number: 86 for 8.6. */
+    public int computeCapability() {
+        return 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+                + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    }
+
+    /** Returns the value for a constant of {@link jcuda.driver.CUdevice_attribute}. */
+    public int attribute(int attribute) {
+        resource.requireOpen();
+        return resource.context.attribute(attribute);
+    }
+
+    /** Returns the bytes of memory that the GPU has. */
+    public long totalMemory() {
+        long[] total = new long[1];
+        resource.run(() -> check(MemoryCalls.cuMemGetInfo(new long[1], total), "cuMemGetInfo"));
+        return total[0];
+    }
+
+    /** Returns the bytes of memory that no process is using now. */
+    public long freeMemory() {
+        long[] free = new long[1];
+        resource.run(() -> check(MemoryCalls.cuMemGetInfo(free, new long[1]), "cuMemGetInfo"));
+        return free[0];
+    }
+
+    /** Compiles CUDA C++ text, as {@link #compile(Source)} does. */
+    public Program compile(String source) {
+        return compile(Source.of(source));
+    }
+
+    /**
+     * Compiles CUDA C++ for this GPU, or takes the result from the disk cache, and loads it.
+     *
+     * @throws CompileException if the source or an option is wrong
+     * @throws UnsatisfiedLinkError if NVRTC is not installed
+     */
+    public Program compile(Source source) {
+        Compiled compiled = Compiler.compile(source.unit, computeCapability(), CompileException::new);
+        return new Program(this, Code.load(resource, compiled), compiled.log, compiled.fromCache);
+    }
+
+    /** Loads PTX, a cubin or a fat binary. This needs no NVRTC. */
+    public Program load(byte[] image) {
+        return new Program(this, Code.load(resource, Objects.requireNonNull(image, "image")), "", false);
+    }
+
+    /** Loads a file of PTX, a cubin or a fat binary; throws {@link java.io.UncheckedIOException} if unreadable. */
+    public Program load(Path file) {
+        return load(Inputs.file(file));
+    }
+
+    /** Loads PTX, a cubin or a fat binary from the class path, named as for {@link Class#getResource}. */
+    public Program load(Class<?> anchor, String resourceName) {
+        return load(Inputs.resource(anchor, resourceName));
+    }
+
+    /** Returns an array of zeros on the GPU. {@code type} is the class of a Java array: {@code float[].class}. */
+    public <A> DeviceArray<A> allocate(Class<A> type, long length) {
+        DeviceArray<A> array = new DeviceArray<>(type, Memory.onDevice(resource, Elements.bytes(type, length)));
+        return initialized(array, () -> array.fill(0));
+    }
+
+    /** Returns an array on the GPU with the content of a Java array of any primitive type but {@code boolean}. */
+    public <A> DeviceArray<A> copyOf(A values) {
+        @SuppressWarnings("unchecked")
+        Class<A> type = (Class<A>) Objects.requireNonNull(values, "values").getClass();
+        long bytes = Elements.size(type) * (long) Array.getLength(values);
+        DeviceArray<A> array = new DeviceArray<>(type, Memory.onDevice(resource, bytes));
+        return initialized(array, () -> array.copyFrom(values));
+    }
+
+    /** Returns an array of zeros in pinned host memory, for copies that overlap with other work. */
+    public <A> PinnedArray<A> allocatePinned(Class<A> type, long length) {
+        PinnedArray<A> array = new PinnedArray<>(type, Memory.pinned(resource, Elements.bytes(type, length)));
+        return initialized(array, () -> array.fill(0));
+    }
+
+    private static <T extends CudaArray<?>> T initialized(T array, Runnable initialize) {
+        try {
+            initialize.run();
+            return array;
+        } catch (RuntimeException failure) {
+            try {
+                array.close();
+            } catch (RuntimeException e) {
+                failure.addSuppressed(e);
+            }
+            throw failure;
+        }
+    }
+
+    /**
+     * Returns the stream of all work for which none is named. That work waits for earlier work in the streams of
+     * {@link #newStream}, and later work in them waits for it. Closing this stream does nothing.
+     */
+    public DeviceStream defaultStream() {
+        resource.requireOpen();
+        return defaultStream;
+    }
+
+    /** Returns a new stream, whose work can overlap with that of other new streams. */
+    public DeviceStream newStream() {
+        return new DeviceStream(Queue.create(resource), true);
+    }
+
+    /**
+     * Records as a graph the launches, copies and fills that {@code work} gives to the stream it is passed. None of
+     * them runs until the graph is launched. {@code work} is called as by {@link #run}, and the stream is closed when
+     * it returns.
+     */
+    public Graph capture(Consumer<DeviceStream> work) {
+        Objects.requireNonNull(work, "work");
+        Capture[] capture = new Capture[1];
+        run(() -> capture[0] = Capture.record(resource, queue -> work.accept(new DeviceStream(queue, true))));
+        return new Graph(capture[0], defaultStream);
+    }
+
+    /** Waits for the default stream, the streams made here and those wrapped. It throws if a kernel has failed. */
+    public void synchronize() {
+        resource.run(resource.context::awaitAll);
+    }
+
+    /**
+     * Runs code that uses {@code jcuda.*}, such as a cuBLAS call, with this device's context current. The thread's own
+     * context is restored afterwards. Called from a virtual thread, it runs the action on a platform thread and waits.
+     */
+    public void run(Runnable action) {
+        resource.runAction(Objects.requireNonNull(action, "action"));
+    }
+
+    /** Returns the context, for {@code jcuda.*} calls. Do not destroy it. */
+    public CUcontext handle() {
+        resource.requireOpen();
+        return resource.context.handle();
+    }
+
+    /** Views existing device memory as an array. Closing that waits for work in flight, and frees nothing. */
+    public <A> DeviceArray<A> wrap(Pointer pointer, Class<A> type, long length) {
+        Objects.requireNonNull(pointer, "pointer");
+        long bytes = Elements.bytes(type, length);
+        return new DeviceArray<>(type, Memory.wrap(resource, pointer, bytes, Elements.size(type)));
+    }
+
+    /**
+     * Views an existing stream of this context. Closing the view waits for the stream, and does not destroy it. A
+     * non-blocking stream stays unordered with the default stream, and so with methods that name no stream.
+     */
+    public DeviceStream wrap(CUstream stream) {
+        return new DeviceStream(Queue.wrap(resource, stream), true);
+    }
+
+    /** Views an existing event of this context. Closing the view does not destroy it. */
+    public Event wrap(CUevent event) {
+        Handles.required(event, "Device.wrap", "event");
+        resource.requireOpen();
+        return new Event(resource.view("event"), Handles.copy(event, new CUevent()));
+    }
+
+    /** Views an existing module of this context. Closing the view does not unload it. */
+    public Program wrap(CUmodule module) {
+        return new Program(this, Code.wrap(resource, module), "", false);
+    }
+
+    /** Views an existing function of this context, for as long as this device is open. */
+    public Kernel wrap(CUfunction function) {
+        Handles.required(function, "Device.wrap", "function");
+        CUfunction copy = Handles.copy(function, new CUfunction());
+        Resource owner = resource.call(() -> resource.adopt("kernel", () -> {
+        }));
+        return new Kernel(owner.call(() -> new Launcher(owner, "(wrapped)", copy, null)), defaultStream);
+    }
+
+    /** Views an existing executable graph of this context. Closing the view does not destroy it. */
+    public Graph wrap(CUgraphExec graph) {
+        return new Graph(Capture.wrap(resource, graph), defaultStream);
+    }
+
+    /**
+     * Waits for work in flight, and closes everything that was made with this device.
+     *
+     * @throws jcuda.CudaException if a kernel has failed; everything is closed all the same
+     */
+    @Override
+    public void close() {
+        resource.close();
+    }
+
+    /** Returns text such as {@code Device[0]}. */
+    @Override
+    public String toString() {
+        return "Device[" + ordinal() + "]";
+    }
+}

@@ -1,0 +1,128 @@
+package ferrule.internal.compile;
+
+import ferrule.internal.core.Causes;
+import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.nvrtc.CompilerCalls;
+import ferrule.internal.nvrtc.NvrtcErrors;
+import ferrule.internal.nvrtc.ProgramOutputs;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import jcuda.CudaException;
+import jcuda.nvrtc.nvrtcProgram;
+
+/** Runs NVRTC for one device, unless the cache has the result. */
+public final class Compiler {
+    /** From NVRTC's folder: in a toolkit or conda prefix, in CUDA 13 on Windows, and among CUDA 12's wheels. */
+    private static final String[] INCLUDE_FOLDERS = {"../include", "../../include", "../../cuda_runtime/include"};
+
+    private Compiler() {
+    }
+
+    /** {@code capability} is 90 for 9.0. {@code rejected} makes the exception from NVRTC's status and log. */
+    public static Compiled compile(Unit source, int capability, BiFunction<Integer, String, CudaException> rejected) {
+        CudaLibrary.NVRTC.require();
+        Unit unit = source.copy();
+        if (unit.options.stream().noneMatch(option -> option.trim().matches("(?s)--?(arch|gpu-architecture)\\b.*"))) {
+            unit.options.add("--gpu-architecture=" + target(capability, supportedArchitectures(),
+                    CudaLibrary.NVRTC.version(), CudaLibrary.DRIVER.version()));
+        }
+        toolkitHeaders().forEach(folder -> unit.options.add("--include-path=" + folder));
+
+        ProgramCache cache = ProgramCache.configured();
+        String key = cache == null ? null : CacheKey.of(unit);
+        Compiled compiled = key == null ? null : cache.read(key);
+        if (compiled == null) {
+            compiled = run(unit, rejected);
+            // A header that was saved meanwhile would put one version's code under the other's key.
+            if (key != null && key.equals(CacheKey.of(unit))) {
+                cache.write(key, compiled);
+            }
+        }
+        return compiled;
+    }
+
+    /**
+     * A real architecture gives a cubin, which any driver of NVRTC's major version or later takes. A virtual one gives
+     * only PTX: for a device that NVRTC does not know yet, or a driver of an earlier major version.
+     */
+    public static String target(int capability, int[] supported, int nvrtcVersion, int driverVersion) {
+        int best = Arrays.stream(supported).filter(known -> known <= capability).max().orElseThrow(
+                () -> new UnsupportedOperationException("NVRTC " + CudaLibrary.versionText(nvrtcVersion)
+                        + " cannot compile for this device of compute capability " + capability / 10 + "."
+                        + capability % 10 + ". Point -Dferrule.cuda.home at a toolkit of CUDA 12"));
+        return (best == capability && nvrtcVersion / 1000 <= driverVersion / 1000 ? "sm_" : "compute_") + best;
+    }
+
+    private static int[] supportedArchitectures() {
+        int[] count = new int[1];
+        check(CompilerCalls.nvrtcGetNumSupportedArchs(count), "nvrtcGetNumSupportedArchs");
+        int[] supported = new int[count[0]];
+        check(CompilerCalls.nvrtcGetSupportedArchs(supported), "nvrtcGetSupportedArchs");
+        return supported;
+    }
+
+    /** NVRTC has no search path of its own, not even for {@code cuda_fp16.h}. */
+    private static List<File> toolkitHeaders() {
+        List<File> folders = new ArrayList<>();
+        for (String relative : INCLUDE_FOLDERS) {
+            File include = new File(new File(CudaLibrary.NVRTC.path()).getParentFile(), relative);
+            if (folders.isEmpty() && new File(include, "cuda_fp16.h").isFile()) {
+                folders.add(include);
+                folders.add(new File(include, "cccl"));
+            }
+        }
+        folders.removeIf(folder -> !folder.isDirectory());
+        return folders;
+    }
+
+    private static Compiled run(Unit unit, BiFunction<Integer, String, CudaException> rejected) {
+        nvrtcProgram program = new nvrtcProgram();
+        check(CompilerCalls.nvrtcCreateProgram(program, unit.text, unit.name, unit.headers.size(),
+                unit.headers.values().toArray(new String[0]), unit.headers.keySet().toArray(new String[0])),
+                "nvrtcCreateProgram");
+        try {
+            for (String expression : unit.nameExpressions) {
+                check(CompilerCalls.nvrtcAddNameExpression(program, expression), "nvrtcAddNameExpression");
+            }
+            int status = CompilerCalls.nvrtcCompileProgram(program, unit.options.size(),
+                    unit.options.toArray(new String[0]));
+            Causes.forget();
+            String[] log = new String[1];
+            check(ProgramOutputs.nvrtcGetProgramLog(program, log), "nvrtcGetProgramLog");
+            if (status != 0) {
+                throw rejected.apply(status, log[0].trim());
+            }
+            return outputs(program, unit, log[0].trim());
+        } finally {
+            CompilerCalls.nvrtcDestroyProgram(program);
+        }
+    }
+
+    private static Compiled outputs(nvrtcProgram program, Unit unit, String log) {
+        String[] text = new String[1];
+        Map<String, String> loweredNames = new LinkedHashMap<>();
+        for (String expression : unit.nameExpressions) {
+            check(CompilerCalls.nvrtcGetLoweredName(program, expression, text), "nvrtcGetLoweredName");
+            loweredNames.put(expression, text[0]);
+        }
+        long[] size = new long[1];
+        check(CompilerCalls.nvrtcGetCUBINSize(program, size), "nvrtcGetCUBINSize");
+        byte[] cubin = new byte[Math.toIntExact(size[0])];
+        if (cubin.length > 0) {
+            check(ProgramOutputs.nvrtcGetCUBIN(program, cubin), "nvrtcGetCUBIN");
+        }
+        check(ProgramOutputs.nvrtcGetPTX(program, text), "nvrtcGetPTX");
+        return new Compiled(cubin, text[0], loweredNames, log, false);
+    }
+
+    private static void check(int status, String function) {
+        if (status != 0) {
+            throw NvrtcErrors.exception(status, function);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package ferrule.internal.compile;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Everything that is handed to NVRTC. Whoever wants to change one changes a copy. */
+public final class Unit {
+    /** What messages call the source. NVRTC also looks for headers beside it. */
+    public final String name;
+    public final String text;
+    public final Map<String, String> headers = new TreeMap<>();
+    public final List<String> options = new ArrayList<>();
+    public final List<String> nameExpressions = new ArrayList<>();
+
+    public Unit(String name, String text) {
+        this.name = name;
+        this.text = text;
+    }
+
+    public Unit copy() {
+        Unit copy = new Unit(name, text);
+        copy.headers.putAll(headers);
+        copy.options.addAll(options);
+        copy.nameExpressions.addAll(nameExpressions);
+        return copy;
+    }
+}

@@ -1,0 +1,133 @@
+package ferrule.internal.objects;
+
+import static ferrule.internal.objects.Context.check;
+import static jcuda.driver.CUresult.*;
+
+import ferrule.internal.compile.Compiled;
+import ferrule.internal.compile.Ptx;
+import ferrule.internal.core.Causes;
+import ferrule.internal.core.Handles;
+import ferrule.internal.driver.ModuleCalls;
+import ferrule.internal.driver.Modules;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import jcuda.CudaException;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUmodule;
+
+/** A loaded module, and the way from a name in the source to a kernel or variable in it. */
+public final class Code {
+    public final Resource resource;
+
+    private final CUmodule module;
+    /** Null for a binary. */
+    private final Ptx ptx;
+    private final Map<String, String> loweredNames;
+    private final Map<String, Launcher> launchers = new ConcurrentHashMap<>();
+
+    private Code(Resource device, CUmodule module, boolean owned, Ptx ptx, Map<String, String> loweredNames) {
+        this.module = module;
+        this.ptx = ptx;
+        this.loweredNames = loweredNames;
+        resource = device.adopt("program", () -> {
+            device.context.awaitAll();
+            if (owned && !Resource.isDestroyed(module)) {
+                check(ModuleCalls.cuModuleUnload(module), "cuModuleUnload");
+            }
+        });
+    }
+
+    public static Code wrap(Resource device, CUmodule given) {
+        Handles.required(given, "Device.wrap", "module");
+        return device.call(() -> new Code(device, Handles.copy(given, new CUmodule()), false, null,
+                Collections.emptyMap()));
+    }
+
+    public static Code load(Resource device, byte[] image) {
+        return device.call(() -> {
+            CUmodule module = new CUmodule();
+            check(Modules.cuModuleLoadData(module, image), "cuModuleLoadData");
+            return new Code(device, module, true, Ptx.ofImage(image), Collections.emptyMap());
+        });
+    }
+
+    /** Takes the cubin if the driver does, and otherwise the PTX, under the newest version that the driver knows. */
+    public static Code load(Resource device, Compiled compiled) {
+        return device.call(() -> {
+            CUmodule module = new CUmodule();
+            Ptx ptx = new Ptx(compiled.ptx);
+            int status = compiled.cubin.length == 0 ? CUDA_ERROR_NO_BINARY_FOR_GPU
+                    : Modules.cuModuleLoadData(module, compiled.cubin);
+            if (status == CUDA_ERROR_NO_BINARY_FOR_GPU || status == CUDA_ERROR_NOT_SUPPORTED
+                    || status == CUDA_ERROR_INVALID_IMAGE) {
+                Causes.forget();
+                status = Modules.cuModuleLoadData(module, ptx.text);
+                for (Ptx older = ptx.older(); status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && older != null;
+                        older = older.older()) {
+                    Causes.forget();
+                    status = Modules.cuModuleLoadData(module, older.text);
+                }
+            }
+            check(status, "cuModuleLoadData");
+            return new Code(device, module, true, ptx, compiled.loweredNames);
+        });
+    }
+
+    public CUmodule handle() {
+        Capture.exposed(resource);
+        return Handles.copy(module, new CUmodule());
+    }
+
+    public Launcher kernel(String name) {
+        resource.requireOpen();
+        Launcher known = launchers.get(name);
+        if (known != null) {
+            return known;
+        }
+        String symbol = symbol(name);
+        // Two names for one kernel share a launcher, which remembers the kernel's limit on shared memory.
+        Launcher found = resource.call(() -> launchers.computeIfAbsent(symbol, key -> {
+            CUfunction function = new CUfunction();
+            check(ModuleCalls.cuModuleGetFunction(function, module, symbol), "cuModuleGetFunction");
+            return new Launcher(resource, name, function, ptx == null ? null : ptx.parameters(symbol));
+        }));
+        launchers.put(name, found);
+        return found;
+    }
+
+    private String symbol(String name) {
+        if (loweredNames.containsKey(name) || ptx == null) {
+            return loweredNames.getOrDefault(name, name);
+        }
+        List<String> matches = ptx.kernelsCalled(name);
+        if (matches.size() == 1) {
+            return matches.get(0);
+        }
+        TreeSet<String> names = new TreeSet<>(ptx.kernels());
+        names.removeAll(loweredNames.values());
+        names.addAll(loweredNames.keySet());
+        throw new CudaException(CUDA_ERROR_NOT_FOUND, Causes.message("CUDA_ERROR_NOT_FOUND", "Program.kernel", null,
+                (matches.isEmpty() ? "The program has no kernel \"" + name + "\"; it has " + names
+                : "The program has several kernels \"" + name + "\": " + matches)
+                + ". Name a template instance or an overload with Source.instantiate before compiling."));
+    }
+
+    public Memory variable(String name) {
+        return resource.call(() -> {
+            CUdeviceptr address = new CUdeviceptr();
+            long[] bytes = new long[1];
+            String symbol = loweredNames.getOrDefault(name, loweredNames.getOrDefault("&" + name, name));
+            int status = ModuleCalls.cuModuleGetGlobal(address, bytes, module, symbol);
+            if (status == CUDA_ERROR_NOT_FOUND) {
+                Causes.note(status, () -> "The program has no variable \"" + name + "\". Name one in a namespace or a"
+                        + " template with Source.instantiate(\"&name\") before compiling.");
+            }
+            check(status, "cuModuleGetGlobal");
+            return Memory.within(resource, Handles.value(address), bytes[0]);
+        });
+    }
+}

@@ -1,0 +1,177 @@
+package ferrule.internal.objects;
+
+import static ferrule.internal.objects.Context.check;
+import static jcuda.driver.CUdevice_attribute.*;
+import static jcuda.driver.CUfunction_attribute.*;
+
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
+import ferrule.internal.driver.DriverNative;
+import ferrule.internal.driver.FunctionCalls;
+import ferrule.internal.driver.KernelSignature;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import jcuda.driver.CUfunction;
+
+/** Launches one kernel. What a launch needs from the driver is asked for once. */
+public final class Launcher {
+    private static final String LAUNCH = "Kernel.launch";
+    private static final int WARP = 32;
+    private static final int MOST_BLOCKS_IN_Y_OR_Z = 65535;
+
+    public final Resource resource;
+    public final String name;
+
+    private final CUfunction function;
+    private final Parameters parameters;
+    private final int mostThreads;
+    private final int plainBlockSize;
+    /** By dynamic shared bytes, of which a block has under 256 KiB. */
+    private final Map<Integer, Integer> blockSizes = new ConcurrentHashMap<>();
+    /** By threads in the upper half and shared bytes in the lower. */
+    private final Map<Long, Integer> residentBlocks = new ConcurrentHashMap<>();
+    private volatile int allowedSharedBytes;
+
+    /** Within a call. {@code declarations} is the kernel's PTX parameter list, or null. */
+    public Launcher(Resource resource, String name, CUfunction function, String declarations) {
+        this.resource = resource;
+        this.name = name;
+        this.function = function;
+        mostThreads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+        allowedSharedBytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+        parameters = new Parameters(name, declarations, KernelSignature.of(function).sizes);
+        plainBlockSize = askBlockSize(0);
+    }
+
+    public CUfunction handle() {
+        Capture.exposed(resource);
+        return Handles.copy(function, new CUfunction());
+    }
+
+    /** {@code memoryOf} gives an array argument's memory, and null for any other argument. */
+    public void launch(Queue queue, Shape shape, Object[] arguments, Function<Object, Memory> memoryOf) {
+        Capture.refuseStrayWork(queue);
+        allowShared(shape.sharedBytes);
+        int threadsX = shape.threadsX;
+        int threadsY = shape.threadsY;
+        int threadsZ = shape.threadsZ;
+        if (threadsX == 0) {
+            int size = blockSize(shape.sharedBytes);
+            boolean flat = shape.unit != Shape.Unit.THREADS || shape.y == 1 || size < WARP;
+            threadsX = flat ? size : WARP;
+            threadsY = flat ? 1 : size / WARP;
+            threadsZ = 1;
+        } else if ((double) threadsX * threadsY * threadsZ > mostThreads) {
+            throw new IllegalArgumentException("Kernel " + name + " can have " + mostThreads + " threads in a block,"
+                    + " not " + Shape.text(threadsX, threadsY, threadsZ));
+        }
+        boolean covering = shape.unit == Shape.Unit.THREADS;
+        long x = shape.unit == Shape.Unit.RESIDENT ? residentBlocks(threadsX * threadsY * threadsZ, shape.sharedBytes)
+                : covering ? blocksFor(shape.x, threadsX) : shape.x;
+        long y = covering ? blocksFor(shape.y, threadsY) : shape.y;
+        long z = covering ? blocksFor(shape.z, threadsZ) : shape.z;
+        if (x > Integer.MAX_VALUE || y > MOST_BLOCKS_IN_Y_OR_Z || z > MOST_BLOCKS_IN_Y_OR_Z) {
+            throw new IllegalArgumentException("The grid has " + Shape.text(x, y, z) + " blocks; CUDA's limit is "
+                    + Shape.text(Integer.MAX_VALUE, MOST_BLOCKS_IN_Y_OR_Z, MOST_BLOCKS_IN_Y_OR_Z));
+        }
+
+        Context context = resource.context;
+        int ticket = context.gate.enter();
+        try (Frame frame = Frame.open(LAUNCH)) {
+            queue.resource.requireOpen();
+            queue.use(resource);
+            long kernel = Handles.required(function, LAUNCH, "the kernel");
+            long stream = Handles.required(queue.handle, LAUNCH, "the stream");
+            long table = parameters.lower(frame, queue, arguments, memoryOf);
+            if (x == 0 || y == 0 || z == 0) {
+                return;
+            }
+            // Nothing but native calls from the push to the pop, so a virtual thread stays on its carrier.
+            check(DriverNative.cuCtxPushCurrent_v2(context.value), "cuCtxPushCurrent");
+            int status;
+            try {
+                status = shape.cooperative
+                        ? DriverNative.cuLaunchCooperativeKernel(kernel, (int) x, (int) y, (int) z, threadsX, threadsY,
+                                threadsZ, shape.sharedBytes, stream, table)
+                        : DriverNative.cuLaunchKernel(kernel, (int) x, (int) y, (int) z, threadsX, threadsY, threadsZ,
+                                shape.sharedBytes, stream, table, 0);
+            } finally {
+                DriverNative.cuCtxPopCurrent_v2(0);
+            }
+            check(status, shape.cooperative ? "cuLaunchCooperativeKernel" : "cuLaunchKernel");
+        } finally {
+            context.gate.leave(ticket);
+        }
+    }
+
+    private static long blocksFor(long threads, int perBlock) {
+        return threads <= 1 ? threads : (threads - 1) / perBlock + 1;
+    }
+
+    public int blockSize(int sharedBytes) {
+        if (sharedBytes == 0) {
+            return plainBlockSize;
+        }
+        Integer known = blockSizes.get(sharedBytes);
+        if (known == null) {
+            allowShared(Shape.checkSharedBytes(sharedBytes));
+            known = resource.call(() -> askBlockSize(sharedBytes));
+            blockSizes.put(sharedBytes, known);
+        }
+        return known;
+    }
+
+    public int residentBlocks(int threads, int sharedBytes) {
+        long key = (long) threads << 32 | Shape.checkSharedBytes(sharedBytes);
+        Integer known = residentBlocks.get(key);
+        if (known == null) {
+            if (threads < 1 || threads > mostThreads) {
+                throw new IllegalArgumentException("Kernel " + name + " can have 1 to " + mostThreads
+                        + " threads in a block, not " + threads);
+            }
+            allowShared(sharedBytes);
+            int[] each = new int[1];
+            resource.run(() -> check(FunctionCalls.cuOccupancyMaxActiveBlocksPerMultiprocessor(each, function, threads,
+                    sharedBytes), "cuOccupancyMaxActiveBlocksPerMultiprocessor"));
+            // With no block at all the launch would silently do nothing; with one, the driver says what is wrong.
+            known = Math.max(1, each[0] * resource.context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+            residentBlocks.put(key, known);
+        }
+        return known;
+    }
+
+    private int askBlockSize(int sharedBytes) {
+        int[] size = new int[1];
+        check(FunctionCalls.cuOccupancyMaxPotentialBlockSize(new int[1], size, function, null, sharedBytes, 0),
+                "cuOccupancyMaxPotentialBlockSize");
+        return Math.max(size[0], 1);
+    }
+
+    /** CUDA gives a kernel more than 48 KiB only on request. */
+    private void allowShared(int bytes) {
+        if (bytes > allowedSharedBytes) {
+            resource.run(() -> raiseSharedLimit(bytes));
+        }
+    }
+
+    private synchronized void raiseSharedLimit(int bytes) {
+        int most = resource.context.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+                - attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+        if (bytes > most) {
+            throw new IllegalArgumentException("Kernel " + name + " can have " + most + " bytes of dynamic shared"
+                    + " memory on this device, not " + bytes);
+        }
+        if (bytes > allowedSharedBytes) {
+            check(FunctionCalls.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes),
+                    "cuFuncSetAttribute");
+            allowedSharedBytes = bytes;
+        }
+    }
+
+    private int attribute(int attribute) {
+        int[] value = new int[1];
+        check(FunctionCalls.cuFuncGetAttribute(value, attribute, function), "cuFuncGetAttribute");
+        return value[0];
+    }
+}
