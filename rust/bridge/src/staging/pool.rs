@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 
 use super::driver::{self, Context, Event, Status, Stream};
 use super::plan::LARGEST_PIECE;
+use crate::memory::{HUGE_PAGE, advise_huge_pages};
 
 /// A block holds two pieces: one on the bus, one being filled or emptied.
 pub const BLOCK_BYTES: usize = 2 * LARGEST_PIECE;
-const HUGE_PAGE: usize = 2 << 20;
 
 /// How long a copy waits for a block. Its holder may be stuck behind a kernel, so the wait must end.
 const PATIENCE: Duration = Duration::from_millis(100);
@@ -216,10 +216,8 @@ fn allocate_block() -> usize {
     let layout = Layout::from_size_align(BLOCK_BYTES, HUGE_PAGE).expect("a constant layout");
     // SAFETY: the size is not zero.
     let memory = unsafe { alloc::alloc(layout) };
-    #[cfg(target_os = "linux")]
-    // SAFETY: only advice. Huge pages pin faster, and cost the CPU and the bus fewer translations.
-    unsafe {
-        libc::madvise(memory.cast(), BLOCK_BYTES, libc::MADV_HUGEPAGE)
-    };
+    if !memory.is_null() {
+        advise_huge_pages(memory, BLOCK_BYTES);
+    }
     memory as usize
 }
