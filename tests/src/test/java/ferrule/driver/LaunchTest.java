@@ -130,6 +130,17 @@ class LaunchTest {
         assertArrayEquals(new int[] {5}, DeviceData.ints(data, 1));
     }
 
+    /** Programs keep one list for all their kernels. This also runs on a driver that cannot count parameters. */
+    @Test
+    void argumentsThatTheKernelDoesNotTakeMayBeAnything() {
+        CUdeviceptr data = DeviceData.zeros(Sizeof.INT);
+        Pointer arguments = Pointer.to(Pointer.to(data), Pointer.to(new int[] {5}), null, new Pointer());
+
+        cuLaunchKernel(Samples.kernel("add"), 1, 1, 1, 1, 1, 1, 0, null, arguments, null);
+
+        assertArrayEquals(new int[] {5}, DeviceData.ints(data, 1));
+    }
+
     @Test
     void theCheckFollowsAHandleThatIsReusedAfterAnUnload() {
         CUdeviceptr out = DeviceData.zeros(4 * Sizeof.DOUBLE);

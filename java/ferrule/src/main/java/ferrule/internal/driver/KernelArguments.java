@@ -61,7 +61,8 @@ public final class KernelArguments {
             }
             return 0;
         }
-        if (Internals.OF.array(arguments) != null && Internals.OF.capacity(arguments) == 0) {
+        if (Internals.OF.array(arguments) != null
+                && (Internals.OF.capacity(arguments) == 0 || sizes != null && sizes.length == 0)) {
             return lower(frame, kernel, Pointer.to(NONE), extra);
         }
         if (Internals.OF.array(arguments) != null) {
@@ -125,6 +126,10 @@ public final class KernelArguments {
 
     private static long lowerAnyValue(Frame frame, NativePointerObject kernel, int index, NativePointerObject argument,
             int size) {
+        if (size == 0 && (argument == null || argument instanceof Pointer && Pointers.isNull((Pointer) argument))) {
+            // The kernel's sizes are not known, so this may be a surplus argument.
+            return frame.slot();
+        }
         if (argument == null) {
             throw new NullPointerException(frame.function() + ": " + describe(kernel, index) + " is null");
         }
