@@ -87,6 +87,20 @@ class ModuleTest {
     }
 
     @Test
+    void optionsThatWereUsedBeforeStillTakeTheWholeLog() {
+        JITOptions options = new JITOptions();
+        options.putInt(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 1000);
+        options.putBytes(CU_JIT_ERROR_LOG_BUFFER, new byte[1000]);
+        assertLoadsSamples(module -> cuModuleLoadDataJIT(module, Pointer.to(Samples.cString(Samples.ptx())), options));
+        assertEquals(0, options.getInt(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES));
+
+        assertFails(CUDA_ERROR_INVALID_PTX,
+                () -> cuModuleLoadDataJIT(new CUmodule(), Pointer.to(Samples.cString(BAD_PTX)), options));
+
+        assertTrue(options.getString(CU_JIT_ERROR_LOG_BUFFER).contains("line 5"), options.toString());
+    }
+
+    @Test
     void theWallTimeIsWrittenBack() {
         JITOptions options = new JITOptions();
         options.putFloat(CU_JIT_WALL_TIME, -1);

@@ -44,7 +44,11 @@ public final class JITOptions {
     }
 
     public int getInt(int key) {
-        return values.get(key) instanceof Integer ? (Integer) values.get(key) : 0;
+        Object value = values.get(key);
+        if (value instanceof JitArguments.LogSize) {
+            return ((JitArguments.LogSize) value).written;
+        }
+        return value instanceof Integer ? (Integer) value : 0;
     }
 
     public float getFloat(int key) {

@@ -33,6 +33,22 @@ public final class JitArguments {
     private long keysAt;
     private long valuesAt;
 
+    /** A log's size as a call wrote it back. The next call with these options gets the room that this one had. */
+    public static final class LogSize {
+        public final int written;
+        private final long room;
+
+        private LogSize(int written, long room) {
+            this.written = written;
+            this.room = room;
+        }
+
+        @Override
+        public String toString() {
+            return Integer.toString(written);
+        }
+    }
+
     private JitArguments(Frame frame) {
         this.frame = frame;
     }
@@ -56,12 +72,17 @@ public final class JitArguments {
             logs.put(key, Pointer.to((byte[]) value));
         } else if (isLog(key) || isTable(key) || value instanceof byte[]) {
             throw wrong(key, isLog(key) ? "needs putBytes" : "cannot take this kind of value");
+        } else if (value instanceof LogSize) {
+            words.put(key, ((LogSize) value).room);
         } else {
             words.put(key, value instanceof Integer ? Integer.toUnsignedLong((Integer) value) : 0);
         }
         if (key == CU_JIT_WALL_TIME) {
             frame.onWriteBack(() -> options.putFloat(key, frame.getFloat(slotOf(key))));
-        } else if (isLog(key - 1) || key == CU_JIT_THREADS_PER_BLOCK) {
+        } else if (isLog(key - 1)) {
+            frame.onWriteBack(() -> valuesOf.apply(options).put(key,
+                    new LogSize(frame.getInt(slotOf(key)), words.get(key))));
+        } else if (key == CU_JIT_THREADS_PER_BLOCK) {
             frame.onWriteBack(() -> options.putInt(key, frame.getInt(slotOf(key))));
         }
     }
