@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
@@ -183,6 +184,25 @@ class GraphTest {
 
         assertEquals(CU_STREAM_CAPTURE_STATUS_INVALIDATED, intOf(status -> cuStreamIsCapturing(stream, status)));
         assertFails(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, () -> cuStreamEndCapture(stream, new CUgraph()));
+    }
+
+    @Test
+    void aCopyToAnArrayInAnotherStreamSpoilsNoCapture() {
+        CUdeviceptr source = DeviceData.upload(new int[] {7});
+        CUstream capturing = TestDevice.stream();
+        CUstream other = TestDevice.stream();
+        int[] copied = new int[1];
+        cuStreamBeginCapture(capturing, CU_STREAM_CAPTURE_MODE_GLOBAL);
+
+        try {
+            cuMemcpyDtoHAsync(Pointer.to(copied), source, Sizeof.INT, other);
+        } finally {
+            CUgraph captured = new CUgraph();
+            cuStreamEndCapture(capturing, captured);
+            cuGraphDestroy(captured);
+        }
+
+        assertEquals(7, copied[0]);
     }
 
     @Test

@@ -2,6 +2,7 @@ package ferrule.internal.driver;
 
 import ferrule.internal.core.Frame;
 import java.util.ArrayList;
+import jcuda.driver.CUstreamCaptureMode;
 import jcuda.driver.CUstreamCaptureStatus;
 
 /** Makes Java memory safe for work that a stream runs after the call has returned. */
@@ -24,7 +25,7 @@ public final class StreamWork {
     private static int secure(Frame frame, long stream) {
         if (frame.hasWriteBacks()) {
             // The driver makes a copy to pageable memory wait as well.
-            return DriverNative.cuStreamSynchronize(stream);
+            return await(stream);
         }
         long graph = capturingInto(stream);
         if (graph != 0) {
@@ -33,6 +34,18 @@ public final class StreamWork {
             InFlight.hold(stream, new ArrayList<>(frame.borrowed()), frame.takeStaged());
         }
         return 0;
+    }
+
+    /** The program did not ask for this wait, so it must not spoil the capture of another stream. */
+    private static int await(long stream) {
+        try (Frame frame = Frame.open("cuStreamSynchronize")) {
+            long mode = frame.slot();
+            frame.putInt(mode, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED);
+            DriverNative.cuThreadExchangeStreamCaptureMode(mode);
+            int status = DriverNative.cuStreamSynchronize(stream);
+            DriverNative.cuThreadExchangeStreamCaptureMode(mode);
+            return status;
+        }
     }
 
     /** The graph that the stream is capturing into, or 0. */
