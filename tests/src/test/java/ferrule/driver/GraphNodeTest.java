@@ -18,10 +18,14 @@ import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUDA_HOST_NODE_PARAMS;
 import jcuda.driver.CUDA_KERNEL_NODE_PARAMS;
@@ -37,6 +41,7 @@ import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUgraphNode;
 import jcuda.driver.CUhostFn;
 import jcuda.driver.CUkernelNodeAttrValue;
+import jcuda.driver.CUmemorytype;
 import jcuda.driver.CUstream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -149,6 +154,32 @@ class GraphNodeTest {
         CUgraphExec executable = Graphs.instantiate(graph);
         cuGraphExecMemcpyNodeSetParams(executable, node, Graphs.copy(cell, source.withByteOffset(8)), context);
         assertEquals(3, after(executable));
+    }
+
+    @Test
+    void anExecutableKeepsOnlyTheBufferOfItsLatestUpdate() throws InterruptedException {
+        CUDA_MEMCPY3D copy = Graphs.copy(cell, null);
+        copy.srcMemoryType = CUmemorytype.CU_MEMORYTYPE_HOST;
+        copy.srcHost = Pointer.to(bufferWith(1));
+        CUgraphNode node = Graphs.node(added -> cuGraphAddMemcpyNode(added, graph, null, 0, copy, TestDevice.context()));
+        CUgraphExec executable = Graphs.instantiate(graph);
+        List<WeakReference<ByteBuffer>> buffers = new ArrayList<>();
+
+        for (int value = 2; value <= 3; value++) {
+            ByteBuffer buffer = bufferWith(value);
+            buffers.add(new WeakReference<>(buffer));
+            copy.srcHost = Pointer.to(buffer);
+            cuGraphExecMemcpyNodeSetParams(executable, node, copy, TestDevice.context());
+            assertEquals(value, after(executable));
+        }
+        copy.srcHost = null;
+
+        Garbage.assertCollected(buffers.get(0));
+        assertEquals(3, buffers.get(1).get().getInt(0));
+    }
+
+    private static ByteBuffer bufferWith(int value) {
+        return ByteBuffer.allocateDirect(Sizeof.INT).order(ByteOrder.nativeOrder()).putInt(0, value);
     }
 
     @Test

@@ -38,7 +38,7 @@ public final class GraphReferences {
     static void keep(Frame frame, CUgraphNode node) {
         if (!frame.borrowed().isEmpty()) {
             Lifetime ofNode = Handles.lifetime(node, CUgraphNode.class);
-            Kept kept = keep(root(ofNode), ofNode, frame.borrowed());
+            Kept kept = keep(root(ofNode), ofNode, frame.borrowed(), true);
             if (kept != null) {
                 Lifetimes.onEnd(ofNode, () -> kept.byNode.remove(ofNode));
             }
@@ -48,16 +48,19 @@ public final class GraphReferences {
     /** After a call that changed a node of an executable. */
     static void keep(Frame frame, CUgraphExec executable, CUgraphNode node) {
         if (!frame.borrowed().isEmpty()) {
-            keep(Handles.lifetime(executable, CUgraphExec.class), Handles.lifetime(node, CUgraphNode.class),
-                    frame.borrowed());
+            Lifetime holder = Handles.lifetime(executable, CUgraphExec.class);
+            Lifetime ofNode = Handles.lifetime(node, CUgraphNode.class);
+            // Nothing can read an executable's parameters back, so each update replaces the last one whole.
+            keep(holder, Collections.singleton(ofNode), frame.borrowed(), false);
+            keep(holder, ofNode, Collections.emptyList(), true);
         }
     }
 
     static void captured(long graph, List<Object> objects) {
-        keep(root(Lifetimes.findOrStart(CUgraph.class, graph, null)), new Object(), objects);
+        keep(root(Lifetimes.findOrStart(CUgraph.class, graph, null)), new Object(), objects, false);
     }
 
-    private static Kept keep(Lifetime holder, Object node, List<Object> objects) {
+    private static Kept keep(Lifetime holder, Object node, List<Object> objects, boolean buffersStay) {
         Kept kept = keptBy(holder);
         if (kept == null) {
             return null;
@@ -67,7 +70,7 @@ public final class GraphReferences {
         try {
             all.addAll(kept.byNode.getOrDefault(node, Collections.emptySet()));
             // A callback is replaced. A buffer stays, since parameters that were read back hold its bare address.
-            all.removeIf(object -> object instanceof Callback);
+            all.removeIf(object -> !buffersStay || object instanceof Callback);
             all.addAll(objects);
             kept.byNode.put(node, all);
         } finally {
