@@ -4,6 +4,9 @@ import static ferrule.safety.Refusals.assertStale;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import ferrule.internal.core.Frame;
+import ferrule.internal.driver.DriverNative;
+import ferrule.testing.ChildJvm;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
@@ -17,6 +20,7 @@ import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphNode;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
+import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.Test;
 
@@ -122,5 +126,36 @@ class StaleHandleTest {
         assertStale(() -> cuStreamSynchronize(stream), "cuStreamSynchronize: ", "by cuDevicePrimaryCtxReset");
         cuDevicePrimaryCtxRelease(TestDevice.device());
         cuCtxSetCurrent(TestDevice.context());
+    }
+
+    @Test
+    void aPrimaryContextThatAnotherLibraryRetainedIsStillPrimary() {
+        ChildJvm.of(ForeignPrimary.class, "driver").output();
+        ChildJvm.of(ForeignPrimary.class, "runtime").output();
+    }
+
+    /** The bare native calls stand for a library such as cuDNN, whose own runtime starts the context. */
+    static final class ForeignPrimary {
+        private ForeignPrimary() {
+        }
+
+        public static void main(String[] arguments) {
+            setExceptionsEnabled(true);
+            cuInit(0);
+            try (Frame frame = Frame.open("another library")) {
+                long at = frame.slot();
+                assertEquals(0, DriverNative.cuDevicePrimaryCtxRetain(at, 0));
+                assertEquals(0, DriverNative.cuCtxSetCurrent(frame.getWord(at)));
+            }
+            CUstream stream = new CUstream();
+            cuStreamCreate(stream, 0);
+            if (arguments[0].equals("driver")) {
+                cuDevicePrimaryCtxReset(TestDevice.device());
+            } else {
+                assertEquals(0, JCuda.cudaSetDeviceFlags(JCuda.cudaDeviceScheduleBlockingSync));
+                assertEquals(0, JCuda.cudaDeviceReset());
+            }
+            assertStale(() -> cuStreamSynchronize(stream), "cuStreamSynchronize: ", "Reset");
+        }
     }
 }

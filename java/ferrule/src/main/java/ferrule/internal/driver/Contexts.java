@@ -54,8 +54,33 @@ public final class Contexts {
         }
     }
 
-    /** The device whose primary context this is; -1 if it is none that was retained through Ferrule. */
+    /** The device whose primary context this is, or -1. */
     public static int deviceOfPrimary(long context) {
+        int[] count = new int[1];
+        if (context != 0 && deviceOfKnownPrimary(context) < 0) {
+            DeviceCalls.cuDeviceGetCount(count);
+        }
+        for (int number = 0; number < count[0]; number++) {
+            primaryOf(Handles.assign(new CUdevice(), number, null));
+        }
+        return deviceOfKnownPrimary(context);
+    }
+
+    /** Null until it has run. If only another library has retained it, a brief reference is the one way to its value. */
+    private static Lifetime primaryOf(CUdevice device) {
+        if (!PRIMARY_BY_DEVICE.containsKey(Handles.value(device)) && isActive(device, false)
+                && ContextCalls.cuDevicePrimaryCtxRetain(new CUcontext(), device) == 0) {
+            DriverNative.cuDevicePrimaryCtxRelease_v2((int) Handles.value(device));
+        }
+        return PRIMARY_BY_DEVICE.get(Handles.value(device));
+    }
+
+    private static boolean isActive(CUdevice device, boolean ifUnknown) {
+        int[] active = new int[1];
+        return ContextCalls.cuDevicePrimaryCtxGetState(device, new int[1], active) == 0 ? active[0] != 0 : ifUnknown;
+    }
+
+    private static int deviceOfKnownPrimary(long context) {
         for (Map.Entry<Long, Lifetime> primary : PRIMARY_BY_DEVICE.entrySet()) {
             if (primary.getValue().value == context) {
                 return primary.getKey().intValue();
@@ -83,7 +108,7 @@ public final class Contexts {
         Lifetime ending = Handles.known(ctx, CUcontext.class);
         return whileEnding(context, () -> {
             int status = DriverNative.cuCtxDetach(context);
-            if (status == 0 && ending != null && !PRIMARY_BY_DEVICE.containsValue(ending)) {
+            if (status == 0 && ending != null && deviceOfPrimary(context) < 0) {
                 Lifetimes.release(ending, "cuCtxDetach");
                 if (ending.hasEnded()) {
                     InFlight.contextEnded(context);
@@ -108,16 +133,14 @@ public final class Contexts {
     }
 
     private static int endPrimary(CUdevice device, String function, IntSupplier call) {
-        Lifetime primary = PRIMARY_BY_DEVICE.get(Handles.value(device));
+        Lifetime primary = primaryOf(device);
         if (primary == null) {
             return call.getAsInt();
         }
         return whileEnding(primary.value, () -> {
             int status = call.getAsInt();
-            int[] active = {1};
             // Other libraries retain it too, so only the driver knows whether this was the last reference.
-            if (status == 0 && ContextCalls.cuDevicePrimaryCtxGetState(device, new int[1], active) == 0
-                    && active[0] == 0) {
+            if (status == 0 && !isActive(device, true)) {
                 Lifetimes.endParts(primary, function);
                 InFlight.contextEnded(primary.value);
             }
