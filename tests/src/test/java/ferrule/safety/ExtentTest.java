@@ -18,10 +18,12 @@ import java.util.Random;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_MEMCPY2D;
 import jcuda.driver.CUDA_MEMCPY3D;
+import jcuda.driver.CUDA_MEMCPY3D_BATCH_OP;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphNode;
+import jcuda.driver.CUmemcpy3DOperandType;
 import jcuda.driver.CUpointer_attribute;
 import org.junit.jupiter.api.Test;
 
@@ -126,6 +128,25 @@ class ExtentTest {
             assertEquals(0, round % 2 == 0 ? cuMemcpy3D(copy) : cuMemcpy3DAsync(copy, null));
             assertArrayEquals(Arrays.copyOf(expected, end), actual, copy.toString());
         }
+    }
+
+    @Test
+    void theBoxesOfABatchHaveAnEnd() {
+        CUDA_MEMCPY3D_BATCH_OP[] copies = {new CUDA_MEMCPY3D_BATCH_OP()};
+        CUDA_MEMCPY3D_BATCH_OP copy = copies[0];
+        copy.src.type = CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_POINTER;
+        copy.src.ptr_ptr = DeviceData.zeros(24);
+        copy.dst.type = copy.src.type;
+        copy.dst.ptr_ptr = Pointer.to(ByteBuffer.allocateDirect(57));
+        copy.dst.ptr_rowLength = 6;
+        copy.dst.ptr_layerHeight = 7;
+        copy.extent.width = 4;
+        copy.extent.height = 3;
+        copy.extent.depth = 2;
+        assertWrong(() -> cuMemcpy3DBatchAsync(1, copies, 0, TestDevice.stream()),
+                "cuMemcpy3DBatchAsync: opList[0].dst needs 58 bytes but has 57");
+        copy.dst.ptr_ptr = Pointer.to(ByteBuffer.allocateDirect(58).asReadOnlyBuffer());
+        assertWrong(() -> cuMemcpy3DBatchAsync(1, copies, 0, TestDevice.stream()), "cuMemcpy3DBatchAsync: ", "read-only");
     }
 
     @Test

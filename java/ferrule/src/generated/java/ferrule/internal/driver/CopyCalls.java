@@ -362,6 +362,7 @@ public final class CopyCalls {
             long hStreamValue = Handles.optional(hStream, function, "hStream");
             long opListAt = CUDA_MEMCPY3D_BATCH_OPCodec.lowerAll(frame, opList, "opList", numOps);
             StreamWork.prepare(frame, hStreamValue);
+            BatchedBoxes.check(frame, opList, numOps);
             return StreamWork.submitted(frame, hStreamValue, DriverNative.cuMemcpy3DBatchAsync_v2(Check.size(numOps,
                     function, "numOps"), opListAt, flags, hStreamValue));
         }
