@@ -117,6 +117,7 @@ fn struct_class(mut file: JavaFile, it: &Struct, models: &[Model]) -> JavaFile {
 fn field_doc(field: &Field) -> Vec<String> {
     let mut sentences: Vec<String> = field.attributes.text("doc").map(String::from).into_iter().collect();
     sentences.extend(extent(&field.attributes).map(|count| format!("Has {{@code {count}}} elements.")));
+    sentences.extend(field.attributes.text("initial").map(|value| format!("Starts as {value}, not as zero.")));
     sentences.extend(field.attributes.has("result").then(|| "The call writes it.".to_owned()));
     for condition in field.place.iter().flat_map(|place| &place.conditions) {
         let values: Vec<String> = condition.values.iter().map(i32::to_string).collect();
@@ -132,6 +133,9 @@ fn field_doc(field: &Field) -> Vec<String> {
 
 fn initial_value(field: &Field, models: &[Model]) -> Option<String> {
     let java_type = &field.java.java_type;
+    if let Some(value) = field.attributes.text("initial") {
+        return Some(value.to_owned());
+    }
     if let Some(element) = java_type.strip_suffix("[]") {
         return field.length.map(|length| format!("new {element}[{length}]"));
     }

@@ -25,6 +25,7 @@ const ATTRIBUTES: &[&str] = &[
     "keep",
     "result",
     "length",
+    "initial",
     "java-only",
     "nullable",
     "doc",

@@ -12,7 +12,6 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
-import java.util.Objects;
 
 /**
  * A native address, a Java array, a direct buffer or a list of other pointers, plus an offset in bytes.
@@ -102,12 +101,18 @@ public class Pointer extends NativePointerObject {
         Pointer pointer = to(buffer);
         long index = (long) buffer.position() + (buffer.isDirect() ? 0 : buffer.arrayOffset());
         pointer.byteOffset = index * Buffers.elementSize(buffer);
+        if (buffer instanceof ByteBuffer && !buffer.isDirect()) {
+            // Views count from where the offset does.
+            pointer.buffer = ByteBuffer.wrap(((ByteBuffer) buffer).array());
+        }
         return pointer;
     }
 
     /** Points to a C array of the given addresses or handles. What CUDA writes to it goes back to its elements. */
     public static Pointer to(NativePointerObject... pointers) {
-        Objects.requireNonNull(pointers, "Pointer.to: pointers is null");
+        if (pointers == null) {
+            throw new IllegalArgumentException("Pointer.to: pointers is null");
+        }
         return new Pointer(null, pointers);
     }
 

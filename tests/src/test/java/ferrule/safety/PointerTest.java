@@ -24,6 +24,7 @@ import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
+import jcuda.runtime.dim3;
 import org.junit.jupiter.api.Test;
 
 /** What programs written for JCuda rely on in package {@code jcuda}. */
@@ -73,6 +74,32 @@ class PointerTest {
         cuMemcpyDtoH(Pointer.to(back), table, 2 * Sizeof.POINTER);
         assertEquals(7, DeviceData.ints(back[0], 1)[0]);
         assertEquals(8, DeviceData.ints(back[1], 1)[0]);
+    }
+
+    @Test
+    void aNullElementOfAListGetsAPointerToWhatWasWritten() {
+        CUdeviceptr table = DeviceData.zeros(2 * Sizeof.POINTER);
+        cuMemcpyHtoD(table, Pointer.to(DeviceData.upload(new int[] {7}), null), 2 * Sizeof.POINTER);
+        CUdeviceptr[] typed = new CUdeviceptr[2];
+        Pointer[] plain = new Pointer[1];
+        cuMemcpyDtoH(Pointer.to(typed), table, 2 * Sizeof.POINTER);
+        cuMemcpyDtoH(Pointer.to(plain), table, Sizeof.POINTER);
+        assertEquals(7, DeviceData.ints(typed[0], 1)[0]);
+        assertNull(typed[1]);
+        assertEquals(typed[0].hashCode(), plain[0].hashCode());
+        assertThrows(IllegalArgumentException.class, () -> Pointer.to((Pointer[]) null));
+    }
+
+    @Test
+    void aViewOfASliceCountsLikeItsOffset() throws ReflectiveOperationException {
+        Pointer pointer = Pointer.toBuffer(ByteBuffer.wrap(new byte[] {0, 1, 2, 3}, 2, 2).slice());
+        assertEquals(2, pointer.getByteBuffer((Long) field(Pointer.class, "byteOffset", pointer), 2).get(0));
+    }
+
+    @Test
+    void aNewDim3IsOneInEachDimension() {
+        dim3 size = new dim3();
+        assertArrayEquals(new int[] {1, 1, 1}, new int[] {size.x, size.y, size.z});
     }
 
     @Test

@@ -5,9 +5,12 @@ import ferrule.internal.core.Texts;
 
 /** CUDA's {@code dim3}. A new one is all zero, with its inner structs and arrays in place. */
 public class dim3 {
-    public int x;
-    public int y;
-    public int z;
+    /** Starts as 1, not as zero. */
+    public int x = 1;
+    /** Starts as 1, not as zero. */
+    public int y = 1;
+    /** Starts as 1, not as zero. */
+    public int z = 1;
 
     public dim3() { }
 

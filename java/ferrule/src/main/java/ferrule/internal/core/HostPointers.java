@@ -3,6 +3,7 @@ package ferrule.internal.core;
 import ferrule.internal.driver.DeviceRanges;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
+import jcuda.driver.CUdeviceptr;
 
 /**
  * Pointers to host memory that a call reads or writes. The extent is checked wherever it is known, and Java arrays
@@ -136,9 +137,8 @@ public final class HostPointers {
                 long after = frame.copyOf(address, bytes);
                 for (int i = 0; i < elements.length; i++) {
                     long value = frame.getWord(after + (long) i * Abi.WORD);
-                    if (elements[i] != null && (value != frame.getWord(before + (long) i * Abi.WORD)
-                            || isStale(elements[i]))) {
-                        writeElement(elements[i], value);
+                    if (value != frame.getWord(before + (long) i * Abi.WORD) || isStale(elements[i])) {
+                        writeElement(list, i, value);
                     }
                 }
             });
@@ -164,10 +164,16 @@ public final class HostPointers {
         return lower(frame, nested, name, Rows.linear(remaining(nested)), true, written);
     }
 
-    private static void writeElement(NativePointerObject element, long value) {
+    /** A null element becomes a pointer, if the array can hold one. */
+    private static void writeElement(NativePointerObject[] list, int index, long value) {
+        Class<?> type = list.getClass().getComponentType();
+        if (list[index] == null && type.isAssignableFrom(CUdeviceptr.class)) {
+            list[index] = type == CUdeviceptr.class ? new CUdeviceptr() : new Pointer();
+        }
+        NativePointerObject element = list[index];
         if (element instanceof Pointer) {
             Pointers.found((Pointer) element, value);
-        } else {
+        } else if (element != null) {
             Handles.found(element, element.getClass(), value);
         }
     }
