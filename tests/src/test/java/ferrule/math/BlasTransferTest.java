@@ -88,16 +88,25 @@ class BlasTransferTest {
 
     @Test
     void largeArraysGoThereAndBack() {
-        int[] values = new Random(1).ints(1 << 21).toArray();
+        int[] values = new Random(1).ints(1 << 22).toArray();
         Pointer memory = new Pointer();
         JCublas.cublasAlloc(values.length, 4, memory);
         int[] back = new int[values.length];
         cublasSetVector(values.length, 4, Pointer.to(values), 1, memory, 1);
-        cublasGetMatrix(1 << 10, 1 << 11, 4, memory, 1 << 10, Pointer.to(back), 1 << 10);
+        cublasGetMatrix(1 << 10, 1 << 12, 4, memory, 1 << 10, Pointer.to(back), 1 << 10);
         assertArrayEquals(values, back);
         int[] odd = new int[values.length / 2];
         cublasGetVector(odd.length, 4, memory.withByteOffset(4), 2, Pointer.to(odd), 1);
         assertArrayEquals(IntStream.range(0, odd.length).map(i -> values[2 * i + 1]).toArray(), odd);
+
+        cudaStream_t stream = MathFixtures.stream();
+        int[] again = new int[odd.length];
+        cublasSetMatrixAsync(1 << 10, 1 << 11, 4, Pointer.to(odd), 1 << 10, memory, 1 << 10, stream);
+        cublasGetVectorAsync(again.length, 4, memory, 1, Pointer.to(again), 1, stream);
+        assertArrayEquals(odd, again);
+        cublasSetVectorAsync(values.length, 4, Pointer.to(values), 1, memory, 1, stream);
+        cublasGetMatrixAsync(1 << 10, 1 << 11, 4, memory, 1 << 10, Pointer.to(again), 1 << 10, stream);
+        assertArrayEquals(Arrays.copyOf(values, again.length), again);
         JCublas.cublasFree(memory);
     }
 

@@ -143,11 +143,16 @@ class MathRoundTripTest {
 
     @Test
     void aLargeSolidCopyGoesThroughTheDriver() {
-        int[] values = new Random(1).ints(1 << 16).toArray();
+        int[] values = new Random(1).ints(1 << 22).toArray();
         int[] back = new int[values.length];
         CUdeviceptr memory = DeviceData.zeros(4 * values.length);
-        assertEquals(0, cublasSetMatrix(256, 256, 4, Pointer.to(values), 256, memory, 256));
+        assertEquals(0, cublasSetMatrix(2048, 2048, 4, Pointer.to(values), 2048, memory, 2048));
         assertEquals(0, cublasGetVector(values.length, 4, memory, 1, Pointer.to(back), 1));
+        assertArrayEquals(values, back);
+        Arrays.setAll(values, i -> i);
+        cudaStream_t stream = MathFixtures.stream();
+        assertEquals(0, cublasSetVectorAsync(values.length, 4, Pointer.to(values), 1, memory, 1, stream));
+        assertEquals(0, cublasGetMatrixAsync(2048, 2048, 4, memory, 2048, Pointer.to(back), 2048, stream));
         assertArrayEquals(values, back);
         assertEquals(cublasStatus.CUBLAS_STATUS_MAPPING_ERROR,
                 cublasSetVector(values.length, 4, Pointer.to(values), 1, memory.withByteOffset(4), 1));

@@ -174,6 +174,11 @@ public final class TransferCalls {
             cudaStream_t stream) {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasSetVectorAsync";
+        int shortcut = Transfers.inStream(function, true, 1, n, elemSize, hostPtr, "hostPtr", incx, devicePtr, incy,
+                stream);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
             Check.required(devicePtr, function, "devicePtr");
@@ -192,6 +197,11 @@ public final class TransferCalls {
             long incy, cudaStream_t stream) {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasSetVectorAsync_64";
+        int shortcut = Transfers.inStream(function, true, 1, n, elemSize, hostPtr, "hostPtr", incx, devicePtr, incy,
+                stream);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
             Check.required(devicePtr, function, "devicePtr");
@@ -210,6 +220,11 @@ public final class TransferCalls {
             cudaStream_t stream) {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasGetVectorAsync";
+        int shortcut = Transfers.inStream(function, false, 1, n, elemSize, hostPtr, "hostPtr", incy, devicePtr, incx,
+                stream);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
             Check.required(devicePtr, function, "devicePtr");
@@ -233,6 +248,11 @@ public final class TransferCalls {
             int incy, cudaStream_t stream) {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasGetVectorAsync_64";
+        int shortcut = Transfers.inStream(function, false, 1, n, elemSize, hostPtr, "hostPtr", incy, devicePtr, incx,
+                stream);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
             Check.required(devicePtr, function, "devicePtr");
@@ -256,6 +276,10 @@ public final class TransferCalls {
             cudaStream_t stream) {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasSetMatrixAsync";
+        int shortcut = Transfers.inStream(function, true, rows, cols, elemSize, A, "A", lda, B, ldb, stream);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
             Check.required(B, function, "B");
@@ -274,6 +298,10 @@ public final class TransferCalls {
             long ldb, cudaStream_t stream) {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasSetMatrixAsync_64";
+        int shortcut = Transfers.inStream(function, true, rows, cols, elemSize, A, "A", lda, B, ldb, stream);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
             Check.required(B, function, "B");
@@ -292,6 +320,10 @@ public final class TransferCalls {
             cudaStream_t stream) {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasGetMatrixAsync";
+        int shortcut = Transfers.inStream(function, false, rows, cols, elemSize, B, "B", ldb, A, lda, stream);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
             Check.required(A, function, "A");
@@ -314,6 +346,10 @@ public final class TransferCalls {
             long ldb, cudaStream_t stream) {
         CudaLibrary.CUBLAS.require();
         final String function = "cublasGetMatrixAsync_64";
+        int shortcut = Transfers.inStream(function, false, rows, cols, elemSize, B, "B", ldb, A, lda, stream);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
             Check.required(A, function, "A");

@@ -1,7 +1,9 @@
 package ferrule.internal.cublas;
 
+import ferrule.internal.copy.StagedCopy;
 import ferrule.internal.core.Causes;
 import ferrule.internal.core.Check;
+import ferrule.internal.core.Handles;
 import ferrule.internal.core.Internals;
 import ferrule.internal.core.Pointers;
 import ferrule.internal.core.Rows;
@@ -9,6 +11,7 @@ import ferrule.internal.driver.LinearCopies;
 import ferrule.internal.math.LibraryContext;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasStatus;
+import jcuda.runtime.cudaStream_t;
 
 /** The host end of cuBLAS's vector and matrix copies. A vector is a matrix of one row. */
 final class Transfers {
@@ -39,6 +42,15 @@ final class Transfers {
         long bytes = solidBytes(rows, columns, elementSize, hostLeading, deviceLeading);
         return !takesShortcut(host, device, bytes) ? NO_SHORTCUT
                 : status(LinearCopies.toHost(function, host, name, Pointers.device(device, function, name), bytes));
+    }
+
+    static int inStream(String function, boolean toDevice, long rows, long columns, long elementSize, Pointer host,
+            String name, long hostLeading, Pointer device, long deviceLeading, cudaStream_t stream) {
+        long bytes = solidBytes(rows, columns, elementSize, hostLeading, deviceLeading);
+        int staged = !takesShortcut(host, device, bytes) ? StagedCopy.NOT_STAGED
+                : LinearCopies.stagedInStream(function, toDevice, Pointers.device(device, function, name), host, name,
+                        bytes, Handles.optional(stream, function, "stream"));
+        return staged == StagedCopy.NOT_STAGED ? NO_SHORTCUT : status(staged);
     }
 
     private static long solidBytes(long rows, long columns, long elementSize, long hostLeading, long deviceLeading) {
