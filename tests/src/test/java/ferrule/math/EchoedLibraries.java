@@ -3,8 +3,9 @@ package ferrule.math;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.objects.Memory;
 import ferrule.marshalling.Echo;
-import ferrule.marshalling.Memory;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import jcuda.Sizeof;
 import jcuda.jcublas.JCublas2;
@@ -27,9 +28,8 @@ public final class EchoedLibraries {
         for (String export : new String[] {"cublasCreate_v2", "curandCreateGenerator", "curandCreateGeneratorHost"}) {
             Echo.always(export, c -> yieldHandle(c[0], Sizeof.POINTER));
         }
-        for (String export : new String[] {"cufftCreate", "cufftPlan1d", "cufftPlan2d", "cufftPlan3d",
-                "cufftPlanMany"}) {
-            Echo.always(export, c -> yieldHandle(c[0], Sizeof.INT));
+        for (String export : Arrays.asList("Create", "Plan1d", "Plan2d", "Plan3d", "PlanMany")) {
+            Echo.always("cufft" + export, c -> yieldHandle(c[0], Sizeof.INT));
         }
         Echo.always("curandCreatePoissonDistribution", c -> yieldHandle(c[1], Sizeof.POINTER));
     }

@@ -14,8 +14,8 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
+import ferrule.internal.objects.Memory;
 import ferrule.marshalling.Echo;
-import ferrule.marshalling.Memory;
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.HostOnly;
@@ -264,9 +264,8 @@ class MathRoundTripTest {
         Object output = inPlace ? input : real.array(values);
         boolean directed = kind.charAt(0) == kind.charAt(2);
         Object[] arguments = Arrays.copyOf(new Object[] {plan, input, output, -1}, directed ? 4 : 3);
-        Class<?>[] types = Arrays.copyOf(new Class<?>[] {cufftHandle.class, input.getClass(), input.getClass(),
-                int.class},
-                arguments.length);
+        Class<?> data = input.getClass();
+        Class<?>[] types = Arrays.copyOf(new Class<?>[] {cufftHandle.class, data, data, int.class}, arguments.length);
         long[] before = freeMemory();
         assertEquals(0, Echo.expect("cufftExec" + kind, c -> {
             assertEquals(inPlace, c[1] == c[2]);

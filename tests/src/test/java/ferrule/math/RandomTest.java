@@ -43,6 +43,10 @@ import org.junit.jupiter.api.TestFactory;
 @NeedsGpu(MathFixtures.WHY)
 class RandomTest {
     private static final int COUNT = 1 << 16;
+    private static final int[] TYPES = {
+        CURAND_RNG_PSEUDO_XORWOW, CURAND_RNG_PSEUDO_MRG32K3A, CURAND_RNG_PSEUDO_PHILOX4_32_10, CURAND_RNG_PSEUDO_MTGP32,
+        CURAND_RNG_QUASI_SCRAMBLED_SOBOL64,
+    };
     private static final double LOG_NORMAL_MEAN = Math.exp(0.5 + 0.25 * 0.25 / 2);
     private static final double LOG_NORMAL_VARIANCE = Math.expm1(0.25 * 0.25) * LOG_NORMAL_MEAN * LOG_NORMAL_MEAN;
 
@@ -96,9 +100,7 @@ class RandomTest {
     @TestFactory
     Stream<DynamicTest> eachDistributionHasItsMomentsAndRepeats() {
         List<DynamicTest> tests = new ArrayList<>();
-        for (int type : new int[] {CURAND_RNG_PSEUDO_XORWOW, CURAND_RNG_PSEUDO_MRG32K3A,
-                CURAND_RNG_PSEUDO_PHILOX4_32_10,
-            CURAND_RNG_PSEUDO_MTGP32, CURAND_RNG_QUASI_SCRAMBLED_SOBOL64}) {
+        for (int type : TYPES) {
             boolean isQuasi = type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL64;
             for (Distribution distribution : Distribution.values()) {
                 // Only the 64-bit Sobol generators give 64 bits, and they give no fewer.

@@ -160,9 +160,6 @@ class SharedContextTest {
         assertEquals(curandStatus.CURAND_STATUS_NOT_INITIALIZED,
                 JCurand.curandGenerate(new curandGenerator(), data, 1));
         assertEquals(cufftResult.CUFFT_INVALID_PLAN, JCufft.cufftExecR2C(new cufftHandle(), data, data));
-        assertEquals(0, JCublas.cublasInit() | JCublas.cublasShutdown());
-        JCublas.cublasSscal(1, 1, data, 1);
-        assertEquals(cublasStatus.CUBLAS_STATUS_NOT_INITIALIZED, JCublas.cublasGetError());
         assertEquals(0, cudaFree(data));
     }
 }

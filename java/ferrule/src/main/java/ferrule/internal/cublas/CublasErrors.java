@@ -19,19 +19,19 @@ public final class CublasErrors {
                 name = HandleCalls.cublasGetStatusName(status) + " (" + status + ")";
             }
             String description = HandleCalls.cublasGetStatusString(status);
-            throw new CudaException(status, Causes.message(name, function, description, cause(status)));
+            throw new CudaException(status, Causes.message(name, function, description, cause(status, function)));
         }
         Causes.forget();
         return status;
     }
 
-    private static String cause(int status) {
+    private static String cause(int status, String function) {
         String noted = Causes.take(status);
         if (noted != null || status == CUBLAS_STATUS_INVALID_VALUE || status == CUBLAS_STATUS_NOT_SUPPORTED) {
             return noted;
         }
         String cause = LibraryContext.explain(CudaLibrary.CUBLAS, status == CUBLAS_STATUS_ALLOC_FAILED);
-        return cause == null && status == CUBLAS_STATUS_NOT_INITIALIZED
-                ? "A handle must come from cublasCreate, and JCublas needs cublasInit first." : cause;
+        return cause == null && status == CUBLAS_STATUS_NOT_INITIALIZED && !function.matches("cublas(Create|Init)")
+                ? "The handle must come from cublasCreate." : cause;
     }
 }
