@@ -57,7 +57,7 @@ extern "system" fn Java_ferrule_internal_loader_LoaderNative_open<'local>(
     guard(&mut env, |env| {
         let (path, marker) = (text(env, &path)?, text(env, &marker)?);
         let outcome = SharedObject::open(&path).and_then(|library| {
-            if library.address_of(marker.as_bytes()).is_none() {
+            if marker.split('|').all(|name| library.address_of(name.as_bytes()).is_none()) {
                 return Err("no marker".to_owned());
             }
             if refuse_stub != 0 && matches!(driver_version(&library), Some((CUDA_ERROR_STUB_LIBRARY, _))) {

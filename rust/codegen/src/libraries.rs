@@ -76,6 +76,16 @@ pub const ALL: &[Library] = &[
         header: None,
         built_on: None,
     },
+    Library {
+        name: "nvptxcompiler",
+        prefix: "PtxCompiler",
+        package: "jcuda.nvptxcompiler",
+        facade: Some("JNvPTXCompiler"),
+        opened_as: ("NvJitLink", "NVJITLINK"),
+        cudarc: None,
+        reference: "https://docs.nvidia.com/cuda/ptx-compiler-api/index.html#{}",
+        ..CUBLAS
+    },
     CUBLAS,
     Library { name: "legacyblas", prefix: "LegacyBlas", facade: Some("JCublas"), ..CUBLAS },
     Library {

@@ -11,6 +11,8 @@ mod driver;
 #[rustfmt::skip]
 mod legacyblas;
 #[rustfmt::skip]
+mod nvptxcompiler;
+#[rustfmt::skip]
 mod nvrtc;
 
-pub const MODEL_HASH: i64 = 0x6960142820a9a469;
+pub const MODEL_HASH: i64 = 0x36f2f364dec41a49;

@@ -17,8 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Every class and member of JCuda 12.6.0 is there, with the same modifiers, types, value and deprecation. */
 class ListedApiTest {
     @ParameterizedTest(name = "{0}")
-    @ValueSource(strings = {"jcuda", "jcuda.driver", "jcuda.runtime", "jcuda.nvrtc", "jcuda.jcublas",
-        "jcuda.jcurand", "jcuda.jcufft"})
+    @ValueSource(strings = {"jcuda", "jcuda.driver", "jcuda.runtime", "jcuda.nvrtc", "jcuda.nvptxcompiler",
+        "jcuda.jcublas", "jcuda.jcurand", "jcuda.jcufft"})
     void nothingListedIsMissingOrDifferent(String packageName) throws IOException, IllegalAccessException {
         List<ListedClass> classes = ListedClass.read(packageName);
         List<String> differences = new ArrayList<>();

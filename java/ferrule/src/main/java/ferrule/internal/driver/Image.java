@@ -110,7 +110,7 @@ public final class Image {
     }
 
     /** The PTX, or null for a binary. */
-    String text() {
+    public String text() {
         return isText ? new String(bytes, StandardCharsets.US_ASCII) : null;
     }
 }

@@ -15,7 +15,7 @@ public enum CudaLibrary {
     NVRTC("NVRTC", "nvrtcCreateProgram", "nvrtcVersion", "cuda-nvrtc",
             "libnvrtc.so.12+libnvrtc-builtins.so.12.", "libnvrtc.so.13+libnvrtc-builtins.so.13.",
             "nvrtc64_120_0.dll+nvrtc-builtins64_12", "nvrtc64_130_0.dll+nvrtc-builtins64_13"),
-    NVJITLINK("nvJitLink", "nvJitLinkCreate", "nvJitLinkVersion", "nvjitlink",
+    NVJITLINK("nvJitLink", "nvJitLinkCreate|__nvJitLinkCreate_12_0", "nvJitLinkVersion", "nvjitlink",
             "libnvJitLink.so.12", "libnvJitLink.so.13", "nvJitLink_120_0.dll", "nvJitLink_130_0.dll"),
     CUBLAS("cuBLAS", "cublasCreate_v2", "cublasGetProperty", "cublas",
             "libcublas.so.12+libcublasLt.so.12", "libcublas.so.13+libcublasLt.so.13",
@@ -28,7 +28,7 @@ public enum CudaLibrary {
     static final int OLDEST_MAJOR = 12;
     static final int NEWEST_MAJOR = 13;
 
-    /** A function that every version exports, and that tells this library from any other. */
+    /** A function that every version exports, and that tells this library from any other; or several, with |. */
     final String marker;
     /** The name of NVIDIA's pip wheel, without {@code nvidia-} and {@code -cu12}. */
     final String wheel;

@@ -188,7 +188,8 @@ final class LibrarySearch implements Opener {
             return null;
         }
         if (error.equals(LoaderNative.NO_MARKER)) {
-            return new Problem("wrong-library", file + " is a library, but lacks the function " + library.marker + ".",
+            return new Problem("wrong-library",
+                    file + " is a library, but lacks the function " + library.marker.replace("|", " or ") + ".",
                     "Name the right file with -D" + library.setting() + "=PATH.");
         }
         return error.equals(LoaderNative.STUB) ? DriverProblems.stub(file.getPath()) : FileCheck.after(file, error);
