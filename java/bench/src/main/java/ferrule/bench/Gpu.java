@@ -41,7 +41,11 @@ final class Gpu {
     }
 
     static String ptx() {
-        try (Scanner text = new Scanner(Gpu.class.getResourceAsStream("kernels.ptx"), "UTF-8")) {
+        return resource("kernels.ptx");
+    }
+
+    static String resource(String name) {
+        try (Scanner text = new Scanner(Gpu.class.getResourceAsStream(name), "UTF-8")) {
             return text.useDelimiter("\\A").next();
         }
     }

@@ -92,7 +92,8 @@ public final class Main {
         String classPath = Layout.classPath(System.getProperty("java.class.path"), Layout.folder().resolve("javacpp"));
         // JMH's lock would only guard each group against itself. JDK 25 warns of JMH's use of Unsafe.
         Jvm jvm = new Jvm(java).classPath(classPath)
-                .options("-Djmh.ignoreLock=true", "--sun-misc-unsafe-memory-access=allow");
+                .options("-Djmh.ignoreLock=true", "--sun-misc-unsafe-memory-access=allow")
+                .options("-Dferrule.cache.dir=" + results.file.resolveSibling("program-cache"));
         long start = System.nanoTime();
         try {
             int status = group.configure(jvm).process(Group.class, group.name(), results.file.toString())
