@@ -32,7 +32,7 @@ fn enum_class(mut file: JavaFile, it: &Enum) -> JavaFile {
     file.open("public static String stringFor(int n)");
     file.open("switch (n)");
     for constant in &it.preferred {
-        file.line(format!("case {0}: return \"{0}\";", constant.name));
+        file.case(&constant.name, format!("return \"{}\";", constant.name));
     }
     file.line(format!("default: return \"INVALID {name}: \" + n;"));
     (0..3).for_each(|_| file.close());

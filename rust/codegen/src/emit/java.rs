@@ -76,6 +76,10 @@ impl JavaFile {
         }
     }
 
+    pub fn case(&mut self, label: &str, statement: String) {
+        self.wrap("", "    ", [format!("case {label}: ").as_str(), &statement].into_iter());
+    }
+
     pub fn blank(&mut self) {
         if !self.body.ends_with("{\n") && !self.body.ends_with("\n\n") {
             self.body.push('\n');

@@ -161,7 +161,8 @@ class GraphNodeTest {
         CUDA_MEMCPY3D copy = Graphs.copy(cell, null);
         copy.srcMemoryType = CUmemorytype.CU_MEMORYTYPE_HOST;
         copy.srcHost = Pointer.to(bufferWith(1));
-        CUgraphNode node = Graphs.node(added -> cuGraphAddMemcpyNode(added, graph, null, 0, copy, TestDevice.context()));
+        CUgraphNode node = Graphs.node(added ->
+                cuGraphAddMemcpyNode(added, graph, null, 0, copy, TestDevice.context()));
         CUgraphExec executable = Graphs.instantiate(graph);
         List<WeakReference<ByteBuffer>> buffers = new ArrayList<>();
 

@@ -106,10 +106,12 @@ class FunctionRoundTripTest {
             arguments[i] = probe(function, visible.get(i), method, visible, values, frame).value;
         }
         int unknownStatus = 54321;
-        assertEquals(unknownStatus, Echo.expect(function.get("export"), c -> unknownStatus, () -> method.invoke(null, arguments)));
+        assertEquals(unknownStatus, Echo.expect(function.get("export"), c -> unknownStatus,
+                () -> method.invoke(null, arguments)));
     }
 
-    private static Probe probe(Row function, Row parameter, Method method, List<Row> visible, Values values, Frame frame)
+    private static Probe probe(Row function, Row parameter, Method method, List<Row> visible, Values values,
+            Frame frame)
             throws Exception {
         Class<?> type = method.getParameterTypes()[visible.indexOf(parameter)];
         Probe probe = new Probe(parameter, type, count(function, parameter), values, frame);
@@ -155,7 +157,8 @@ class FunctionRoundTripTest {
         List<String> types = visible.stream().map(it -> it.get("java")).collect(Collectors.toList());
         return Arrays.stream(function.loaded("class").getMethods())
                 .filter(method -> method.getName().equals(function.name()) && types.equals(
-                        Arrays.stream(method.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.toList())))
+                        Arrays.stream(method.getParameterTypes()).map(Class::getSimpleName)
+                        .collect(Collectors.toList())))
                 .findFirst().orElseThrow(() -> new AssertionError("no public method " + function.name() + types));
     }
 }

@@ -130,15 +130,19 @@ class IrregularRoundTripTest {
             return 0;
         };
         JITOptions options = options();
-        Echo.expect("cuModuleLoadDataEx", body, () -> cuModuleLoadDataJIT(new CUmodule(), Pointer.to(PTX_BYTES), options));
+        Echo.expect("cuModuleLoadDataEx", body,
+                () -> cuModuleLoadDataJIT(new CUmodule(), Pointer.to(PTX_BYTES), options));
         assertAnswered(options);
 
         byte[] log = new byte[100];
         int[] size = {90};
         float[] time = {0};
-        int[] keys = {CU_JIT_MAX_REGISTERS, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, CU_JIT_WALL_TIME};
-        Pointer values = Pointer.to(new Pointer().withByteOffset(37), Pointer.to(log), Pointer.to(size), Pointer.to(time));
-        Echo.expect("cuModuleLoadDataEx", body, () -> cuModuleLoadDataEx(new CUmodule(), Pointer.to(PTX_BYTES), 4, keys, values));
+        int[] keys = {CU_JIT_MAX_REGISTERS, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES,
+            CU_JIT_WALL_TIME};
+        Pointer values = Pointer.to(new Pointer().withByteOffset(37), Pointer.to(log), Pointer.to(size),
+                Pointer.to(time));
+        Echo.expect("cuModuleLoadDataEx", body,
+                () -> cuModuleLoadDataEx(new CUmodule(), Pointer.to(PTX_BYTES), 4, keys, values));
         assertEquals("fine 4 1.5", Texts.ofCString(log) + " " + size[0] + " " + time[0]);
     }
 
@@ -147,7 +151,8 @@ class IrregularRoundTripTest {
         JITOptions options = options();
         CUlinkState state = new CUlinkState();
         List<long[]> kept = new ArrayList<>();
-        Echo.expect("cuLinkCreate_v2", c -> kept.add(c) ? yielding(c[3], 0x5150) : 1, () -> cuLinkCreate(options, state));
+        Echo.expect("cuLinkCreate_v2", c -> kept.add(c) ? yielding(c[3], 0x5150)
+                : 1, () -> cuLinkCreate(options, state));
         String file = Files.write(folder.resolve("k.ptx"), PTX_BYTES).toString();
         int ptx = CUjitInputType.CU_JIT_INPUT_PTX;
         Echo.Body added = c -> {
@@ -171,7 +176,8 @@ class IrregularRoundTripTest {
         Echo.expect("cuLibraryLoadData", c -> {
             assertEquals(PTX, Strings.read(c[1]));
             answerOptions(c[4], c[2], c[3]);
-            assertArrayEquals(new long[] {1, 0, 0x1110}, new long[] {c[7], Memory.get(c[5], 4), Memory.word(Memory.word(c[6], 0), 0)});
+            assertArrayEquals(new long[] {1, 0, 0x1110},
+                    new long[] {c[7], Memory.get(c[5], 4), Memory.word(Memory.word(c[6], 0), 0)});
             return yielding(c[0], 0x6160);
         }, () -> cuLibraryLoadData(library, Pointer.to(PTX_BYTES), options,
                 new CUlibraryHostUniversalFunctionAndDataTable(functions, 8, null, 0)));
@@ -226,7 +232,8 @@ class IrregularRoundTripTest {
             }, () -> cuStreamGetCaptureInfo(with(new CUstream(), 0x990), status, id, graph, nodes, edges));
         }
         assertArrayEquals(new long[] {1, 1L << 40, 0x660, 2, 0x550, 2}, new long[] {
-            status[0], id[0], Handles.value(graph), nodes[0].length, Handles.value(nodes[0][1]), edges[0][1].from_port});
+            status[0], id[0], Handles.value(graph), nodes[0].length, Handles.value(nodes[0][1]),
+            edges[0][1].from_port});
     }
 
     @Test
@@ -234,7 +241,8 @@ class IrregularRoundTripTest {
         int[] type = new int[1];
         CUdeviceptr start = new CUdeviceptr();
         int[] attributes = {
-            CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CUpointer_attribute.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR};
+            CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+            CUpointer_attribute.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR};
         Echo.expect("cuPointerGetAttributes", c -> {
             assertArrayEquals(new long[] {2, attributes[1], 0x7770}, new long[] {c[0], Memory.get(c[1] + 4, 4), c[3]});
             Memory.put(Memory.word(c[2], 0), 4, 2);
@@ -247,7 +255,8 @@ class IrregularRoundTripTest {
     @Test
     void kernelArgumentsInBothForms() throws Exception {
         CUfunction kernel = with(new CUfunction(), 0x880);
-        Pointer arguments = Pointer.to(Pointer.to(new int[] {-7}), Pointer.to(with(new CUdeviceptr(), 0x1000).withByteOffset(8)),
+        Pointer arguments = Pointer.to(Pointer.to(new int[] {-7}),
+                Pointer.to(with(new CUdeviceptr(), 0x1000).withByteOffset(8)),
                 Pointer.to(new double[] {0, 2.5}).withByteOffset(8), Pointer.to(new short[] {0x1234}));
         Echo.expect("cuLaunchKernel", c -> {
             assertEquals(-7, (int) Memory.get(Memory.word(c[9], 0), 4));
@@ -261,7 +270,8 @@ class IrregularRoundTripTest {
                 CU_LAUNCH_PARAM_BUFFER_POINTER, Pointer.to(new byte[] {4, 5, 6}), CU_LAUNCH_PARAM_END);
         Echo.expect("cuLaunchKernel", c -> {
             assertArrayEquals(new long[] {0, 1, 2, 3, 0}, new long[] {
-                c[9], Memory.word(c[10], 0), Memory.word(c[10], 2), Memory.word(Memory.word(c[10], 3), 0), Memory.word(c[10], 4)});
+                c[9], Memory.word(c[10], 0), Memory.word(c[10], 2), Memory.word(Memory.word(c[10], 3), 0),
+                Memory.word(c[10], 4)});
             assertArrayEquals(new byte[] {4, 5, 6}, NativeMemory.bytesAt(Memory.word(c[10], 1), 3));
             return 0;
         }, () -> cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, null, null, extra));
@@ -298,7 +308,8 @@ class IrregularRoundTripTest {
             CudaException thrown = Echo.expect("cuCtxSynchronize", c -> 4321,
                     () -> assertThrows(CudaException.class, () -> cuCtxSynchronize()));
             assertEquals(4321, thrown.getCode());
-            assertTrue(thrown.getMessage().startsWith("CUDA_ERROR_FROM_THE_FUTURE in cuCtxSynchronize"), thrown.getMessage());
+            assertTrue(thrown.getMessage().startsWith("CUDA_ERROR_FROM_THE_FUTURE in cuCtxSynchronize"),
+                    thrown.getMessage());
         } finally {
             setExceptionsEnabled(false);
             Echo.always("cuGetErrorName", c -> 1);
@@ -309,9 +320,11 @@ class IrregularRoundTripTest {
     void aSizeBeyond32BitsIsPassedOrRefusedButNeverCut() throws Exception {
         long size = 5L << 30;
         if (Abi.WORD == 8) {
-            assertEquals(0, Echo.expect("cuMemAlloc_v2", c -> c[1] == size ? 0 : 1, () -> cuMemAlloc(new CUdeviceptr(), size)));
+            assertEquals(0, Echo.expect("cuMemAlloc_v2", c -> c[1] == size ? 0
+                    : 1, () -> cuMemAlloc(new CUdeviceptr(), size)));
         } else {
-            String message = assertThrows(IllegalArgumentException.class, () -> cuMemAlloc(new CUdeviceptr(), size)).getMessage();
+            String message = assertThrows(IllegalArgumentException.class, () -> cuMemAlloc(new CUdeviceptr(), size))
+                    .getMessage();
             assertTrue(message.startsWith("cuMemAlloc: bytesize is " + size), message);
         }
     }

@@ -123,7 +123,8 @@ final class Probe {
 
     private void callback(Class<?> type) {
         value = type == Object.class ? "user data"
-                : Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> null);
+                : Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type},
+                    (proxy, method, arguments) -> null);
         inC = argument -> assertNotEquals(0, argument, parameter.name());
     }
 
@@ -163,7 +164,8 @@ final class Probe {
                         parameter.name() + "[" + i + "]");
             }
             if (isExact()) {
-                assertEquals(beyond, Values.inC(Array.get(array, first + length)), "past the end of " + parameter.name());
+                assertEquals(beyond, Values.inC(Array.get(array, first + length)),
+                        "past the end of " + parameter.name());
             }
         };
     }
@@ -186,7 +188,8 @@ final class Probe {
             inC = at -> Memory.putText(at, "ok");
             afterwards = () -> assertEquals("ok", texts[0]);
         } else {
-            inC = at -> Memory.put(at, Abi.WORD, Strings.lowerBytes(frame, "n\u00e4me".getBytes(StandardCharsets.UTF_8)));
+            inC = at -> Memory.put(at, Abi.WORD,
+                    Strings.lowerBytes(frame, "n\u00e4me".getBytes(StandardCharsets.UTF_8)));
             afterwards = () -> assertEquals("n\u00e4me", texts[0]);
         }
     }
@@ -209,7 +212,8 @@ final class Probe {
         inC = at -> {
             for (int i = 0; i < length; i++) {
                 if (read) {
-                    assertEquals(structs[i].toString(), Structs.read(frame, at + (long) i * size, type, VARIANT + i).toString());
+                    assertEquals(structs[i].toString(),
+                            Structs.read(frame, at + (long) i * size, type, VARIANT + i).toString());
                 }
                 if (whole) {
                     long result = frame.allocate(size);

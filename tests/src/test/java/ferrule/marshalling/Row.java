@@ -78,6 +78,7 @@ final class Row {
 
     /** Whether the extent or the hand-written lowering of any cell is computed from the named one. */
     boolean computesFrom(String name) {
-        return cells.stream().anyMatch(cell -> (cell.get("extent") + " " + cell.get("by")).matches(".*\\b" + name + "\\b.*"));
+        return cells.stream().anyMatch(cell -> (cell.get("extent") + " " + cell.get("by"))
+                .matches(".*\\b" + name + "\\b.*"));
     }
 }

@@ -114,7 +114,8 @@ final class Structs {
                 : values.of(type, cell.isPointer() ? Abi.WORD : cell.width());
     }
 
-    static Object filledArray(Class<?> type, int length, int variant, Values values) throws ReflectiveOperationException {
+    static Object filledArray(Class<?> type, int length, int variant, Values values)
+            throws ReflectiveOperationException {
         Object array = Array.newInstance(type, length);
         for (int i = 0; i < length; i++) {
             Array.set(array, i, filled(type, variant + i, values));
@@ -123,7 +124,8 @@ final class Structs {
     }
 
     static boolean hasResults(Class<?> type) {
-        return Arrays.stream(rowOf(type).loaded("codec").getMethods()).anyMatch(it -> it.getName().equals("readResults"));
+        return Arrays.stream(rowOf(type).loaded("codec").getMethods())
+                .anyMatch(it -> it.getName().equals("readResults"));
     }
 
     static int size(Class<?> type) throws ReflectiveOperationException {

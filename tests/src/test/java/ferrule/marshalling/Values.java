@@ -43,7 +43,8 @@ final class Values {
         if (type == float.class) {
             return random.nextFloat();
         }
-        return type == double.class ? random.nextDouble() : number(type, bits(type == int.class ? Math.min(width, 4) : width));
+        return type == double.class ? random.nextDouble()
+                : number(type, bits(type == int.class ? Math.min(width, 4) : width));
     }
 
     Object array(Class<?> element, int length, int width) throws ReflectiveOperationException {

@@ -60,7 +60,8 @@ final class Arguments {
         }
         if (type.isInterface()) {
             return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) ->
-                    method.getReturnType() == long.class ? (Object) 0L : method.getName().equals("toString") ? "callback" : null);
+                    method.getReturnType() == long.class ? (Object) 0L : method.getName().equals("toString")
+                    ? "callback" : null);
         }
         return type == JITOptions.class ? options() : type == Object.class ? "user data" : struct(type, mistaken);
     }
@@ -70,15 +71,18 @@ final class Arguments {
         long value = pool[random.nextInt(pool.length)];
         Object[] forms = {value, (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, value)), (short) value,
             (byte) value, (float) value, (double) value, (char) value, value != 0};
-        Class<?>[] types = {long.class, int.class, short.class, byte.class, float.class, double.class, char.class, boolean.class};
+        Class<?>[] types = {long.class, int.class, short.class, byte.class, float.class, double.class, char.class,
+            boolean.class};
         return forms[Arrays.asList(types).indexOf(type)];
     }
 
     private Pointer wrongPointer() {
         Pointer known = pick(live.memory.subList(1, live.memory.size()));
-        return pick(new Pointer(), Pointer.to(new byte[0]), Pointer.to(new byte[3]), Pointer.to(ByteBuffer.allocateDirect(1)),
+        return pick(new Pointer(), Pointer.to(new byte[0]), Pointer.to(new byte[3]),
+                Pointer.to(ByteBuffer.allocateDirect(1)),
                 Pointer.to(ByteBuffer.allocateDirect(World.BYTES).asReadOnlyBuffer()), known.withByteOffset(-4),
-                known.withByteOffset(World.BYTES - 1), known.withByteOffset(1L << 40), copy(pick(stale.memory), new Pointer()),
+                known.withByteOffset(World.BYTES - 1), known.withByteOffset(1L << 40),
+                copy(pick(stale.memory), new Pointer()),
                 Pointer.to(new NativePointerObject[0]), Pointer.to(new NativePointerObject[2]),
                 Pointer.to(Pointer.to(new byte[1]), Pointer.to(stale.memory.get(1))));
     }
@@ -129,7 +133,8 @@ final class Arguments {
         Object struct = type.getConstructor().newInstance();
         for (Field field : type.getFields()) {
             boolean wrong = mistaken && random.nextInt(ONE_IN) == 0;
-            if (!Modifier.isFinal(field.getModifiers()) && (wrong || !field.getType().isArray() || field.get(struct) == null)) {
+            if (!Modifier.isFinal(field.getModifiers())
+                    && (wrong || !field.getType().isArray() || field.get(struct) == null)) {
                 boolean isExtra = field.getName().equals("extra") && !wrong;
                 field.set(struct, isExtra ? null : of(field.getType(), wrong || mistaken && isStruct(field.getType())));
             }

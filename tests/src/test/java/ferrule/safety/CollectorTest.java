@@ -13,7 +13,8 @@ class CollectorTest {
     void asynchronousWorkNeverRefersToMemoryThatMovesOrGoes(String collector) {
         ChildJvm.Result result = ChildJvm.of(CollectorScenarios.class).option("-XX:-UseSerialGC")
                 .option("-XX:+Use" + collector + "GC").option("-Xmx64m").run();
-        assumeFalse(result.output.contains("Could not create the Java Virtual Machine"), "this JVM lacks the collector");
+        assumeFalse(result.output.contains("Could not create the Java Virtual Machine"),
+                "this JVM lacks the collector");
         assertTrue(result.exitCode == 0 && result.output.contains("all scenarios passed"), result.output);
         assertTrue(!result.output.contains("WARNING in native method"), result.output);
     }

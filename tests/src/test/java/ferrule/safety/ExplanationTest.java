@@ -41,7 +41,8 @@ class ExplanationTest {
     @Test
     void aThreadWithoutAContextIsNamed() throws Exception {
         FutureTask<Void> task = new FutureTask<>(() -> assertExplains(CUDA_ERROR_INVALID_CONTEXT, "cuMemAlloc",
-                () -> cuMemAlloc(new CUdeviceptr(), 4), "Thread \"worker-7\" has no current context", "cuCtxSetCurrent"), null);
+                () -> cuMemAlloc(new CUdeviceptr(), 4), "Thread \"worker-7\" has no current context",
+                "cuCtxSetCurrent"), null);
         new Thread(task, "worker-7").start();
         task.get();
     }
@@ -75,7 +76,8 @@ class ExplanationTest {
     @Test
     void aMissingKernelListsTheOnesThatExist() {
         CUmodule module = Kernels.module("__global__ void add(int* p) {}");
-        assertExplains(CUDA_ERROR_NOT_FOUND, "cuModuleGetFunction", () -> cuModuleGetFunction(new CUfunction(), module, "add"),
+        assertExplains(CUDA_ERROR_NOT_FOUND, "cuModuleGetFunction",
+                () -> cuModuleGetFunction(new CUfunction(), module, "add"),
                 "it has _Z3addPi", "extern \"C\"");
     }
 
@@ -103,7 +105,8 @@ class ExplanationTest {
     static final class Fault {
         public static void main(String[] arguments) {
             setExceptionsEnabled(true);
-            assertExplains(CUDA_ERROR_NOT_INITIALIZED, "cuDeviceGetCount", () -> cuDeviceGetCount(new int[1]), "cuInit\\(0\\)");
+            assertExplains(CUDA_ERROR_NOT_INITIALIZED, "cuDeviceGetCount", () -> cuDeviceGetCount(new int[1]),
+                    "cuInit\\(0\\)");
             cuInit(0);
             cuCtxSetCurrent(TestDevice.context());
             CUfunction kernel = Kernels.function(Kernels.load(arguments[0].replace("@@", "\n")), "one");

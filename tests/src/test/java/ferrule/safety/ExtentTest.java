@@ -146,7 +146,8 @@ class ExtentTest {
         assertWrong(() -> cuMemcpy3DBatchAsync(1, copies, 0, TestDevice.stream()),
                 "cuMemcpy3DBatchAsync: opList[0].dst needs 58 bytes but has 57");
         copy.dst.ptr_ptr = Pointer.to(ByteBuffer.allocateDirect(58).asReadOnlyBuffer());
-        assertWrong(() -> cuMemcpy3DBatchAsync(1, copies, 0, TestDevice.stream()), "cuMemcpy3DBatchAsync: ", "read-only");
+        assertWrong(() -> cuMemcpy3DBatchAsync(1, copies, 0, TestDevice.stream()), "cuMemcpy3DBatchAsync: ",
+                "read-only");
     }
 
     @Test
@@ -158,12 +159,15 @@ class ExtentTest {
                 "cuGraphAddEmptyNode: dependencies", "needs 2 elements but has 1");
         assertWrong(() -> cuGraphGetNodes(graph, new CUgraphNode[1], new long[] {3}), "cuGraphGetNodes: nodes", "3");
         assertWrong(() -> cuDeviceGetCount(new int[0]), "cuDeviceGetCount: count", "needs 1 element but has 0");
-        assertWrong(() -> cuDeviceGetName(new byte[10], 100, TestDevice.device()), "cuDeviceGetName: name", "100", "10");
+        assertWrong(() -> cuDeviceGetName(new byte[10], 100, TestDevice.device()), "cuDeviceGetName: name", "100",
+                "10");
         assertWrong(() -> cuDeviceGetName(new byte[10], 0, TestDevice.device()), "cuDeviceGetName: len");
         assertWrong(() -> cuGetErrorName(1, new String[0]), "cuGetErrorName: pStr");
-        assertWrong(() -> cuGraphAddChildGraphNode(new CUgraphNode(), graph, null, 0, graph), "cuGraphAddChildGraphNode: ");
+        assertWrong(() -> cuGraphAddChildGraphNode(new CUgraphNode(), graph, null, 0, graph),
+                "cuGraphAddChildGraphNode: ");
         assertRefused(NullPointerException.class, () -> cuMemAlloc(null, 4), "cuMemAlloc: dptr is null");
-        assertRefused(NullPointerException.class, () -> cuGraphAddEmptyNode(new CUgraphNode(), graph, new CUgraphNode[1], 1),
+        assertRefused(NullPointerException.class,
+                () -> cuGraphAddEmptyNode(new CUgraphNode(), graph, new CUgraphNode[1], 1),
                 "cuGraphAddEmptyNode: dependencies[0] is null");
     }
 
@@ -174,7 +178,8 @@ class ExtentTest {
         assertWrong(() -> launch(kernel, Pointer.to(device)), "cuLaunchKernel: argument 0", "wrap it in Pointer.to");
         assertWrong(() -> launch(kernel, Pointer.to(new long[1])), "cuLaunchKernel: kernelParams", "list");
         assertWrong(() -> launch(kernel, device), "cuLaunchKernel: kernelParams", "device memory");
-        assertWrong(() -> launch(kernel, Pointer.to(Pointer.to(Pointer.to(new int[1])))), "cuLaunchKernel: ", "Java array");
+        assertWrong(() -> launch(kernel, Pointer.to(Pointer.to(Pointer.to(new int[1])))), "cuLaunchKernel: ",
+                "Java array");
         assertWrong(() -> launch(kernel, null), "cuLaunchKernel: kernel one takes 1");
         assertWrong(() -> cuModuleGetFunction(new CUfunction(), Kernels.module("__global__ void k() {}"), "a\0b"),
                 "cuModuleGetFunction: name", "NUL");

@@ -91,7 +91,8 @@ class MistakenArgumentTest {
             Throwable thrown = e.getCause();
             boolean isOurs = thrown instanceof NullPointerException || thrown instanceof IllegalArgumentException
                     || thrown instanceof IllegalStateException || thrown instanceof UnsupportedOperationException;
-            if (thrown instanceof CudaException || isOurs && String.valueOf(thrown.getMessage()).matches("(?s)(cu|nv)\\w+:? .*")) {
+            if (thrown instanceof CudaException || isOurs
+                    && String.valueOf(thrown.getMessage()).matches("(?s)(cu|nv)\\w+:? .*")) {
                 return true;
             }
             System.out.println(thrown + " at " + Arrays.toString(Arrays.copyOf(thrown.getStackTrace(), 3)) + " from "

@@ -107,7 +107,8 @@ class PointerTest {
         byte[] array = {0, 1, 2, 3, 4, 5, 6, 7};
         Pointer pinned = Refusals.pinned(8);
         pinned.getByteBuffer().put(array);
-        for (Pointer pointer : new Pointer[] {pinned, Pointer.to(array), Pointer.to(ByteBuffer.allocateDirect(8).put(array))}) {
+        for (Pointer pointer : new Pointer[] {pinned, Pointer.to(array),
+                Pointer.to(ByteBuffer.allocateDirect(8).put(array))}) {
             ByteBuffer view = pointer.withByteOffset(4).getByteBuffer(2, 3);
             assertArrayEquals(new int[] {2, 3}, new int[] {view.get(0), view.capacity()});
             assertEquals(ByteOrder.nativeOrder(), view.order());
@@ -145,7 +146,8 @@ class PointerTest {
 
     @Test
     void complexArithmetic() {
-        cuComplex quotient = cuComplex.cuCdiv(cuComplex.cuCmul(cuComplex.cuCmplx(1, 2), cuComplex.cuCmplx(3e30f, -4e30f)),
+        cuComplex quotient = cuComplex.cuCdiv(cuComplex.cuCmul(cuComplex.cuCmplx(1, 2),
+                cuComplex.cuCmplx(3e30f, -4e30f)),
                 cuComplex.cuCmplx(3e30f, -4e30f));
         assertArrayEquals(new float[] {1, 2}, new float[] {quotient.x, quotient.y}, 1e-6f);
         cuDoubleComplex huge = cuDoubleComplex.cuCmplx(3e300, 4e300);

@@ -20,6 +20,8 @@ import jcuda.driver.CUmodule;
 import jcuda.nvrtc.JNvrtc;
 import jcuda.nvrtc.nvrtcProgram;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Images and sources work as editors save them. */
@@ -65,10 +67,12 @@ class SavedFileTest {
 
     /** A shell makes the file, since this JVM's locale may be one in which Java cannot name it. */
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "needs sh")
     void aPathWithAccentsLoadsInAnyLocale(@TempDir Path folder) throws Exception {
         Files.write(folder.resolve("k.ptx"), Kernels.ptx(SOURCE).getBytes(UTF_8));
         String accented = "\"$(printf 'd\\303\\251j\\303\\240 vu.ptx')\"";
-        assertEquals(0, new ProcessBuilder("sh", "-c", "mv k.ptx " + accented).directory(folder.toFile()).start().waitFor());
+        assertEquals(0, new ProcessBuilder("sh", "-c", "mv k.ptx " + accented).directory(folder.toFile()).start()
+                .waitFor());
         CUmodule module = new CUmodule();
         cuModuleLoad(module, folder + "/d\u00e9j\u00e0 vu.ptx");
         assertRuns(module);

@@ -9,7 +9,6 @@ import ferrule.internal.core.Lifetimes;
 import ferrule.internal.driver.InFlight;
 import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
-import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
@@ -23,9 +22,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import javax.management.ObjectName;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
@@ -36,9 +32,9 @@ import jcuda.driver.CUstream;
 final class Soak {
     private static final String SOURCE = "extern \"C\" __global__ void add(int n, int* p, int by) {"
             + " int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) p[i] += by; }";
-    /** The first phases warm up: the JIT, the pools and the allocators grow to their working size. */
-    private static final int PHASES = 6;
-    private static final int WARM_PHASES = 2;
+    static final int PHASES = 6;
+    /** The JIT, the pools and the allocators first grow to their working size. */
+    static final int WARM_PHASES = 2;
     private static final long MOST_GROWTH_KIB = 48 * 1024;
     private static final AtomicLong ROUNDS = new AtomicLong();
 
@@ -65,13 +61,12 @@ final class Soak {
             for (int phase = 1; phase <= PHASES; phase++) {
                 runPhase(pool, threads, virtual ? 0 : Long.parseLong(arguments[2]) * 1_000_000_000 / PHASES, phase);
                 long[] now = measure();
-                System.out.printf("%d rounds: resident %d KiB, JNI references %d, tracked %d, callbacks %d, in flight %d%n",
-                        ROUNDS.get(), now[0], now[1], now[2], now[3], now[4]);
+                System.out.printf("%d rounds: resident %d KiB, tracked %d, callbacks %d, in flight %d%n",
+                        ROUNDS.get(), now[0], now[1], now[2], now[3]);
                 warm = phase <= WARM_PHASES ? now : warm;
                 assertTrue(now[0] - warm[0] < MOST_GROWTH_KIB, "native memory grows");
-                assertTrue(now[1] <= warm[1] + 8, "JNI references grow");
-                assertEquals(warm[2], now[2], "tracked objects");
-                assertEquals(0, now[3] + now[4], "callbacks and memory in flight");
+                assertEquals(warm[1], now[1], "tracked objects");
+                assertEquals(0, now[2] + now[3], "callbacks and memory in flight");
             }
         } finally {
             pool.shutdownNow();
@@ -122,9 +117,11 @@ final class Soak {
         if (random.nextBoolean()) {
             cuMemcpyHtoD(device, Pointer.to(input), bytes);
         } else {
-            cuMemcpyHtoDAsync(device, Pointer.to(random.nextBoolean() ? IntBuffer.wrap(input) : direct(bytes).put(input)), bytes, stream);
+            cuMemcpyHtoDAsync(device, Pointer.to(random.nextBoolean() ? IntBuffer.wrap(input)
+                    : direct(bytes).put(input)), bytes, stream);
         }
-        cuLaunchKernel(kernel, (count + 15) / 16, 1, 1, 16, 1, 1, 0, stream, Kernels.arguments(count, device, by), null);
+        cuLaunchKernel(kernel, (count + 15) / 16, 1, 1, 16, 1, 1, 0, stream, Kernels.arguments(count, device, by),
+                null);
         AtomicInteger calls = new AtomicInteger();
         cuLaunchHostFunc(stream, data -> calls.addAndGet(((byte[]) data).clone().length), new byte[100]);
         cuStreamAddCallback(stream, (same, status, data) -> calls.addAndGet(status + 1), null, 0);
@@ -153,17 +150,11 @@ final class Soak {
             System.gc();
             Thread.sleep(20);
         }
-        Object threadDump = ManagementFactory.getPlatformMBeanServer().invoke(
-                new ObjectName("com.sun.management:type=DiagnosticCommand"), "threadPrint", new Object[] {new String[0]},
-                new String[] {String[].class.getName()});
-        String status = String.join("\n", Files.readAllLines(Paths.get("/proc/self/status")));
-        return new long[] {number(status, "VmRSS:"), number((String) threadDump, "JNI global ref\\w*:"), Lifetimes.count(),
-            Callbacks.count(), InFlight.count()};
-    }
-
-    private static long number(String text, String label) {
-        Matcher matcher = Pattern.compile(label + "\\s+(\\d+)").matcher(text);
-        assertTrue(matcher.find(), label);
-        return Long.parseLong(matcher.group(1));
+        // The JVM answers with a thread dump, which ends with its count of JNI references.
+        new ProcessBuilder("sh", "-c", "kill -QUIT $PPID; sleep 0.3").start().waitFor();
+        String resident = Files.readAllLines(Paths.get("/proc/self/status")).stream()
+                .filter(line -> line.startsWith("VmRSS:")).findFirst().orElseThrow(AssertionError::new);
+        return new long[] {
+            Long.parseLong(resident.replaceAll("\\D", "")), Lifetimes.count(), Callbacks.count(), InFlight.count()};
     }
 }

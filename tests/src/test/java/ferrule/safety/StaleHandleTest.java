@@ -53,7 +53,8 @@ class StaleHandleTest {
         cuMemHostAlloc(pinned, 64, CU_MEMHOSTALLOC_DEVICEMAP);
         CUdeviceptr mapped = new CUdeviceptr();
         cuMemHostGetDevicePointer(mapped, pinned, 0);
-        Pointer[] all = {pinned, pinned.withByteOffset(8), Pointer.to(pinned.getByteBuffer(8, 16).asIntBuffer()), mapped};
+        Pointer[] all = {pinned, pinned.withByteOffset(8), Pointer.to(pinned.getByteBuffer(8, 16).asIntBuffer()),
+            mapped};
         cuMemFreeHost(pinned);
         for (Pointer freed : all) {
             assertStale(() -> cuMemcpyDtoH(freed, device, 4), "cuMemcpyDtoH: dstHost was freed by cuMemFreeHost");

@@ -69,7 +69,8 @@ final class World implements AutoCloseable {
         CUDA_KERNEL_NODE_PARAMS launch = new CUDA_KERNEL_NODE_PARAMS();
         launch.func = add(new CUfunction());
         cuModuleGetFunction(launch.func, module, "k");
-        launch.gridDimX = launch.gridDimY = launch.gridDimZ = launch.blockDimX = launch.blockDimY = launch.blockDimZ = 1;
+        launch.gridDimX = launch.gridDimY = launch.gridDimZ = launch.blockDimX = launch.blockDimY = launch.blockDimZ =
+                1;
         launch.kernelParams = arguments;
         cuGraphCreate(graph, 0);
         cuGraphAddKernelNode(add(new CUgraphNode()), graph, null, 0, launch);

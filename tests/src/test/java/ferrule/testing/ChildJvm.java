@@ -40,6 +40,8 @@ public final class ChildJvm {
         this.mainClass = mainClass;
         this.arguments = Arrays.asList(arguments);
         options.addAll(Arrays.asList("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-ea"));
+        // NVRTC swaps signal handlers while it compiles, which -Xcheck:jni would report at length.
+        options.add("-XX:+AllowUserSignalHandlers");
         for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
             if (option.matches("(-Xcheck:jni|--enable-native-access).*")) {
                 options.add(option);

@@ -19,7 +19,8 @@ public class CUGPUDirectRDMAWritesOrdering {
         switch (n) {
             case CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE: return "CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE";
             case CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER: return "CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER";
-            case CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES: return "CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES";
+            case CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES:
+                return "CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES";
             default: return "INVALID CUGPUDirectRDMAWritesOrdering: " + n;
         }
     }

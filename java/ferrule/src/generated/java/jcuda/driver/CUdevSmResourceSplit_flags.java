@@ -16,8 +16,10 @@ public class CUdevSmResourceSplit_flags {
      */
     public static String stringFor(int n) {
         switch (n) {
-            case CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING: return "CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING";
-            case CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE: return "CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE";
+            case CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING:
+                return "CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING";
+            case CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE:
+                return "CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE";
             default: return "INVALID CUdevSmResourceSplit_flags: " + n;
         }
     }

@@ -17,7 +17,8 @@ public class CUflushGPUDirectRDMAWritesScope {
     public static String stringFor(int n) {
         switch (n) {
             case CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER: return "CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER";
-            case CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES: return "CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES";
+            case CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES:
+                return "CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES";
             default: return "INVALID CUflushGPUDirectRDMAWritesScope: " + n;
         }
     }

@@ -15,7 +15,8 @@ public class CUflushGPUDirectRDMAWritesTarget {
      */
     public static String stringFor(int n) {
         switch (n) {
-            case CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX: return "CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX";
+            case CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX:
+                return "CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX";
             default: return "INVALID CUflushGPUDirectRDMAWritesTarget: " + n;
         }
     }

@@ -17,7 +17,8 @@ public class CUlibraryOption {
      */
     public static String stringFor(int n) {
         switch (n) {
-            case CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE: return "CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE";
+            case CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE:
+                return "CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE";
             case CU_LIBRARY_BINARY_IS_PRESERVED: return "CU_LIBRARY_BINARY_IS_PRESERVED";
             case CU_LIBRARY_NUM_OPTIONS: return "CU_LIBRARY_NUM_OPTIONS";
             default: return "INVALID CUlibraryOption: " + n;

@@ -17,7 +17,8 @@ public class CUtensorMapFloatOOBfill {
     public static String stringFor(int n) {
         switch (n) {
             case CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE: return "CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE";
-            case CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA: return "CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA";
+            case CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA:
+                return "CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA";
             default: return "INVALID CUtensorMapFloatOOBfill: " + n;
         }
     }

@@ -25,7 +25,8 @@ public class cublasMath {
             case CUBLAS_TENSOR_OP_MATH: return "CUBLAS_TENSOR_OP_MATH";
             case CUBLAS_PEDANTIC_MATH: return "CUBLAS_PEDANTIC_MATH";
             case CUBLAS_TF32_TENSOR_OP_MATH: return "CUBLAS_TF32_TENSOR_OP_MATH";
-            case CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION: return "CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION";
+            case CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION:
+                return "CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION";
             default: return "INVALID cublasMath: " + n;
         }
     }

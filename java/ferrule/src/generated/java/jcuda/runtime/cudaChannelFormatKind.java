@@ -63,19 +63,24 @@ public class cudaChannelFormatKind {
             case cudaChannelFormatKindSignedNormalized16X2: return "cudaChannelFormatKindSignedNormalized16X2";
             case cudaChannelFormatKindSignedNormalized16X4: return "cudaChannelFormatKindSignedNormalized16X4";
             case cudaChannelFormatKindUnsignedBlockCompressed1: return "cudaChannelFormatKindUnsignedBlockCompressed1";
-            case cudaChannelFormatKindUnsignedBlockCompressed1SRGB: return "cudaChannelFormatKindUnsignedBlockCompressed1SRGB";
+            case cudaChannelFormatKindUnsignedBlockCompressed1SRGB:
+                return "cudaChannelFormatKindUnsignedBlockCompressed1SRGB";
             case cudaChannelFormatKindUnsignedBlockCompressed2: return "cudaChannelFormatKindUnsignedBlockCompressed2";
-            case cudaChannelFormatKindUnsignedBlockCompressed2SRGB: return "cudaChannelFormatKindUnsignedBlockCompressed2SRGB";
+            case cudaChannelFormatKindUnsignedBlockCompressed2SRGB:
+                return "cudaChannelFormatKindUnsignedBlockCompressed2SRGB";
             case cudaChannelFormatKindUnsignedBlockCompressed3: return "cudaChannelFormatKindUnsignedBlockCompressed3";
-            case cudaChannelFormatKindUnsignedBlockCompressed3SRGB: return "cudaChannelFormatKindUnsignedBlockCompressed3SRGB";
+            case cudaChannelFormatKindUnsignedBlockCompressed3SRGB:
+                return "cudaChannelFormatKindUnsignedBlockCompressed3SRGB";
             case cudaChannelFormatKindUnsignedBlockCompressed4: return "cudaChannelFormatKindUnsignedBlockCompressed4";
             case cudaChannelFormatKindSignedBlockCompressed4: return "cudaChannelFormatKindSignedBlockCompressed4";
             case cudaChannelFormatKindUnsignedBlockCompressed5: return "cudaChannelFormatKindUnsignedBlockCompressed5";
             case cudaChannelFormatKindSignedBlockCompressed5: return "cudaChannelFormatKindSignedBlockCompressed5";
-            case cudaChannelFormatKindUnsignedBlockCompressed6H: return "cudaChannelFormatKindUnsignedBlockCompressed6H";
+            case cudaChannelFormatKindUnsignedBlockCompressed6H:
+                return "cudaChannelFormatKindUnsignedBlockCompressed6H";
             case cudaChannelFormatKindSignedBlockCompressed6H: return "cudaChannelFormatKindSignedBlockCompressed6H";
             case cudaChannelFormatKindUnsignedBlockCompressed7: return "cudaChannelFormatKindUnsignedBlockCompressed7";
-            case cudaChannelFormatKindUnsignedBlockCompressed7SRGB: return "cudaChannelFormatKindUnsignedBlockCompressed7SRGB";
+            case cudaChannelFormatKindUnsignedBlockCompressed7SRGB:
+                return "cudaChannelFormatKindUnsignedBlockCompressed7SRGB";
             default: return "INVALID cudaChannelFormatKind: " + n;
         }
     }

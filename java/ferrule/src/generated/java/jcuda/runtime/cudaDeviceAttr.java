@@ -232,7 +232,8 @@ public class cudaDeviceAttr {
             case cudaDevAttrMaxSharedMemoryPerBlockOptin: return "cudaDevAttrMaxSharedMemoryPerBlockOptin";
             case cudaDevAttrCanFlushRemoteWrites: return "cudaDevAttrCanFlushRemoteWrites";
             case cudaDevAttrHostRegisterSupported: return "cudaDevAttrHostRegisterSupported";
-            case cudaDevAttrPageableMemoryAccessUsesHostPageTables: return "cudaDevAttrPageableMemoryAccessUsesHostPageTables";
+            case cudaDevAttrPageableMemoryAccessUsesHostPageTables:
+                return "cudaDevAttrPageableMemoryAccessUsesHostPageTables";
             case cudaDevAttrDirectManagedMemAccessFromHost: return "cudaDevAttrDirectManagedMemAccessFromHost";
             case cudaDevAttrMaxBlocksPerMultiprocessor: return "cudaDevAttrMaxBlocksPerMultiprocessor";
             case cudaDevAttrReservedSharedMemoryPerBlock: return "cudaDevAttrReservedSharedMemoryPerBlock";

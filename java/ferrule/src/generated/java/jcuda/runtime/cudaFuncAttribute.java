@@ -23,13 +23,16 @@ public class cudaFuncAttribute {
     public static String stringFor(int n) {
         switch (n) {
             case cudaFuncAttributeMaxDynamicSharedMemorySize: return "cudaFuncAttributeMaxDynamicSharedMemorySize";
-            case cudaFuncAttributePreferredSharedMemoryCarveout: return "cudaFuncAttributePreferredSharedMemoryCarveout";
+            case cudaFuncAttributePreferredSharedMemoryCarveout:
+                return "cudaFuncAttributePreferredSharedMemoryCarveout";
             case cudaFuncAttributeClusterDimMustBeSet: return "cudaFuncAttributeClusterDimMustBeSet";
             case cudaFuncAttributeRequiredClusterWidth: return "cudaFuncAttributeRequiredClusterWidth";
             case cudaFuncAttributeRequiredClusterHeight: return "cudaFuncAttributeRequiredClusterHeight";
             case cudaFuncAttributeRequiredClusterDepth: return "cudaFuncAttributeRequiredClusterDepth";
-            case cudaFuncAttributeNonPortableClusterSizeAllowed: return "cudaFuncAttributeNonPortableClusterSizeAllowed";
-            case cudaFuncAttributeClusterSchedulingPolicyPreference: return "cudaFuncAttributeClusterSchedulingPolicyPreference";
+            case cudaFuncAttributeNonPortableClusterSizeAllowed:
+                return "cudaFuncAttributeNonPortableClusterSizeAllowed";
+            case cudaFuncAttributeClusterSchedulingPolicyPreference:
+                return "cudaFuncAttributeClusterSchedulingPolicyPreference";
             default: return "INVALID cudaFuncAttribute: " + n;
         }
     }

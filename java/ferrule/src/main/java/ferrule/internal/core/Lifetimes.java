@@ -147,7 +147,8 @@ public final class Lifetimes {
         if (lifetime.hasEnded()) {
             return;
         }
-        String how = withOwner ? "destroyed along with its owner by " : lifetime.size < 0 ? "destroyed by " : "freed by ";
+        String how = withOwner ? "destroyed along with its owner by " : lifetime.size < 0 ? "destroyed by "
+                : "freed by ";
         lifetime.ending = how.concat(function);
         endParts(lifetime, function);
         if (lifetime.kind != null) {

@@ -57,7 +57,8 @@ public final class Rows {
         // Rows or slices that touch or overlap are one run, which also bounds the work by the size of the memory.
         boolean solidSlices = height == 1 || pitch <= width;
         long sliceBytes = span(height, pitch) + width;
-        if (isEmpty() || (solidSlices || slicePitch < sliceBytes) && (depth == 1 ? solidSlices : slicePitch <= sliceBytes)) {
+        if (isEmpty() || (solidSlices || slicePitch < sliceBytes)
+                && (depth == 1 ? solidSlices : slicePitch <= sliceBytes)) {
             run.copy(start(), end() - start());
             return;
         }

@@ -66,7 +66,9 @@ public final class Contexts {
         return deviceOfKnownPrimary(context);
     }
 
-    /** Null until it has run. If only another library has retained it, a brief reference is the one way to its value. */
+    /**
+     * Null until it has run. If only another library has retained it, a brief reference is the one way to its value.
+     */
     private static Lifetime primaryOf(CUdevice device) {
         if (!PRIMARY_BY_DEVICE.containsKey(Handles.value(device)) && isActive(device, false)
                 && ContextCalls.cuDevicePrimaryCtxRetain(new CUcontext(), device) == 0) {

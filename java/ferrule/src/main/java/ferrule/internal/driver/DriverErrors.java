@@ -61,8 +61,10 @@ public final class DriverErrors {
             return "Call cuInit(0) before any other driver function.";
         }
         if (status == CUDA_ERROR_INVALID_CONTEXT && Contexts.currentValue() == 0) {
-            return "Thread \"" + Thread.currentThread().getName() + "\" has no current context. Each thread has its own:"
-                    + " call cuCtxSetCurrent(context) on it, with a context from cuDevicePrimaryCtxRetain or cuCtxCreate.";
+            return "Thread \"" + Thread.currentThread().getName()
+                    + "\" has no current context. Each thread has its own:"
+                    + " call cuCtxSetCurrent(context) on it, with a context from"
+                    + " cuDevicePrimaryCtxRetain or cuCtxCreate.";
         }
         if (status == CUDA_ERROR_CONTEXT_IS_DESTROYED) {
             return "The context was destroyed or reset; create or retain one, and call cuCtxSetCurrent on thread \""
@@ -73,7 +75,8 @@ public final class DriverErrors {
     }
 
     private static boolean losesContext(int status) {
-        return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT || status == CUDA_ERROR_ASSERT
+        return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT
+                || status == CUDA_ERROR_ASSERT
                 || status >= CUDA_ERROR_HARDWARE_STACK_ERROR && status <= CUDA_ERROR_LAUNCH_FAILED;
     }
 
@@ -87,7 +90,8 @@ public final class DriverErrors {
                 long[] free = new long[1];
                 long[] total = new long[1];
                 boolean known = MemoryCalls.cuMemGetInfo(free, total) == 0;
-                return requested(bytes) + (known ? "; " + free[0] + " of the device's " + total[0] + " are free." : ".");
+                return requested(bytes) + (known ? "; " + free[0] + " of the device's " + total[0] + " are free."
+                        : ".");
             });
         }
     }

@@ -113,7 +113,8 @@ public final class HostCalls {
         });
         try (Frame frame = Frame.open(function)) {
             long at = frame.slot();
-            int status = destructor.submit(id -> DriverNative.cuUserObjectCreate(at, id, trampoline, references, flags));
+            int status = destructor.submit(id ->
+                    DriverNative.cuUserObjectCreate(at, id, trampoline, references, flags));
             if (status == 0) {
                 Handles.created(created, CUuserObject.class, frame.getWord(at), null);
                 Handles.copy(created, object);

@@ -61,7 +61,8 @@ public final class Image {
             if (size < 0 || size >= Integer.MAX_VALUE) {
                 return new Image(null, HostPointers.unmoving(frame, pointer, name, 1), false);
             }
-            return of(NativeMemory.bytesAt(HostPointers.source(frame, pointer, name, size), (int) size), function, name);
+            return of(NativeMemory.bytesAt(HostPointers.source(frame, pointer, name, size), (int) size), function,
+                    name);
         }
     }
 

@@ -125,7 +125,8 @@ public final class InFlight {
     private static boolean hasEvents(long context) {
         LOCK.lock();
         try {
-            return PENDING.containsKey(context) && PENDING.get(context).keySet().stream().anyMatch(stream -> stream != -1);
+            return PENDING.containsKey(context)
+                    && PENDING.get(context).keySet().stream().anyMatch(stream -> stream != -1);
         } finally {
             LOCK.unlock();
         }

@@ -125,7 +125,8 @@ public final class JitArguments {
         if (isLog(key)) {
             logs.put(key, pointer);
         } else if (isTable(key)) {
-            words.put(key, HostPointers.source(frame, pointer, "optionValues", Math.max(0, HostPointers.remaining(pointer))));
+            words.put(key, HostPointers.source(frame, pointer, "optionValues",
+                    Math.max(0, HostPointers.remaining(pointer))));
         } else if (HostPointers.remaining(pointer) < 0) {
             words.put(key, Pointers.address(frame, value, "optionValues"));
         } else {

@@ -186,7 +186,8 @@ public final class KernelArguments {
 
     private static IllegalArgumentException tooFew(Frame frame, NativePointerObject kernel, int[] sizes, int given) {
         return Check.wrong(frame.function(), KernelSignature.nameOf(kernel), "takes " + sizes.length
-                + " arguments but got " + given + "; argument " + given + " has 0 bytes, but the kernel's parameter has "
+                + " arguments but got " + given + "; argument " + given
+                + " has 0 bytes, but the kernel's parameter has "
                 + sizes[given]);
     }
 }

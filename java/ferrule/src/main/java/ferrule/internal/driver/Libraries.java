@@ -35,7 +35,8 @@ public final class Libraries {
         }
         try (Frame frame = Frame.open(function)) {
             long at = frame.slot();
-            int status = DriverNative.cuLibraryLoadFromFile(at, Strings.lower(frame, path, "fileName"), 0, 0, 0, 0, 0, 0);
+            int status = DriverNative.cuLibraryLoadFromFile(at, Strings.lower(frame, path, "fileName"), 0, 0, 0, 0, 0,
+                    0);
             DriverErrors.noteUnreadable(status, path);
             if (status == 0) {
                 Handles.created(library, CUlibrary.class, frame.getWord(at), null);

@@ -59,7 +59,8 @@ public final class Linker {
         Image image = isImage ? Image.of(content, frame.function(), "data") : null;
         JitArguments jit = JitArguments.of(frame, options, false);
         int status = DriverNative.cuLinkAddData_v2(value, type,
-                isImage ? image.lower(frame) : Strings.lowerBytes(frame, content), isImage ? image.size() : content.length,
+                isImage ? image.lower(frame) : Strings.lowerBytes(frame, content), isImage ? image.size()
+                : content.length,
                 Strings.lower(frame, name, "name"), jit.count(), jit.keys(), jit.values());
         jit.writeBack();
         return reported(status, state, image);

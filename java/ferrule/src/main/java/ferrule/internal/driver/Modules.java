@@ -21,7 +21,8 @@ public final class Modules {
         Check.required(module, function, "module");
         byte[] content = NativeMemory.readFile(Check.required(path, function, "fname"));
         if (content != null) {
-            return load(function, module, Image.of(content, function, path), frame -> JitArguments.of(frame, null, true));
+            return load(function, module, Image.of(content, function, path),
+                    frame -> JitArguments.of(frame, null, true));
         }
         // The driver says what is wrong first: the file, or the thread's context.
         try (Frame frame = Frame.open(function)) {

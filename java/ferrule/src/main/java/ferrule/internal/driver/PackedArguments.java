@@ -73,7 +73,8 @@ public final class PackedArguments {
         Check.extent(0, size, given < 0 ? KernelSignature.MOST_BYTES : given, frame.function(), "the buffer in extra");
         long sizeAt = frame.slot();
         frame.putWord(sizeAt, size);
-        long[] words = {BUFFER_POINTER, KernelArguments.copy(frame, buffer, size, size, NAME), BUFFER_SIZE, sizeAt, END};
+        long[] words = {BUFFER_POINTER, KernelArguments.copy(frame, buffer, size, size, NAME), BUFFER_SIZE, sizeAt,
+            END};
         long at = frame.allocate((long) words.length * Abi.WORD);
         for (int i = 0; i < words.length; i++) {
             frame.putWord(at + (long) i * Abi.WORD, words[i]);
@@ -96,7 +97,8 @@ public final class PackedArguments {
         }
         int size = (int) wordAt(frame, values[BUFFER_SIZE]);
         return Pointer.to(
-                JCudaDriver.CU_LAUNCH_PARAM_BUFFER_POINTER, Pointer.to(NativeMemory.bytesAt(values[BUFFER_POINTER], size)),
+                JCudaDriver.CU_LAUNCH_PARAM_BUFFER_POINTER,
+                Pointer.to(NativeMemory.bytesAt(values[BUFFER_POINTER], size)),
                 JCudaDriver.CU_LAUNCH_PARAM_BUFFER_SIZE, Pointer.to(new long[] {size}),
                 JCudaDriver.CU_LAUNCH_PARAM_END);
     }
