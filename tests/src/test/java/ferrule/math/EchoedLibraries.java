@@ -3,8 +3,8 @@ package ferrule.math;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import ferrule.internal.loader.CudaLibrary;
-import ferrule.internal.objects.Memory;
 import ferrule.marshalling.Echo;
+import ferrule.marshalling.Memory;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import jcuda.Sizeof;

@@ -14,8 +14,8 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
-import ferrule.internal.objects.Memory;
 import ferrule.marshalling.Echo;
+import ferrule.marshalling.Memory;
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.HostOnly;
