@@ -13,7 +13,7 @@ use cudarc::driver::sys as cuda;
 macro_rules! burst {
     ($name:ident($($parameter:ident: $type:ty),*) |$index:pat_param| $call:expr) => {
         #[unsafe(no_mangle)]
-        unsafe extern "system" fn $name(_env: *mut c_void, _class: *mut c_void, count: i32, $($parameter: $type),*) -> i32 {
+        unsafe extern "system" fn $name(_: *mut c_void, _: *mut c_void, count: i32, $($parameter: $type),*) -> i32 {
             // SAFETY: the benchmark passes live handles, and memory of the sizes that it names.
             (0..count).map(|$index| unsafe { $call } as i32).find(|&status| status != 0).unwrap_or(0)
         }

@@ -81,9 +81,8 @@ impl Host {
             Self::Native { address } => move_at((address + range.start) as *mut u8),
             Self::Array { element, offset } => {
                 // SAFETY: the caller's promise.
-                if range.len() >= WORTH_PINNING
-                    && unsafe { pin::with_array(access, |array| move_at(array.add(offset + range.start))) }
-                {
+                let pinned = || unsafe { pin::with_array(access, |array| move_at(array.add(offset + range.start))) };
+                if range.len() >= WORTH_PINNING && pinned() {
                     return;
                 }
                 let start = offset + range.start;
