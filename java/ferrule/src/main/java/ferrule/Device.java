@@ -153,7 +153,7 @@ public final class Device implements AutoCloseable {
     /** Returns an array of zeros on the GPU. {@code type} is the class of a Java array: {@code float[].class}. */
     public <A> DeviceArray<A> allocate(Class<A> type, long length) {
         DeviceArray<A> array = new DeviceArray<>(type, Memory.onDevice(resource, Elements.bytes(type, length)));
-        return initialized(array, () -> array.fill(0));
+        return initialized(array, array.memory::zero);
     }
 
     /** Returns an array on the GPU with the content of a Java array of any primitive type but {@code boolean}. */
@@ -168,7 +168,7 @@ public final class Device implements AutoCloseable {
     /** Returns an array of zeros in pinned host memory, for copies that overlap with other work. */
     public <A> PinnedArray<A> allocatePinned(Class<A> type, long length) {
         PinnedArray<A> array = new PinnedArray<>(type, Memory.pinned(resource, Elements.bytes(type, length)));
-        return initialized(array, () -> array.fill(0));
+        return initialized(array, array.memory::zero);
     }
 
     private static <T extends CudaArray<?>> T initialized(T array, Runnable initialize) {
@@ -202,7 +202,8 @@ public final class Device implements AutoCloseable {
     /**
      * Records as a graph the launches, copies and fills that {@code work} gives to the stream it is passed. None of
      * them runs until the graph is launched. {@code work} is called as by {@link #run}, and the stream is closed when
-     * it returns.
+     * it returns. It may allocate and copy Java arrays, which happens at once; any other work that it does not give to
+     * the stream is refused.
      */
     public Graph capture(Consumer<DeviceStream> work) {
         Objects.requireNonNull(work, "work");
@@ -261,9 +262,8 @@ public final class Device implements AutoCloseable {
     public Kernel wrap(CUfunction function) {
         Handles.required(function, "Device.wrap", "function");
         CUfunction copy = Handles.copy(function, new CUfunction());
-        Resource owner = resource.call(() -> resource.adopt("kernel", () -> {
-        }));
-        return new Kernel(owner.call(() -> new Launcher(owner, "(wrapped)", copy, null)), defaultStream);
+        return new Kernel(resource.call(() -> new Launcher(resource.view("kernel"), "(wrapped)", copy, null)),
+                defaultStream);
     }
 
     /** Views an existing executable graph of this context. Closing the view does not destroy it. */

@@ -54,7 +54,7 @@ public final class Capture {
         });
     }
 
-    /** The calling thread must be the one that stays with the context for the whole of {@code work}. */
+    /** To be called as an action of the device, on a platform thread. */
     public static Capture record(Resource device, Consumer<Queue> work) {
         Capture capture = device.call(() -> new Capture(device, true));
         try {
@@ -89,10 +89,10 @@ public final class Capture {
         resource.run(this::instantiate);
     }
 
-    /** Refuses work that the recording thread gives to a stream that would run it at once. */
-    static void refuseStrayWork(Queue queue) {
-        if (RECORDINGS.get() != 0 && queue.capture == null && RECORDING.get() != null) {
-            throw new IllegalStateException("This thread is capturing a graph, but the launch is for another stream and"
+    /** Refuses work that the recording thread gives to a stream with no capture, which would run it at once. */
+    static void refuseStrayWork(Capture ofStream) {
+        if (RECORDINGS.get() != 0 && ofStream == null && RECORDING.get() != null) {
+            throw new IllegalStateException("This thread is capturing a graph, but the work is for another stream and"
                     + " would not be part of it. Pass the capturing stream as the first argument");
         }
     }
@@ -109,7 +109,8 @@ public final class Capture {
     void keep(Resource used) {
         Resource owner = used.owner();
         synchronized (kept) {
-            if (!kept.contains(owner)) {
+            // A wrapped kernel is a view of the device, whose closing is what closes its graphs.
+            if (!owner.isDevice() && !kept.contains(owner)) {
                 owner.hold();
                 kept.add(owner);
             }
@@ -160,7 +161,7 @@ public final class Capture {
     public void launch(Queue queue) {
         queue.resource.run(() -> {
             CUstream stream = queue.running("launch a graph");
-            refuseStrayWork(queue);
+            refuseStrayWork(null);
             queue.use(resource);
             pinned.forEach(users -> users.add(queue));
             check(GraphExecCalls.cuGraphLaunch(executable, stream), "cuGraphLaunch");

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
@@ -20,7 +21,7 @@ import jcuda.driver.CUevent;
 
 /** A CUDA context, shared by every {@code Device} that is open on it. */
 public final class Context {
-    /** Guarded by the class, as are the references and the driver's count of them. */
+    /** Guarded by the class, as is every step from or to no references. */
     private static final List<Context> OPEN = new ArrayList<>();
 
     final long value;
@@ -32,16 +33,16 @@ public final class Context {
 
     private final CUcontext handle;
     private final CUdevice device = new CUdevice();
-    private int references;
+    private final AtomicInteger references = new AtomicInteger();
     private boolean retainsPrimary;
 
     private Context(CUcontext context) {
         handle = Handles.copy(context, new CUcontext());
         value = Handles.value(context);
-        Threads.onPlatform(Threads.CALLERS, () -> bound(() -> {
+        bound(() -> {
             check(ContextCalls.cuCtxGetDevice(device), "cuCtxGetDevice");
             return null;
-        }));
+        });
         life = Lifetimes.startUnlisted(0, -1, Handles.lifetime(handle, CUcontext.class));
     }
 
@@ -59,7 +60,16 @@ public final class Context {
     }
 
     /** Returns a reference to a device's primary context. */
-    public static synchronized Context primary(int ordinal) {
+    public static Context primary(int ordinal) {
+        return Threads.onPlatform(Threads.CALLERS, () -> findOrRetain(ordinal));
+    }
+
+    /** Returns a reference to a context that the caller keeps alive. */
+    public static Context of(CUcontext handle) {
+        return Threads.onPlatform(Threads.CALLERS, () -> findOrAdd(handle));
+    }
+
+    private static synchronized Context findOrRetain(int ordinal) {
         for (Context open : OPEN) {
             if (open.retainsPrimary && open.ordinal() == ordinal && !open.life.hasEnded()) {
                 return open.retain();
@@ -74,13 +84,12 @@ public final class Context {
         check(DeviceCalls.cuDeviceGet(device, ordinal), "cuDeviceGet");
         CUcontext handle = new CUcontext();
         check(ContextCalls.cuDevicePrimaryCtxRetain(handle, device), "cuDevicePrimaryCtxRetain");
-        Context context = of(handle);
+        Context context = findOrAdd(handle);
         context.retainsPrimary = true;
         return context;
     }
 
-    /** Returns a reference to a context that the caller keeps alive. */
-    public static synchronized Context of(CUcontext handle) {
+    private static synchronized Context findOrAdd(CUcontext handle) {
         long value = Handles.required(handle, "Device.wrap", "context");
         if (value == 0) {
             throw new IllegalArgumentException("Device.wrap: context is the null handle");
@@ -96,15 +105,13 @@ public final class Context {
     }
 
     Context retain() {
-        synchronized (Context.class) {
-            references++;
-            return this;
-        }
+        references.incrementAndGet();
+        return this;
     }
 
     void release() {
         synchronized (Context.class) {
-            if (--references == 0) {
+            if (references.decrementAndGet() == 0) {
                 OPEN.remove(this);
                 Lifetimes.end(life, "Device.close");
                 if (retainsPrimary) {

@@ -51,7 +51,7 @@ public final class Launcher {
 
     /** {@code memoryOf} gives an array argument's memory, and null for any other argument. */
     public void launch(Queue queue, Shape shape, Object[] arguments, Function<Object, Memory> memoryOf) {
-        Capture.refuseStrayWork(queue);
+        Capture.refuseStrayWork(queue.capture);
         allowShared(shape.sharedBytes);
         int threadsX = shape.threadsX;
         int threadsY = shape.threadsY;
@@ -162,11 +162,12 @@ public final class Launcher {
             throw new IllegalArgumentException("Kernel " + name + " can have " + most + " bytes of dynamic shared"
                     + " memory on this device, not " + bytes);
         }
-        if (bytes > allowedSharedBytes) {
+        // Other code may have raised it further.
+        if (bytes > attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {
             check(FunctionCalls.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes),
                     "cuFuncSetAttribute");
-            allowedSharedBytes = bytes;
         }
+        allowedSharedBytes = Math.max(allowedSharedBytes, bytes);
     }
 
     private int attribute(int attribute) {

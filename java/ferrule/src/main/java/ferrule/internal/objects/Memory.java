@@ -26,32 +26,25 @@ public final class Memory {
     /** The streams that have been given a pinned allocation, which the CPU waits for before it touches that. */
     static final class Users {
         private final Set<Queue> queues = ConcurrentHashMap.newKeySet();
-        /** Whether a closed stream was dropped, whose closing may still be waiting for its work. */
-        private volatile boolean dropped;
 
         void add(Queue queue) {
             if (queue.capture != null) {
                 queue.capture.uses(this);
-            } else if (queues.add(queue)) {
-                dropClosed();
+            } else if (!queues.contains(queue)) {
+                queues.removeIf(other -> other.resource.isDisposed());
+                queues.add(queue);
             }
-        }
-
-        private synchronized void dropClosed() {
-            dropped |= queues.removeIf(queue -> queue.resource.isClosed());
         }
 
         /** Within a call. */
-        synchronized void await(Context context) {
+        void await(Context context) {
             for (Queue queue : queues) {
                 if (!queue.resource.isClosed()) {
                     queue.awaitIfPossible();
+                } else if (!queue.resource.isDisposed()) {
+                    // Another thread is closing it, so its handle may be gone before its work is.
+                    context.awaitAll();
                 }
-            }
-            dropClosed();
-            if (dropped) {
-                context.awaitAll();
-                dropped = false;
             }
         }
     }
@@ -155,6 +148,7 @@ public final class Memory {
     }
 
     public void copyFrom(Queue queue, Memory source) {
+        Capture.refuseStrayWork(queue.capture);
         queue.resource.run(() -> {
             source.usedBy(queue);
             usedBy(queue);
@@ -164,6 +158,7 @@ public final class Memory {
 
     /** In the default stream. Whatever that stream does not order is waited for: the CPU's view, or another GPU. */
     public void copyFrom(Memory source) {
+        Capture.refuseStrayWork(null);
         boolean foreign = source.resource.context != resource.context;
         source.resource.run(() -> {
             if (foreign) {
@@ -189,6 +184,7 @@ public final class Memory {
 
     public void fill(Queue queue, Class<?> type, Number value) {
         long bits = Elements.bits(type, value);
+        Capture.refuseStrayWork(queue.capture);
         queue.resource.run(() -> {
             usedBy(queue);
             fill(bits, Elements.size(type), value(queue));
@@ -196,9 +192,18 @@ public final class Memory {
     }
 
     public void fill(Class<?> type, Number value) {
-        long bits = Elements.bits(type, value);
+        Capture.refuseStrayWork(null);
+        fillNow(Elements.bits(type, value), Elements.size(type));
+    }
+
+    /** For a new array, which may be made during a capture. */
+    public void zero() {
+        fillNow(0, 1);
+    }
+
+    private void fillNow(long bits, int size) {
         resource.run(() -> {
-            fill(bits, Elements.size(type), 0);
+            fill(bits, size, 0);
             if (users != null) {
                 resource.context.awaitAll();
             }

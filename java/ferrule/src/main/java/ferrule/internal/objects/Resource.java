@@ -25,18 +25,18 @@ public final class Resource {
     /** Null for a view, which shares what its parent has and is not listed there. */
     private final Runnable disposal;
     /** One while open, and one for each holder. */
-    private final AtomicInteger holds;
+    private final AtomicInteger holds = new AtomicInteger(1);
     /** Only a device has any. Guarded by itself. */
     private final Set<Resource> parts;
     private volatile Runnable afterDisposal = NOTHING;
     private volatile boolean closed;
+    private volatile boolean disposed;
 
     private Resource(Context context, Resource parent, String what, Runnable disposal) {
         this.context = context;
         this.parent = parent;
         this.what = what;
         this.disposal = disposal;
-        this.holds = new AtomicInteger(1);
         this.parts = parent == null ? new LinkedHashSet<>() : null;
     }
 
@@ -101,6 +101,14 @@ public final class Resource {
         return closed || parent != null && parent.isClosed();
     }
 
+    boolean isDisposed() {
+        return owner().disposed;
+    }
+
+    boolean isDevice() {
+        return parent == null;
+    }
+
     private IllegalStateException closedException() {
         Resource cause = device().closed ? device() : owner().closed ? owner() : this;
         return new IllegalStateException("The " + what + " is closed"
@@ -155,6 +163,7 @@ public final class Resource {
             }
         }
         steps.add(() -> context.inGate(() -> context.life.hasEnded() ? null : context.bound(returningNull(disposal))));
+        steps.add(() -> disposed = true);
         steps.add(afterDisposal);
         steps.add(context::release);
         runAll(steps);

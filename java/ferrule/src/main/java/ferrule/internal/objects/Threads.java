@@ -1,5 +1,6 @@
 package ferrule.internal.objects;
 
+import ferrule.internal.driver.VirtualThreadContexts;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -15,8 +16,6 @@ import java.util.function.Supplier;
 final class Threads {
     private static final int MOST_CALLERS = 64;
     private static final int IDLE_SECONDS = 10;
-    /** Null before Java 21. */
-    private static final Class<?> VIRTUAL = virtualThreadClass();
 
     /** For driver calls, which never wait for one another's turn here. */
     static final Executor CALLERS = callers();
@@ -28,7 +27,7 @@ final class Threads {
 
     /** Runs the work here, or on the pool if this is a virtual thread. An interrupt is kept, and does not end it. */
     static <T> T onPlatform(Executor pool, Supplier<T> work) {
-        if (Thread.currentThread().getClass() != VIRTUAL) {
+        if (!VirtualThreadContexts.apply()) {
             return work.get();
         }
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -71,13 +70,5 @@ final class Threads {
         thread.setDaemon(true);
         thread.setContextClassLoader(Threads.class.getClassLoader());
         return thread;
-    }
-
-    private static Class<?> virtualThreadClass() {
-        try {
-            return Class.forName("java.lang.VirtualThread", false, null);
-        } catch (ClassNotFoundException e) {
-            return null;
-        }
     }
 }
