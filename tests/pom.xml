@@ -168,6 +168,7 @@
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <systemPropertyVariables>
             <ferrule.driver>${ferrule.driver}</ferrule.driver>
+            <ferrule.cache.dir>${project.build.directory}/programs</ferrule.cache.dir>
             <ferrule.cuda.home>${ferrule.cuda.home}</ferrule.cuda.home>
             <ferrule.test.cuda12.home>${ferrule.root}/target/tools/cuda12/nvidia/cuda_nvrtc</ferrule.test.cuda12.home>
             <ferrule.test.echo>${ferrule.root}/target/natives/ferrule-echo/${echo.library}</ferrule.test.echo>
