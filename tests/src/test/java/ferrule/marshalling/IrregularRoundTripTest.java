@@ -14,6 +14,7 @@ import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
 import ferrule.internal.core.Texts;
 import ferrule.internal.driver.codecs.CUDA_GRAPH_INSTANTIATE_PARAMSCodec;
+import ferrule.internal.driver.codecs.CUDA_MEMCPY3DCodec;
 import ferrule.internal.driver.codecs.CUgraphExecUpdateResultInfoCodec;
 import ferrule.testing.HostOnly;
 import java.nio.charset.StandardCharsets;
@@ -26,6 +27,7 @@ import java.util.concurrent.Callable;
 import jcuda.CudaException;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
+import jcuda.driver.CUDA_MEMCPY3D;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphEdgeData;
@@ -36,6 +38,7 @@ import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUlibrary;
 import jcuda.driver.CUlibraryHostUniversalFunctionAndDataTable;
 import jcuda.driver.CUlinkState;
+import jcuda.driver.CUmemorytype;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUpointer_attribute;
 import jcuda.driver.CUstream;
@@ -120,6 +123,31 @@ class IrregularRoundTripTest {
         loads("cuModuleLoadDataEx", module, () -> cuModuleLoadData(module, PTX_BYTES));
         loads("cuModuleLoadDataEx", module, () -> cuModuleLoadDataEx(module, PTX, 0, null, null));
         loads("cuModuleLoadFatBinary", module, () -> cuModuleLoadFatBinary(module, PTX_BYTES));
+    }
+
+    /** The driver asks what memory lies at the bare host pointer, and only the box of an array is staged. */
+    @Test
+    void aBoxInAnArrayArrivesAsAPointerToItsFirstByte() throws Exception {
+        byte[] array = new byte[1000];
+        array[(2 * 10 + 3) * 20 + 4] = 42;
+        CUDA_MEMCPY3D copy = new CUDA_MEMCPY3D();
+        copy.srcMemoryType = CUmemorytype.CU_MEMORYTYPE_HOST;
+        copy.srcHost = Pointer.to(array);
+        copy.srcXInBytes = 4;
+        copy.srcY = 3;
+        copy.srcZ = 2;
+        copy.srcPitch = 20;
+        copy.srcHeight = 10;
+        copy.WidthInBytes = 1;
+        copy.Height = 1;
+        copy.Depth = 1;
+        Echo.expect("cuMemcpy3D_v2", c -> {
+            assertEquals(0, Memory.word(c[0] + CUDA_MEMCPY3DCodec.AT_srcXInBytes, 0)
+                    | Memory.word(c[0] + CUDA_MEMCPY3DCodec.AT_srcY, 0)
+                    | Memory.word(c[0] + CUDA_MEMCPY3DCodec.AT_srcZ, 0));
+            assertEquals(42, Memory.get(Memory.word(c[0] + CUDA_MEMCPY3DCodec.AT_srcHost, 0), 1));
+            return 0;
+        }, () -> cuMemcpy3D(copy));
     }
 
     @Test

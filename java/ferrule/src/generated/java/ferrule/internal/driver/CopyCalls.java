@@ -137,6 +137,7 @@ public final class CopyCalls {
         try (Frame frame = Frame.open(function)) {
             Check.required(pCopy, function, "pCopy");
             long pCopyAt = CUDA_MEMCPY2DCodec.lower(frame, pCopy);
+            StagedBoxes.rebase(frame, pCopy, pCopyAt);
             int outcome = DriverNative.cuMemcpy2D_v2(pCopyAt);
             if (outcome == 0) {
                 frame.writeBack();
@@ -151,6 +152,7 @@ public final class CopyCalls {
         try (Frame frame = Frame.open(function)) {
             Check.required(pCopy, function, "pCopy");
             long pCopyAt = CUDA_MEMCPY2DCodec.lower(frame, pCopy);
+            StagedBoxes.rebase(frame, pCopy, pCopyAt);
             int outcome = DriverNative.cuMemcpy2DUnaligned_v2(pCopyAt);
             if (outcome == 0) {
                 frame.writeBack();
@@ -165,6 +167,7 @@ public final class CopyCalls {
         try (Frame frame = Frame.open(function)) {
             Check.required(pCopy, function, "pCopy");
             long pCopyAt = CUDA_MEMCPY3DCodec.lower(frame, pCopy);
+            StagedBoxes.rebase(frame, pCopy, pCopyAt);
             int outcome = DriverNative.cuMemcpy3D_v2(pCopyAt);
             if (outcome == 0) {
                 frame.writeBack();
@@ -179,6 +182,7 @@ public final class CopyCalls {
         try (Frame frame = Frame.open(function)) {
             Check.required(pCopy, function, "pCopy");
             long pCopyAt = CUDA_MEMCPY3D_PEERCodec.lower(frame, pCopy);
+            StagedBoxes.rebase(frame, pCopy, pCopyAt);
             int outcome = DriverNative.cuMemcpy3DPeer(pCopyAt);
             if (outcome == 0) {
                 frame.writeBack();
@@ -284,6 +288,7 @@ public final class CopyCalls {
             long pCopyAt = CUDA_MEMCPY2DCodec.lower(frame, pCopy);
             long hStreamValue = Handles.optional(hStream, function, "hStream");
             StreamWork.prepare(frame, hStreamValue);
+            StagedBoxes.rebase(frame, pCopy, pCopyAt);
             int outcome = StreamWork.submitted(frame, hStreamValue, DriverNative.cuMemcpy2DAsync_v2(pCopyAt,
                     hStreamValue));
             if (outcome == 0) {
@@ -302,6 +307,7 @@ public final class CopyCalls {
             long pCopyAt = CUDA_MEMCPY3DCodec.lower(frame, pCopy);
             long hStreamValue = Handles.optional(hStream, function, "hStream");
             StreamWork.prepare(frame, hStreamValue);
+            StagedBoxes.rebase(frame, pCopy, pCopyAt);
             int outcome = StreamWork.submitted(frame, hStreamValue, DriverNative.cuMemcpy3DAsync_v2(pCopyAt,
                     hStreamValue));
             if (outcome == 0) {
@@ -320,6 +326,7 @@ public final class CopyCalls {
             long pCopyAt = CUDA_MEMCPY3D_PEERCodec.lower(frame, pCopy);
             long hStreamValue = Handles.optional(hStream, function, "hStream");
             StreamWork.prepare(frame, hStreamValue);
+            StagedBoxes.rebase(frame, pCopy, pCopyAt);
             int outcome = StreamWork.submitted(frame, hStreamValue, DriverNative.cuMemcpy3DPeerAsync(pCopyAt,
                     hStreamValue));
             if (outcome == 0) {

@@ -111,7 +111,7 @@ public final class HostPointers {
         if (array == null) {
             return lowerList(frame, Internals.OF.list(pointer), name, written) + offset;
         }
-        // CUDA adds the start of the rows itself, so what lies before them needs no memory.
+        // What lies before the rows gets no memory, so the caller must move the pointer on; see StagedBoxes.
         long address = frame.stage(end - rows.start(), name) - rows.start();
         if (read) {
             rows.forEach((start, bytes) -> NativeMemory.fromArray(address + start, array, offset + start, bytes));

@@ -28,7 +28,7 @@ public final class Rows {
         return new Rows(0, bytes, 1, 1, 0, 0);
     }
 
-    long start() {
+    public long start() {
         return isEmpty() ? 0 : start;
     }
 

@@ -9,6 +9,7 @@ import ferrule.internal.core.HostPointers;
 import ferrule.internal.core.Pointers;
 import ferrule.internal.core.Rows;
 import ferrule.internal.driver.PitchedCopies;
+import ferrule.internal.driver.StagedBoxes;
 import jcuda.Pointer;
 import jcuda.driver.CUarray;
 import jcuda.driver.CUdeviceptr;
@@ -88,6 +89,10 @@ final class CopyEnd {
         long value = device && Pointers.isNative(pointer) ? Pointers.device(pointer, frame.function(), name)
                 : written ? HostPointers.copyDestination(frame, pointer, name, rows)
                 : HostPointers.copySource(frame, pointer, name, rows);
-        address = Handles.assign(new CUdeviceptr(), value, null);
+        long skipped = StagedBoxes.skipped(pointer, x, y, z, pitch, sliceHeight, width, height);
+        if (skipped != 0) {
+            at(0, 0, 0, frame.function());
+        }
+        address = Handles.assign(new CUdeviceptr(), value + skipped, null);
     }
 }
