@@ -1,6 +1,8 @@
 package ferrule.sim;
 
+import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.JCudaDriver.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -8,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import ferrule.harness.InProcessRunner;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
+import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +25,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import jcuda.driver.CUdevice;
+import jcuda.driver.CUresult;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -38,7 +42,7 @@ class OlderDriverTest {
         "ferrule.driver.GraphNodeTest", "ferrule.driver.GraphTest", "ferrule.driver.LaunchTest",
         "ferrule.driver.MemoryTest", "ferrule.driver.ModuleTest", "ferrule.driver.StreamTest",
     };
-    /** Before CUDA 12.4 nothing can refuse too few kernel arguments, and the driver would read past them. */
+    /** Before CUDA 12.4 nothing can refuse too few kernel arguments. */
     private static final List<String> NEED_PARAMETER_INFO = Arrays.asList("tooFewOrTooShortArgumentsAreRefusedByName",
             "theCheckFollowsAHandleThatIsReusedAfterAnUnload", "aKernelNodeWithTooFewArgumentsIsRefused");
     private static final Pattern OTHER_FAILURE =
@@ -96,8 +100,30 @@ class OlderDriverTest {
         assertTrue(output.contains("afterwards: 12"), output);
     }
 
+    @Test
+    void missingKernelArgumentsArriveAsZeros() {
+        onOlderDriver(TooFewArguments.class).environment("FERRULE_SIM_DRIVER_VERSION", "12.0").output();
+    }
+
     private static ChildJvm onOlderDriver(Class<?> main, String... arguments) {
         return ChildJvm.of(main, arguments).property("ferrule.driver", driver.toString());
+    }
+
+    static final class TooFewArguments {
+        private TooFewArguments() {
+        }
+
+        public static void main(String[] arguments) {
+            setExceptionsEnabled(true);
+            cuInit(0);
+            cuCtxSetCurrent(TestDevice.context());
+            Scene scene = new Scene();
+            scene.append(7, null);
+            Kernels.run(scene.append, 1, 1, scene.memory);
+            assertEquals(70, scene.digits());
+            assertFails(CUresult.CUDA_ERROR_INVALID_VALUE,
+                    () -> cuLaunchKernel(scene.append, 1, 1, 1, 1, 1, 1, 0, null, null, null));
+        }
     }
 
     static final class NewerCall {

@@ -34,7 +34,8 @@ public final class KernelArguments {
         Check.extent(offset, 0, Internals.OF.capacity(arguments), frame.function(), NAME);
         int first = (int) (offset / Abi.WORD);
         int[] sizes = KernelSignature.of(kernel).sizes;
-        if (sizes == null || !Check.ENABLED && sizes.length > list.length - first) {
+        boolean unchecked = sizes == null || !Check.ENABLED && sizes.length > list.length - first;
+        if (unchecked) {
             sizes = sizesGiven(list, first);
         }
         if (sizes.length > list.length - first) {
@@ -50,7 +51,7 @@ public final class KernelArguments {
                 frame.putWord(table + (long) i * Abi.WORD, lowerAnyValue(frame, kernel, i, list[first + i], sizes[i]));
             }
         }
-        return table;
+        return unchecked ? SpareArguments.append(frame, table, sizes.length) : table;
     }
 
     private static long lowerUnlisted(Frame frame, NativePointerObject kernel, Pointer arguments, Pointer extra) {
