@@ -103,7 +103,7 @@ fn struct_class(mut file: JavaFile, it: &Struct, models: &[Model]) -> JavaFile {
             &[give_back(method, &format!("{class}.{}(this{arguments})", method.head.name))],
         );
     }
-    let fields: String = it.fields.iter().map(|field| format!(", \"{0}\", {0}", field.java.name)).collect();
+    let fields: String = it.fields.iter().map(name_and_value).collect();
     file.line("@Override");
     file.method("public String toString()", &[format!("return Texts.inOneLine(\"{name}\"{fields});")]);
     if it.class.methods.iter().any(|method| method.head.name == "toFormattedString") {
@@ -112,6 +112,15 @@ fn struct_class(mut file: JavaFile, it: &Struct, models: &[Model]) -> JavaFile {
     }
     file.close();
     file
+}
+
+/// Two arguments for `Texts`. The bytes of a name are printed as text.
+fn name_and_value(field: &Field) -> String {
+    let name = &field.java.name;
+    if name == "name" && field.java.java_type == "byte[]" {
+        return format!(", \"{name}\", Texts.ofCString({name})");
+    }
+    format!(", \"{name}\", {name}")
 }
 
 fn field_doc(field: &Field) -> Vec<String> {

@@ -40,6 +40,7 @@ class DeviceTest extends RuntimeFixture {
         cudaDeviceProp properties = filled(new cudaDeviceProp(), it -> cudaGetDeviceProperties(it, 0));
         byte[] name = filled(new byte[256], it -> cuDeviceGetName(it, it.length, TestDevice.device()));
         assertEquals(new String(name, StandardCharsets.UTF_8).trim(), properties.getName());
+        assertEquals("    name=" + properties.getName(), properties.toFormattedString().split("\n")[1]);
         assertEquals(longOf(total -> cuDeviceTotalMem(total, TestDevice.device())), properties.totalGlobalMem);
         assertArrayEquals(new int[] {1024, 1024, 64}, properties.maxThreadsDim);
         assertEquals(intOf(it -> cudaDeviceGetAttribute(it, cudaDeviceAttr.cudaDevAttrMultiProcessorCount, 0)),
