@@ -4,7 +4,7 @@ import ferrule.internal.core.Abi;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.NativeMemory;
 
-/** Zeros for the arguments that a launch may lack, where they cannot be counted: the driver would read past the list. */
+/** Zeros for the arguments that a launch may lack, where nothing can count them and the driver would read on. */
 final class SpareArguments {
     private static final int COUNT = 64;
     private static final long TABLE = table();
