@@ -33,7 +33,7 @@ class LibcudartTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"contexts", "streams"})
+    @ValueSource(strings = {"startup", "contexts", "no-device", "memory", "streams"})
     @HostOnly
     void agreesWithItsRecordedAnswers(String scenario) throws IOException {
         assertSameLines(Scenario.text(scenario + ".txt"), runInJava(scenario));
