@@ -39,7 +39,7 @@ fn table(name: &str, rows: impl Iterator<Item = String>) -> String {
 }
 
 fn function_row(method: &Method, model: &Model) -> Option<String> {
-    let (export, _) = method.export.as_ref().filter(|_| model.library.built_on.is_none())?;
+    let (export, _) = method.export.as_ref()?;
     let library = model.library;
     let head =
         format!("name={};class={}.{};export={export}", method.signature.head.name, library.package, library.facade?);

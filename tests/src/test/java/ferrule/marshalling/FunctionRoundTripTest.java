@@ -42,6 +42,7 @@ class FunctionRoundTripTest {
             Memory.put(arguments[0], 4, 1);
             return 0;
         });
+        RuntimeRoundTripTest.offerDevices();
         // Pinned memory stands in for the arrays of cuBLAS's batched functions.
         Echo.always("cuMemHostAlloc", arguments -> {
             Memory.put(arguments[0], Abi.WORD, new Block(arguments[1]).address);
