@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 final class Compilation {
     static final Compilation NONE = failed("");
 
-    private static final Pattern TARGET = Pattern.compile("^\\s*\\.target\\s[^\\n]*?(sm_\\w+)", Pattern.MULTILINE);
+    private static final Pattern TARGET = Pattern.compile("\\.target\\s+(sm_\\w+)");
     private static final Pattern GPU_NAME = Pattern.compile("(?:--gpu-name|-arch)(?:=(.*))?");
     private static final Pattern ARCHITECTURE = Pattern.compile("sm_[1-9]\\d{1,2}[a-z]?");
 
@@ -39,7 +39,7 @@ final class Compilation {
             return failed("The code is not PTX, which begins with a .version directive.");
         }
         Matcher target = TARGET.matcher(text);
-        String architecture = target.find() ? target.group(1) : "";
+        String architecture = target.find(afterComments(text)) ? target.group(1) : "";
         List<String> translated = new ArrayList<>();
         Deque<String> words = new ArrayDeque<>();
         options.forEach(option -> Collections.addAll(words, option.trim().split("\\s+")));
