@@ -36,7 +36,8 @@ class MistakenArgumentTest {
 
     @ParameterizedTest
     @ValueSource(strings = {
-        "jcuda.driver.JCudaDriver", "jcuda.runtime.JCuda", "jcuda.nvrtc.JNvrtc"})
+        "jcuda.driver.JCudaDriver", "jcuda.runtime.JCuda", "jcuda.nvrtc.JNvrtc",
+        "jcuda.nvptxcompiler.JNvPTXCompiler"})
     void noCallCrashesOrHangs(String api, @TempDir Path folder) throws Exception {
         Path lastCall = Files.createFile(folder.resolve("last-call.txt"));
         ChildJvm.Result result = ChildJvm.of(MistakenArgumentTest.class, api, lastCall.toString()).directory(folder)

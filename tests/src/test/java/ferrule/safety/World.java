@@ -24,6 +24,8 @@ import jcuda.driver.CUlinkState;
 import jcuda.driver.CUmemoryPool;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
+import jcuda.nvptxcompiler.JNvPTXCompiler;
+import jcuda.nvptxcompiler.nvPTXCompilerHandle;
 import jcuda.nvrtc.JNvrtc;
 import jcuda.nvrtc.nvrtcProgram;
 import jcuda.runtime.cudaEvent_t;
@@ -46,6 +48,7 @@ final class World implements AutoCloseable {
     private final CUlibrary library = add(new CUlibrary());
     private final CUlinkState linker = add(new CUlinkState());
     private final nvrtcProgram program = add(new nvrtcProgram());
+    private final nvPTXCompilerHandle compiler = add(new nvPTXCompilerHandle());
 
     World() {
         cuCtxCreate(context, 0, add(TestDevice.device()));
@@ -80,6 +83,7 @@ final class World implements AutoCloseable {
         cuLibraryGetKernel(add(new CUkernel()), library, "k");
         cuLinkCreate(null, linker);
         JNvrtc.nvrtcCreateProgram(program, "", null, 0, null, null);
+        JNvPTXCompiler.nvPTXCompilerCreate(compiler, PTX.length(), PTX.getBytes(StandardCharsets.US_ASCII));
     }
 
     private <T extends NativePointerObject> T add(T handle) {
@@ -91,7 +95,7 @@ final class World implements AutoCloseable {
     public void close() {
         List<Runnable> steps = Arrays.asList(() -> cuGraphExecDestroy(executable), () -> cuGraphDestroy(graph),
                 () -> cuLibraryUnload(library), () -> cuLinkDestroy(linker), () -> JNvrtc.nvrtcDestroyProgram(program),
-                () -> cuCtxDestroy(context));
+                () -> JNvPTXCompiler.nvPTXCompilerDestroy(compiler), () -> cuCtxDestroy(context));
         for (Runnable step : steps) {
             try {
                 step.run();

@@ -94,6 +94,13 @@ class OlderDriverTest {
     }
 
     @Test
+    void theRuntimeApiNeedsNoNewerExport() {
+        String output = onOlderDriver(InProcessRunner.class, "ferrule.runtime.DeviceTest", "ferrule.runtime.MemoryTest",
+                "ferrule.runtime.StreamTest", "ferrule.runtime.MistakeTest").output();
+        assertTrue(output.matches("(?s).* \\d{2} passed, 0 failed.*"), output);
+    }
+
+    @Test
     void aNewerFunctionFailsAloneAndNamesItsVersion() {
         String output = onOlderDriver(NewerCall.class).environment("FERRULE_SIM_DRIVER_VERSION", "12.0").output();
         assertTrue(output.matches("(?s).*cuStreamGetDevice.*12\\.8.*12\\.0.*"), output);
