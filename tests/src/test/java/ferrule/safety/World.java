@@ -56,8 +56,10 @@ final class World implements AutoCloseable {
         cuMemAlloc(device, BYTES);
         Pointer pinned = new Pointer();
         cuMemAllocHost(pinned, BYTES);
+        // A call may write anything to the elements of a list, so they are copies.
+        Pointer list = Pointer.to(device.withByteOffset(0), pinned.withByteOffset(0));
         memory.addAll(Arrays.asList(device, pinned, Pointer.to(pinned.getByteBuffer()), Pointer.to(new int[BYTES / 4]),
-                Pointer.to(ByteBuffer.allocateDirect(BYTES)), Pointer.to(device, pinned), arguments,
+                Pointer.to(ByteBuffer.allocateDirect(BYTES)), list, arguments,
                 Pointer.to(PTX.getBytes(StandardCharsets.US_ASCII))));
         CUstream stream = add(new CUstream());
         cuStreamCreate(stream, 0);
