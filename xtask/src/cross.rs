@@ -75,12 +75,12 @@ pub fn build(sh: &Shell, platform: Platform, packages: &[&str]) -> Result<PathBu
             .env("__CARGO_TESTS_ONLY_SRC_ROOT", source);
     }
     cargo
-        .args(["--locked", "--lib", "--profile=dist", "--target-dir"])
+        .args(["--locked", "--lib", "--release", "--target-dir"])
         .arg(&target_dir)
         .args(packages.iter().map(|package| format!("--package={package}")))
         .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
         .run()?;
-    Ok(target_dir.join(triple).join("dist"))
+    Ok(target_dir.join(triple).join("release"))
 }
 
 /// Keeps this machine's folders out of panic messages, where they would make builds differ.
