@@ -55,14 +55,19 @@ class ProgramTest extends OnDevice {
         String accent = System.getProperty("sun.jnu.encoding").equals("UTF-8") ? "\u00e9" : "e";
         Path sources = Files.createDirectory(folder.resolve("my kernels, caf" + accent));
         Path shared = Files.createDirectory(folder.resolve("shared h" + accent + "aders"));
-        Files.write(sources.resolve("near by.h"), "// \u00fc\r\n#define NEAR \\\r\n 40\r\n".getBytes(UTF_8));
+        Files.write(sources.resolve("near by.h"), ("\uFEFF#pragma once // \u00fc\r\n#include \"sub/one.h\"\r\n"
+                + "#include \"./sub/one.h\"\r\n#define NEAR \\\r\n 39 + one()\r\n").getBytes(UTF_8));
+        Path sub = Files.createDirectory(sources.resolve("sub"));
+        Files.write(sub.resolve("one.h"), ("\uFEFF#pragma once\r\n#include \"unit.h\"\r\n"
+                + "__device__ int one() { return UNIT; }").getBytes(UTF_8));
+        Files.write(sub.resolve("unit.h"), "#define UNIT 1".getBytes(UTF_8));
         Files.write(shared.resolve("far.h"), "// Latin-1: \u00e9\r\n#define FAR 2\r\n".getBytes(ISO_8859_1));
         Path file = Files.write(sources.resolve("r" + accent + "ponse 1.cu"), ("\uFEFF#include \"near by.h\"\n"
                 + "#include <far.h>\n#define VALUE NEAR + FAR // \u00e0\n" + ANSWER).replace("\n", "\r\n")
                 .getBytes(UTF_8));
         Source source = Source.file(file).includePath(shared).options("-lineinfo");
         assertEquals(42, answer(source));
-        Files.write(sources.resolve("near by.h"), "#define NEAR 50\r\n".getBytes(UTF_8));
+        Files.write(sources.resolve("near by.h"), "\uFEFF#define NEAR 50\r\n".getBytes(UTF_8));
         assertEquals(52, answer(source), "the cache saw the include behind the byte order mark");
     }
 
@@ -77,7 +82,7 @@ class ProgramTest extends OnDevice {
 
     @Test
     void theToolkitsHeadersNeedNoPath() {
-        Source source = Source.of("#include <cuda_fp16.h>\n#define VALUE __half2int_rn(__int2half_rn(2049))\n" + ANSWER);
+        Source source = Source.of("#include <cuda_fp16.h>\n#define VALUE (int) __int2half_rn(2049)\n" + ANSWER);
         assertEquals(2048, answer(source));
         assertTrue(gpu.compile(source).isFromCache());
     }

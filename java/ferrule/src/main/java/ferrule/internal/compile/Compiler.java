@@ -34,12 +34,13 @@ public final class Compiler {
         toolkitHeaders().forEach(folder -> unit.options.add("--include-path=" + folder));
 
         ProgramCache cache = ProgramCache.configured();
-        String key = cache == null ? null : CacheKey.of(unit);
+        HeaderFiles files = new HeaderFiles(unit);
+        String key = cache == null ? null : CacheKey.of(unit, files);
         Compiled compiled = key == null ? null : cache.read(key);
         if (compiled == null) {
-            compiled = run(unit, rejected);
+            compiled = run(files.withoutMarks(unit), rejected);
             // A header that was saved meanwhile would put one version's code under the other's key.
-            if (key != null && key.equals(CacheKey.of(unit))) {
+            if (key != null && key.equals(CacheKey.of(unit, new HeaderFiles(unit)))) {
                 cache.write(key, compiled);
             }
         }

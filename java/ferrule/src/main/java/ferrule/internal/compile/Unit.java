@@ -1,6 +1,7 @@
 package ferrule.internal.compile;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,6 +18,16 @@ public final class Unit {
     public Unit(String name, String text) {
         this.name = name;
         this.text = text;
+    }
+
+    /** The options with those that NVRTC takes from the environment. */
+    List<String> effectiveOptions() {
+        List<String> all = new ArrayList<>(options);
+        String appended = System.getenv("NVRTC_APPEND_FLAGS");
+        if (appended != null) {
+            all.addAll(Arrays.asList(appended.trim().split("\\s+")));
+        }
+        return all;
     }
 
     public Unit copy() {

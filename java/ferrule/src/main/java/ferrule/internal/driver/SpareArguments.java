@@ -5,7 +5,7 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.core.NativeMemory;
 
 /** Zeros for the arguments that a launch may lack, where nothing can count them and the driver would read on. */
-final class SpareArguments {
+public final class SpareArguments {
     private static final int COUNT = 64;
     private static final long TABLE = table();
 
@@ -23,7 +23,7 @@ final class SpareArguments {
     }
 
     /** Returns a longer copy of a C array of {@code count} arguments. */
-    static long append(Frame frame, long table, int count) {
+    public static long append(Frame frame, long table, int count) {
         long bytes = (long) count * Abi.WORD;
         long longer = frame.reserve(bytes + COUNT * Abi.WORD);
         NativeMemory.copy(longer, table, bytes);

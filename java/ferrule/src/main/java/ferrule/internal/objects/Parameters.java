@@ -4,6 +4,7 @@ import ferrule.internal.core.Abi;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Pointers;
+import ferrule.internal.driver.SpareArguments;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +66,7 @@ final class Parameters {
             }
             frame.putWord(table + (long) i * Abi.WORD, at);
         }
-        return table;
+        return sizes == null ? SpareArguments.append(frame, table, arguments.length) : table;
     }
 
     private long bits(Queue queue, int index, Object argument, Function<Object, Memory> memoryOf) {
