@@ -132,8 +132,8 @@ class ArrayTest extends RuntimeFixture {
     @Test
     void theChromaPlaneOfAVideoFrameIsHalfAsWide() {
         cudaArray frame = filled(new cudaArray(), it -> cudaMallocArray(it,
-                cudaCreateChannelDesc(8, 8, 8, 0, cudaChannelFormatKind.cudaChannelFormatKindNV12), 64, 64,
-                cudaArraySurfaceLoadStore));
+                cudaCreateChannelDesc(8, 8, 8, 0, cudaChannelFormatKind.cudaChannelFormatKindNV12), 64, 32,
+                JCudaDriver.CUDA_ARRAY3D_VIDEO_ENCODE_DECODE));
         cudaArray chroma = filled(new cudaArray(), it -> cudaArrayGetPlane(it, frame, 1));
         assertEquals(32, filled(new cudaExtent(), it -> cudaArrayGetInfo(null, it, null, chroma)).width);
     }

@@ -32,7 +32,7 @@ class DeviceTest extends RuntimeFixture {
         initialize();
         int driver = intOf(JCuda::cudaDriverGetVersion);
         assertEquals(intOf(JCudaDriver::cuDriverGetVersion), driver);
-        assertEquals(Math.min(driver, 12060), intOf(JCuda::cudaRuntimeGetVersion));
+        assertEquals(12000, intOf(JCuda::cudaRuntimeGetVersion));
     }
 
     @Test

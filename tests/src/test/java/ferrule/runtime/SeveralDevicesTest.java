@@ -55,7 +55,7 @@ class SeveralDevicesTest {
     }
 
     private static void onPlatformThreads() throws Exception {
-        assertEquals(12000, RuntimeFixture.intOf(JCuda::cudaRuntimeGetVersion));
+        assertEquals(12000, RuntimeFixture.intOf(JCuda::cudaDriverGetVersion));
         assertEquals(32, RuntimeFixture.filled(new cudaDeviceProp(), it -> cudaGetDeviceProperties(it, 1)).warpSize);
         Pointer onFirst = RuntimeFixture.upload(11);
         cudaSetDevice(1);

@@ -156,7 +156,7 @@ public class JCuda {
     }
 
     /**
-     * Index 0 receives 12060, the API level, or the driver's version if that is lower.
+     * Index 0 receives {@link #CUDART_VERSION}, whatever is installed.
      *
      * @return the status
      * @since CUDA 11.4 or earlier

@@ -74,7 +74,7 @@ public final class DriverErrors {
                 + " later call in it fails the same way." + DriverLog.kernelReport() : null;
     }
 
-    private static boolean losesContext(int status) {
+    public static boolean losesContext(int status) {
         return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT
                 || status == CUDA_ERROR_ASSERT
                 || status >= CUDA_ERROR_HARDWARE_STACK_ERROR && status <= CUDA_ERROR_LAUNCH_FAILED;

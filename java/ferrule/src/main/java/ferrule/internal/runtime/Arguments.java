@@ -8,6 +8,7 @@ import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
+import jcuda.runtime.cudaError;
 import jcuda.runtime.cudaExtent;
 import jcuda.runtime.cudaStream_t;
 
@@ -46,6 +47,10 @@ final class Arguments {
         Check.size(extent.height, function, name + ".height");
         Check.size(extent.depth, function, name + ".depth");
         return extent;
+    }
+
+    static int refuseNullHandle(String name) {
+        return refuse(cudaError.cudaErrorInvalidResourceHandle, name + " is the null handle.");
     }
 
     /** Returns a status that the runtime itself has decided on, with the cause for its exception. */

@@ -144,8 +144,8 @@ public final class BoxCopies {
         }
         for (CopyEnd end : new CopyEnd[] {src, dst}) {
             if (format != null && end.array == null) {
-                // Beside an array, libcudart counts a pointer's offset in elements too.
-                end.at(format.bytes(end.x), format.rows(end.y), end.z, order.function);
+                // Beside an array, libcudart counts a pointer's column in its elements, or compressed blocks.
+                end.at(Check.times(end.x, format.bytes(1)), end.y, end.z, order.function);
             }
             if (status == 0 && (height > 1 || depth > 1) && end.isNarrowerThan(extent.width)) {
                 status = end.refusePitch(width);

@@ -14,7 +14,6 @@ import jcuda.driver.CUcontext;
 
 /** Choosing, configuring and resetting devices. */
 public final class Devices {
-    private static final int API_LEVEL = 12060;
     private static final int SYNC_MEMOPS = 0x80;
 
     private Devices() {
@@ -29,11 +28,8 @@ public final class Devices {
     }
 
     public static int cudaRuntimeGetVersion(int[] runtimeVersion) {
-        Arguments.output(runtimeVersion, "cudaRuntimeGetVersion", "runtimeVersion");
-        int status = InitCalls.cuDriverGetVersion(runtimeVersion);
-        // Programs refuse to run on a driver that is older than their runtime.
-        runtimeVersion[0] = Math.min(runtimeVersion[0], API_LEVEL);
-        return status;
+        Arguments.output(runtimeVersion, "cudaRuntimeGetVersion", "runtimeVersion")[0] = CUDART_VERSION;
+        return 0;
     }
 
     public static int cudaGetDeviceCount(int[] count) {

@@ -2,10 +2,12 @@ package ferrule.internal.runtime;
 
 import ferrule.internal.core.Handles;
 import ferrule.internal.driver.ContextCalls;
+import ferrule.internal.driver.DriverErrors;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
+import jcuda.runtime.cudaError;
 
 /** The runtime's reference to each device's primary context, which it takes on first use and never gives back. */
 final class PrimaryContexts {
@@ -34,6 +36,10 @@ final class PrimaryContexts {
             // Threads that race here take a reference each, which does no harm.
             retained = new CUcontext();
             status = ContextCalls.cuDevicePrimaryCtxRetain(retained, device(device));
+            if (DriverErrors.losesContext(status)) {
+                return Arguments.refuse(cudaError.cudaErrorDevicesUnavailable, "A kernel failed earlier with "
+                        + cudaError.stringFor(status) + ", and this process cannot use the device again.");
+            }
             if (status != 0) {
                 return status;
             }

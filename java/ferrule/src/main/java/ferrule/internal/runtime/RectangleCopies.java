@@ -2,6 +2,7 @@ package ferrule.internal.runtime;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.codecs.CUDA_MEMCPY2DCodec;
 import jcuda.Pointer;
@@ -72,6 +73,11 @@ public final class RectangleCopies {
         }
         if (!dst.suits(kind, true) || !src.suits(kind, false)) {
             return Kinds.refuse(kind);
+        }
+        for (CopyEnd end : new CopyEnd[] {src, dst}) {
+            if (end.array != null && Handles.value(end.array) == 0) {
+                return Arguments.refuseNullHandle(end.name);
+            }
         }
         try (Frame frame = order.open()) {
             dst.lower(frame, kind, true, width, height, 1);

@@ -25,10 +25,11 @@ final class TextureResources {
         switch (from.resType) {
             case cudaResourceTypeArray:
                 Arguments.handle(from.array_array, to.array_hArray, function, "pResDesc.array_array");
-                return 0;
+                return Handles.value(from.array_array) != 0 ? 0 : Arguments.refuseNullHandle("pResDesc.array_array");
             case cudaResourceTypeMipmappedArray:
                 Arguments.handle(from.mipmap_mipmap, to.mipmap_hMipmappedArray, function, "pResDesc.mipmap_mipmap");
-                return 0;
+                return Handles.value(from.mipmap_mipmap) != 0 ? 0
+                        : Arguments.refuseNullHandle("pResDesc.mipmap_mipmap");
             case cudaResourceTypeLinear:
                 return linearToDriver(to, from, function);
             case cudaResourceTypePitch2D:
