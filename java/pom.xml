@@ -200,5 +200,11 @@
         <module>bench</module>
       </modules>
     </profile>
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>spark-example</module>
+      </modules>
+    </profile>
   </profiles>
 </project>
