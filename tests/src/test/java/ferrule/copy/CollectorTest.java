@@ -17,7 +17,7 @@ class CollectorTest {
     void fullCollectionsRunDuringCopies() {
         // Under -Xcheck:jni no array is pinned.
         ChildJvm.of(TightHeap.class).option("-XX:-CheckJNICalls").option("-Xms128m").option("-Xmx128m")
-                .option("-Xmn16m").option("-XX:-UseSerialGC").option("-XX:+UseG1GC")
+                .option("-Xmn16m").option("-XX:-UseSerialGC").option("-XX:+UseParallelGC")
                 .property("ferrule.copy.threads", "4").output();
     }
 
@@ -38,9 +38,11 @@ class CollectorTest {
             });
             for (int i = 0; i < 8; i++) {
                 Thread.sleep(120);
-                // Too large for the young generation, and the old one has room only after a full collection.
-                garbage = new Object[12 * MIB];
-                garbage = null;
+                // Each has room only after a full collection has removed the one before.
+                for (int j = 0; j < 3; j++) {
+                    garbage = new Object[12 * MIB];
+                    garbage = null;
+                }
             }
             done.set(true);
             copier.join();
