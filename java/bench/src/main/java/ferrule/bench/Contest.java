@@ -17,7 +17,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  * else the host is doing slows them alike.
  */
 final class Contest {
-    private static final int CALLS_TO_COMPILE = 16_000;
+    private static final int CALLS_TO_COMPILE = 12_000;
 
     final int burst;
     final List<IntConsumer> bodies = new ArrayList<>();
@@ -45,7 +45,9 @@ final class Contest {
      */
     Contest compiled() {
         for (int i = 1; i <= CALLS_TO_COMPILE; i++) {
-            bodies.forEach(body -> body.accept(1));
+            for (IntConsumer body : bodies) {
+                body.accept(1 + i % 2);
+            }
             if (i % 50 == 0) {
                 Gpu.synchronize();
             }

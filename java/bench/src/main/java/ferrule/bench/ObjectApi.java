@@ -114,12 +114,12 @@ final class ObjectApi {
         results.add(new Row("Device.compile, cached", compiling, Target.rate(10), contest.medians()));
     }
 
+    /** The program is closed with the device. */
     private void open(String source, boolean cached) {
-        try (Program compiled = device.compile(source)) {
-            compiled.kernel("multiply");
-            if (compiled.isFromCache() != cached) {
-                throw new IllegalStateException("the cache " + (cached ? "missed" : "hit") + " against expectation");
-            }
+        Program compiled = device.compile(source);
+        compiled.kernel("multiply");
+        if (compiled.isFromCache() != cached) {
+            throw new IllegalStateException("the cache " + (cached ? "missed" : "hit") + " against expectation");
         }
     }
 }
