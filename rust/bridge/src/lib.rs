@@ -3,6 +3,7 @@
 
 pub mod boundary;
 mod callbacks;
+mod contexts;
 #[macro_use]
 mod entry;
 pub mod generated;

@@ -146,16 +146,7 @@ public final class ContextCalls {
 
     public static int cuCtxGetCurrent(CUcontext pctx) {
         CudaLibrary.DRIVER.require();
-        final String function = "cuCtxGetCurrent";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(pctx, function, "pctx");
-            long pctxAt = frame.slot();
-            int outcome = DriverNative.cuCtxGetCurrent(pctxAt);
-            if (outcome == 0) {
-                Handles.found(pctx, CUcontext.class, frame.getWord(pctxAt));
-            }
-            return outcome;
-        }
+        return Contexts.cuCtxGetCurrent(pctx);
     }
 
     public static int cuCtxGetDevice(CUdevice device) {

@@ -1,6 +1,7 @@
 package ferrule.internal.driver;
 
 import ferrule.internal.copy.StagedCopy;
+import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Lifetime;
@@ -22,10 +23,17 @@ public final class Contexts {
 
     /** The calling thread's context; 0 if it has none. */
     public static long currentValue() {
-        try (Frame frame = Frame.open("cuCtxGetCurrent")) {
-            long at = frame.slot();
-            return DriverNative.cuCtxGetCurrent(at) == 0 ? frame.getWord(at) : 0;
+        return Math.max(0, ContextNative.current());
+    }
+
+    static int cuCtxGetCurrent(CUcontext pctx) {
+        Check.required(pctx, "cuCtxGetCurrent", "pctx");
+        long context = ContextNative.current();
+        if (context < 0) {
+            return (int) -context;
         }
+        Handles.found(pctx, CUcontext.class, context);
+        return 0;
     }
 
     /** The context that a stream's work runs in; 0 if the stream is not valid. */

@@ -6,6 +6,7 @@ import static jcuda.driver.CUfunction_attribute.*;
 
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
+import ferrule.internal.driver.ContextNative;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.FunctionCalls;
 import ferrule.internal.driver.KernelSignature;
@@ -87,19 +88,21 @@ public final class Launcher {
             if (x == 0 || y == 0 || z == 0) {
                 return;
             }
+            if (!shape.cooperative) {
+                check(ContextNative.launchIn(context.value, kernel, (int) x, (int) y, (int) z, threadsX, threadsY,
+                        threadsZ, shape.sharedBytes, stream, table), "cuLaunchKernel");
+                return;
+            }
             // Nothing but native calls from the push to the pop, so a virtual thread stays on its carrier.
             check(DriverNative.cuCtxPushCurrent_v2(context.value), "cuCtxPushCurrent");
             int status;
             try {
-                status = shape.cooperative
-                        ? DriverNative.cuLaunchCooperativeKernel(kernel, (int) x, (int) y, (int) z, threadsX, threadsY,
-                                threadsZ, shape.sharedBytes, stream, table)
-                        : DriverNative.cuLaunchKernel(kernel, (int) x, (int) y, (int) z, threadsX, threadsY, threadsZ,
-                                shape.sharedBytes, stream, table, 0);
+                status = DriverNative.cuLaunchCooperativeKernel(kernel, (int) x, (int) y, (int) z, threadsX, threadsY,
+                        threadsZ, shape.sharedBytes, stream, table);
             } finally {
                 DriverNative.cuCtxPopCurrent_v2(0);
             }
-            check(status, shape.cooperative ? "cuLaunchCooperativeKernel" : "cuLaunchKernel");
+            check(status, "cuLaunchCooperativeKernel");
         } finally {
             context.gate.leave(ticket);
         }

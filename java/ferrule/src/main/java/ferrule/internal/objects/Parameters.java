@@ -53,20 +53,30 @@ final class Parameters {
             throw new IllegalArgumentException("Kernel " + kernel + " takes " + sizes.length + " arguments but got "
                     + arguments.length);
         }
-        long values = frame.reserve(arguments.length * (8L + Abi.WORD));
-        long table = values + 8L * arguments.length;
+        long cells = frame.takeCells(arguments.length);
+        long table = cells != 0 ? cells : frame.reserve((long) arguments.length * Abi.WORD);
         for (int i = 0; i < arguments.length; i++) {
             Object argument = arguments[i];
-            long at = values + 8L * i;
-            if (argument instanceof ByteBuffer) {
-                at = lowerStruct(frame, i, (ByteBuffer) argument);
-            } else {
+            if (cells != 0 && !(argument instanceof ByteBuffer)) {
                 // Little-endian, so a narrower value is the start of these eight bytes.
-                frame.putLong(at, bits(queue, i, argument, memoryOf));
+                frame.putCell(i, bits(queue, i, argument, memoryOf));
+                continue;
             }
-            frame.putWord(table + (long) i * Abi.WORD, at);
+            if (table == cells) {
+                table = frame.copyOf(cells, (long) arguments.length * Abi.WORD);
+            }
+            frame.putWord(table + (long) i * Abi.WORD, lowerApart(frame, queue, i, argument, memoryOf));
         }
-        return sizes == null ? SpareArguments.append(frame, table, arguments.length) : table;
+        return table;
+    }
+
+    private long lowerApart(Frame frame, Queue queue, int index, Object argument, Function<Object, Memory> memoryOf) {
+        if (argument instanceof ByteBuffer) {
+            return lowerStruct(frame, index, (ByteBuffer) argument);
+        }
+        long at = frame.reserve(8);
+        frame.putLong(at, bits(queue, index, argument, memoryOf));
+        return at;
     }
 
     private long bits(Queue queue, int index, Object argument, Function<Object, Memory> memoryOf) {

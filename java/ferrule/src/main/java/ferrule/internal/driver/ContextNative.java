@@ -1,0 +1,14 @@
+package ferrule.internal.driver;
+
+/** The entries of the bridge's {@code contexts} module. */
+public final class ContextNative {
+    private ContextNative() {
+    }
+
+    /** The current context, or the negated status of a failure. No context lies at a negative address. */
+    static native long current();
+
+    /** Launches with {@code context} current, and leaves the thread as it was. */
+    public static native int launchIn(long context, long kernel, int x, int y, int z, int threadsX, int threadsY,
+            int threadsZ, int sharedBytes, long stream, long arguments);
+}
