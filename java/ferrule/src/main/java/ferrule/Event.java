@@ -27,7 +27,7 @@ public final class Event implements AutoCloseable {
     static Event recordedIn(Queue queue) {
         return queue.resource.call(() -> {
             CUevent event = Queue.record(queue.running("record an event"), CUevent_flags.CU_EVENT_DEFAULT);
-            return new Event(queue.resource.adopt("event", () -> {
+            return new Event(queue.resource.adoptHeldByCalls("event", () -> {
                 if (!Resource.isDestroyed(event)) {
                     check(EventCalls.cuEventDestroy(event), "cuEventDestroy");
                 }

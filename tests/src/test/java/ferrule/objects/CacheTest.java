@@ -138,6 +138,16 @@ class CacheTest extends OnDevice {
     }
 
     @Test
+    void theNumberOfEntriesIsBounded() throws IOException {
+        Files.createDirectories(cache);
+        for (int i = 0; i < 4100; i++) {
+            assertTrue(Files.createFile(cache.resolve(String.format("%064x.program", i))).toFile().setLastModified(i));
+        }
+        assertMissThenHit(1, valued(1));
+        assertEquals(4096, cache.toFile().list().length);
+    }
+
+    @Test
     void theCacheCanBeOffOrUnusable() throws IOException {
         System.setProperty(SIZE, "0");
         assertCompiles(false, 1, valued(1));

@@ -11,6 +11,7 @@ import ferrule.Kernel;
 import ferrule.Program;
 import ferrule.Source;
 import ferrule.internal.compile.Compiler;
+import ferrule.internal.compile.Ptx;
 import ferrule.internal.compile.Unit;
 import ferrule.testing.Kernels;
 import ferrule.testing.NeedsGpu;
@@ -175,6 +176,18 @@ class ProgramTest extends OnDevice {
         Source source = Source.of("#define VALUE __CUDA_ARCH__\n" + ANSWER);
         assertEquals(10 * gpu.computeCapability(), answer(source));
         assertEquals(750, answer(source.options("-arch=compute_75")));
+    }
+
+    @Test
+    void ptxStillRunsUnderTheVersionOfCuda12() {
+        Unit unit = new Unit("answer.cu", "#include <cuda_fp16.h>\n#define VALUE (int) __float2half(expf(*out) * 42)"
+                + " + __syncthreads_count(0) + atomicAdd(out, 0)\n" + ANSWER);
+        Ptx ptx = new Ptx(Compiler.compile(unit, 80, CudaException::new).ptx);
+        while (ptx.older() != null) {
+            ptx = ptx.older();
+        }
+        assertTrue(ptx.text.contains(".version 8.0"));
+        assertEquals(42, answer(gpu, gpu.load(ptx.text.getBytes(UTF_8))));
     }
 
     @Test

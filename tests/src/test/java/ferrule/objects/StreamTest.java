@@ -53,6 +53,19 @@ class StreamTest extends OnDevice {
     }
 
     @Test
+    void timingOneStreamDoesNotWaitForAThreadThatWaitsForAnother() throws Exception {
+        DeviceStream stalled = gpu.newStream();
+        DeviceStream free = gpu.newStream();
+        CompletableFuture<Void> stall = stall(stalled);
+        CompletableFuture<Void> waiting = CompletableFuture.runAsync(stalled::synchronize);
+        Thread.sleep(50);
+        assertTimeoutPreemptively(Duration.ofSeconds(20), () -> free.time(free::synchronize));
+        assertFalse(waiting.isDone());
+        stall.complete(null);
+        waiting.get();
+    }
+
+    @Test
     void timeSpansTheWork() {
         DeviceStream stream = gpu.newStream();
         long start = System.nanoTime();

@@ -25,6 +25,8 @@ final class ProgramCache {
     private static final String FOLDER = "ferrule.cache.dir";
     private static final String SIZE = "ferrule.cache.mib";
     private static final long DEFAULT_MIB = 256;
+    /** Each write looks at every entry, which must stay quick beside a compilation. */
+    private static final int MOST_ENTRIES = 4096;
     private static final String SUFFIX = ".program";
     /** Nothing else in the folder is ever counted or deleted. */
     private static final Pattern OURS = Pattern.compile("[0-9a-f]{64}(\\.program|-\\d+\\.partial)");
@@ -138,10 +140,10 @@ final class ProgramCache {
         }
         entries.sort(Comparator.comparingLong(entry -> -entry.used));
         long total = 0;
-        for (Stored entry : entries) {
-            total += entry.bytes;
-            if (total > limit) {
-                entry.file.delete();
+        for (int i = 0; i < entries.size(); i++) {
+            total += entries.get(i).bytes;
+            if (total > limit || i >= MOST_ENTRIES) {
+                entries.get(i).file.delete();
             }
         }
     }

@@ -179,9 +179,11 @@ public final class Capture {
             GraphCalls.cuGraphDestroy(unfinished);
         }
         destroyStreams();
-        if (ownsExecutable && Handles.value(executable) != 0 && !Resource.isDestroyed(executable)) {
+        if (Handles.value(executable) != 0) {
             resource.context.awaitAll();
-            check(GraphExecCalls.cuGraphExecDestroy(executable), "cuGraphExecDestroy");
+            if (ownsExecutable && !Resource.isDestroyed(executable)) {
+                check(GraphExecCalls.cuGraphExecDestroy(executable), "cuGraphExecDestroy");
+            }
         }
     }
 

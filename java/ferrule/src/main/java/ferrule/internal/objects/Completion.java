@@ -20,7 +20,7 @@ final class Completion {
 
     private Completion(Context context) {
         pending = Lifetimes.startUnlisted(0, -1, context.life);
-        Lifetimes.onEnd(pending, () -> Threads.ACTIONS.execute(this::complete));
+        Lifetimes.onEnd(pending, () -> Threads.COMPLETIONS.execute(this::complete));
     }
 
     /** Within a call. */

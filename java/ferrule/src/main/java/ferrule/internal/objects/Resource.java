@@ -29,6 +29,7 @@ public final class Resource {
     /** Only a device has any. Guarded by itself. */
     private final Set<Resource> parts;
     private volatile Runnable afterDisposal = NOTHING;
+    private volatile boolean heldByCalls;
     private volatile boolean closed;
     private volatile boolean disposed;
 
@@ -55,6 +56,16 @@ public final class Resource {
         return part;
     }
 
+    /**
+     * As {@link #adopt}, for what is only ever used as the subject of a call. Each call holds it, so closing need not
+     * wait for the gate, where another thread may be in a long wait.
+     */
+    public Resource adoptHeldByCalls(String kind, Runnable dispose) {
+        Resource part = adopt(kind, dispose);
+        part.heldByCalls = true;
+        return part;
+    }
+
     /** Returns a resource that can be closed alone, and closes with what this one owns or views. */
     public Resource view(String kind) {
         return new Resource(context, owner(), kind, null);
@@ -66,11 +77,19 @@ public final class Resource {
     }
 
     public <T> T call(Supplier<T> work) {
-        return context.call(this, work);
+        if (!heldByCalls) {
+            return context.call(this, work);
+        }
+        hold();
+        try {
+            return context.call(this, work);
+        } finally {
+            letGo();
+        }
     }
 
     public void run(Runnable work) {
-        context.call(this, returningNull(work));
+        call(returningNull(work));
     }
 
     /** Runs the user's code with the context current. It may close things, so it stays outside the gate. */
@@ -151,7 +170,9 @@ public final class Resource {
     }
 
     private void dispose() {
-        context.gate.drain();
+        if (!heldByCalls) {
+            context.gate.drain();
+        }
         List<Runnable> steps = new ArrayList<>();
         if (parent == null) {
             synchronized (parts) {
