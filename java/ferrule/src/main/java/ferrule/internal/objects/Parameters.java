@@ -67,7 +67,7 @@ final class Parameters {
             }
             frame.putWord(table + (long) i * Abi.WORD, lowerApart(frame, queue, i, argument, memoryOf));
         }
-        return table;
+        return sizes == null ? SpareArguments.append(frame, table, arguments.length) : table;
     }
 
     private long lowerApart(Frame frame, Queue queue, int index, Object argument, Function<Object, Memory> memoryOf) {
