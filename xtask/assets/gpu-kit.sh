@@ -80,7 +80,7 @@ while [[ ${1:-} == -[DX]* ]]; do
   settings+=("$1")
   shift
 done
-options=(--enable-native-access=ALL-UNNAMED -cp "$KIT/lib/*" "${settings[@]}")
+options=(--enable-native-access=ALL-UNNAMED -cp "$KIT/lib/*" "-Dferrule.cache.dir=$KIT/programs" "${settings[@]}")
 unpack_runtime
 # Crash reports and the examples' pictures land in the working folder.
 [[ $command == doctor ]] || cd "$logs"

@@ -15,7 +15,7 @@ use crate::platform::{Os, Platform};
 use crate::{cross, native, release, root, tools};
 
 const EXAMPLES: [&str; 3] = ["DeviceQuery", "VectorAdd", "JuliaSet"];
-const NVRTC_EXAMPLE: &str = "MatrixMultiply";
+const NVRTC_EXAMPLES: [&str; 2] = ["MatrixMultiply", "Saxpy"];
 /// The tests that depend on the width of a pointer and on the calling convention.
 const ROUND_TRIP_TESTS: &str = "ferrule.marshalling";
 const JNI_WARNINGS: [&str; 3] = ["WARNING in native method", "WARNING: JNI", "Warning: Calling other JNI functions"];
@@ -61,9 +61,10 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
     match nvrtc(sh, jvm.platform)? {
         Some(home) => {
             options.push(format!("-Dferrule.cuda.home={}", path(&home)));
-            programs.push(example(NVRTC_EXAMPLE));
+            options.push(format!("-Dferrule.cache.dir={}", path(&logs.join("programs"))));
+            programs.extend(NVRTC_EXAMPLES.map(example));
         }
-        None => println!("{:<8} skipped {NVRTC_EXAMPLE}: NVIDIA has no NVRTC for {}", jvm.name, jvm.platform),
+        None => println!("{:<8} skipped {}: NVIDIA has no NVRTC for it", jvm.name, NVRTC_EXAMPLES.join(", ")),
     }
     let echo = cross::build(sh, jvm.platform, &[native::ECHO])?.join(jvm.platform.cargo_library(native::ECHO));
     options.push(format!("-Dferrule.test.echo={}", path(&echo)));
