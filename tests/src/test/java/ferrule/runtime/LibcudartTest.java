@@ -11,11 +11,18 @@ import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import jcuda.runtime.cudaDeviceProp;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,11 +32,19 @@ import org.junit.jupiter.params.provider.ValueSource;
  * with what libcudart 13.0 answered on an H200, which {@code oracle/*.txt} records.
  */
 class LibcudartTest {
-    @ParameterizedTest
-    @ValueSource(strings = {"startup", "contexts", "no-device", "fault", "memory", "streams", "arrays", "properties"})
+    /** All processes start at once, since each spends most of its time waiting for a context. */
+    @TestFactory
     @NeedsGpu("libcudart runs only on NVIDIA's driver")
-    void agreesWithLibcudart(String scenario, @TempDir Path folder) throws Exception {
-        assertSameLines(runInC(scenario, folder), runInJava(scenario));
+    List<DynamicTest> agreesWithLibcudart(@TempDir Path folder) {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<DynamicTest> tests = new ArrayList<>();
+        for (String scenario : "startup contexts no-device fault memory streams arrays properties".split(" ")) {
+            Future<String> inC = threads.submit(() -> runInC(scenario, Files.createTempDirectory(folder, scenario)));
+            Future<String> inJava = threads.submit(() -> runInJava(scenario));
+            tests.add(DynamicTest.dynamicTest(scenario, () -> assertSameLines(inC.get(), inJava.get())));
+        }
+        threads.shutdown();
+        return tests;
     }
 
     @ParameterizedTest
