@@ -107,7 +107,7 @@ public final class Capture {
     }
 
     void keep(Resource used) {
-        Resource owner = used.owner();
+        Resource owner = used.owner;
         synchronized (kept) {
             // A wrapped kernel is a view of the device, whose closing is what closes its graphs.
             if (!owner.isDevice() && !kept.contains(owner)) {

@@ -64,19 +64,32 @@ public final class Launcher {
             threadsY = flat ? 1 : size / WARP;
             threadsZ = 1;
         } else if ((double) threadsX * threadsY * threadsZ > mostThreads) {
-            throw new IllegalArgumentException("Kernel " + name + " can have " + mostThreads + " threads in a block,"
-                    + " not " + Shape.text(threadsX, threadsY, threadsZ));
+            throw tooManyThreads(threadsX, threadsY, threadsZ);
         }
         boolean covering = shape.unit == Shape.Unit.THREADS;
         long x = shape.unit == Shape.Unit.RESIDENT ? residentBlocks(threadsX * threadsY * threadsZ, shape.sharedBytes)
                 : covering ? blocksFor(shape.x, threadsX) : shape.x;
         long y = covering ? blocksFor(shape.y, threadsY) : shape.y;
         long z = covering ? blocksFor(shape.z, threadsZ) : shape.z;
+        requireWithinLimits(x, y, z);
+        submit(queue, (int) x, (int) y, (int) z, threadsX, threadsY, threadsZ, shape.sharedBytes, shape.cooperative,
+                arguments, memoryOf);
+    }
+
+    private IllegalArgumentException tooManyThreads(int x, int y, int z) {
+        return new IllegalArgumentException("Kernel " + name + " can have " + mostThreads + " threads in a block, not "
+                + Shape.text(x, y, z));
+    }
+
+    private static void requireWithinLimits(long x, long y, long z) {
         if (x > Integer.MAX_VALUE || y > MOST_BLOCKS_IN_Y_OR_Z || z > MOST_BLOCKS_IN_Y_OR_Z) {
             throw new IllegalArgumentException("The grid has " + Shape.text(x, y, z) + " blocks; CUDA's limit is "
                     + Shape.text(Integer.MAX_VALUE, MOST_BLOCKS_IN_Y_OR_Z, MOST_BLOCKS_IN_Y_OR_Z));
         }
+    }
 
+    private void submit(Queue queue, int x, int y, int z, int threadsX, int threadsY, int threadsZ, int sharedBytes,
+            boolean cooperative, Object[] arguments, Function<Object, Memory> memoryOf) {
         Context context = resource.context;
         int ticket = context.gate.enter();
         try (Frame frame = Frame.open(LAUNCH)) {
@@ -88,17 +101,17 @@ public final class Launcher {
             if (x == 0 || y == 0 || z == 0) {
                 return;
             }
-            if (!shape.cooperative) {
-                check(ContextNative.launchIn(context.value, kernel, (int) x, (int) y, (int) z, threadsX, threadsY,
-                        threadsZ, shape.sharedBytes, stream, table), "cuLaunchKernel");
+            if (!cooperative) {
+                check(ContextNative.launchIn(context.value, kernel, x, y, z, threadsX, threadsY, threadsZ,
+                        sharedBytes, stream, table), "cuLaunchKernel");
                 return;
             }
             // Nothing but native calls from the push to the pop, so a virtual thread stays on its carrier.
             check(DriverNative.cuCtxPushCurrent_v2(context.value), "cuCtxPushCurrent");
             int status;
             try {
-                status = DriverNative.cuLaunchCooperativeKernel(kernel, (int) x, (int) y, (int) z, threadsX, threadsY,
-                        threadsZ, shape.sharedBytes, stream, table);
+                status = DriverNative.cuLaunchCooperativeKernel(kernel, x, y, z, threadsX, threadsY, threadsZ,
+                        sharedBytes, stream, table);
             } finally {
                 DriverNative.cuCtxPopCurrent_v2(0);
             }

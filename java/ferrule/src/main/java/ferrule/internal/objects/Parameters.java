@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 
@@ -26,6 +27,8 @@ final class Parameters {
     /** Null if neither the PTX nor the driver says. */
     private final int[] sizes;
     private final Kind[] kinds;
+    /** Size and kind in one number, so that the usual check is one comparison. */
+    private final int[] forms;
 
     /** {@code declarations} is the PTX parameter list, and {@code reported} the driver's sizes. Each may be null. */
     Parameters(String kernel, String declarations, int[] reported) {
@@ -45,6 +48,8 @@ final class Parameters {
                 && (reported == null || reported.length == declaredSizes.size());
         sizes = reported != null || !understood ? reported : declaredSizes.stream().mapToInt(size -> size).toArray();
         kinds = understood ? declaredKinds.toArray(new Kind[0]) : null;
+        forms = sizes == null ? null
+                : IntStream.range(0, sizes.length).map(i -> form(sizes[i], understood ? kinds[i] : Kind.ANY)).toArray();
     }
 
     /** Inside the gate: returns the C array of pointers to the values. */
@@ -140,10 +145,17 @@ final class Parameters {
     }
 
     private void require(int index, Object argument, int size, Kind kind) {
-        if (sizes != null && sizes[index] != size
-                || kinds != null && kinds[index] != kind && kinds[index] != Kind.ANY && kind != Kind.ANY) {
+        if (forms != null && forms[index] != form(size, kind) && !isLooseMatch(index, size, kind)) {
             throw mismatch(index, argument, size);
         }
+    }
+
+    private static int form(int size, Kind kind) {
+        return size << 2 | kind.ordinal();
+    }
+
+    private boolean isLooseMatch(int index, int size, Kind kind) {
+        return sizes[index] == size && (kinds == null || kinds[index] == Kind.ANY || kind == Kind.ANY);
     }
 
     private IllegalArgumentException mismatch(int index, Object argument, int size) {

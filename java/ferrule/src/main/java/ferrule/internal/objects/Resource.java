@@ -19,6 +19,8 @@ public final class Resource {
     };
 
     public final Context context;
+    /** The resource that has the disposal: this one, or what it views. */
+    final Resource owner;
 
     private final String what;
     private final Resource parent;
@@ -38,6 +40,7 @@ public final class Resource {
         this.parent = parent;
         this.what = what;
         this.disposal = disposal;
+        this.owner = disposal == null ? parent : this;
         this.parts = parent == null ? new LinkedHashSet<>() : null;
     }
 
@@ -68,7 +71,7 @@ public final class Resource {
 
     /** Returns a resource that can be closed alone, and closes with what this one owns or views. */
     public Resource view(String kind) {
-        return new Resource(context, owner(), kind, null);
+        return new Resource(context, owner, kind, null);
     }
 
     /** Sets what runs after the disposal, outside the gate, even if that fails. */
@@ -121,7 +124,7 @@ public final class Resource {
     }
 
     boolean isDisposed() {
-        return owner().disposed;
+        return owner.disposed;
     }
 
     boolean isDevice() {
@@ -129,14 +132,9 @@ public final class Resource {
     }
 
     private IllegalStateException closedException() {
-        Resource cause = device().closed ? device() : owner().closed ? owner() : this;
+        Resource cause = device().closed ? device() : owner.closed ? owner : this;
         return new IllegalStateException("The " + what + " is closed"
                 + (cause == this ? "" : ", because its " + cause.what + " is"));
-    }
-
-    /** The resource that has the disposal. */
-    Resource owner() {
-        return disposal == null ? parent : this;
     }
 
     private Resource device() {
@@ -211,10 +209,13 @@ public final class Resource {
         return lifetime != null && lifetime.hasEnded();
     }
 
-    /** Refuses a resource that is closed or lives in another context. */
+    /**
+     * Refuses a resource that is closed or lives in another context, for a call that has checked {@code other}. It
+     * runs for each argument of a launch, and need not look at the device: that closes each part before freeing it.
+     */
     void requireUsableIn(Context other) {
-        requireOpen();
-        if (context != other) {
+        if (closed || owner.closed || context != other) {
+            requireOpen();
             throw new IllegalArgumentException("The " + what + " belongs to " + (context.ordinal() == other.ordinal()
                     ? "another context of this device"
                     : "device " + context.ordinal() + ", but is used on device " + other.ordinal()));
