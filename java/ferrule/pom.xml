@@ -51,25 +51,6 @@
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>native-library</id>
-            <phase>generate-resources</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <skip>${ferrule.natives.prebuilt}</skip>
-              <workingDirectory>${ferrule.root}</workingDirectory>
-              <executable>cargo</executable>
-              <commandlineArgs>xtask native ferrule</commandlineArgs>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
         <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
       <plugin>
@@ -85,6 +66,48 @@
             </manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>native-library</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${ferrule.natives.prebuilt}</skip>
+              <workingDirectory>${ferrule.root}</workingDirectory>
+              <executable>cargo</executable>
+              <commandlineArgs>xtask native ferrule</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Every start reads these, and inflating them would be a fifth of what loading costs. -->
+            <id>store-start-up-files</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <workingDirectory>${project.build.outputDirectory}</workingDirectory>
+              <executable>${java.home}/bin/jar</executable>
+              <arguments>
+                <argument>--update</argument>
+                <argument>--no-compress</argument>
+                <argument>--date=${project.build.outputTimestamp}</argument>
+                <argument>--file=${project.build.directory}/${project.build.finalName}.jar</argument>
+                <argument>ferrule/native</argument>
+                <argument>ferrule/internal/loader</argument>
+                <argument>ferrule/internal/core</argument>
+                <argument>ferrule/internal/driver/DriverNative.class</argument>
+                <argument>jcuda/driver/JCudaDriver.class</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
