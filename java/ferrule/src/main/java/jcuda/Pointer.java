@@ -52,32 +52,37 @@ public class Pointer extends NativePointerObject {
         this.pointers = pointers;
     }
 
+    /** With the buffer made before the pointer, the JIT stores it without the collector's barriers. */
+    private static Pointer over(Buffer buffer) {
+        return new Pointer(buffer, null);
+    }
+
     public static Pointer to(byte[] values) {
-        return new Pointer(ByteBuffer.wrap(values), null);
+        return over(ByteBuffer.wrap(values));
     }
 
     public static Pointer to(char[] values) {
-        return new Pointer(CharBuffer.wrap(values), null);
+        return over(CharBuffer.wrap(values));
     }
 
     public static Pointer to(short[] values) {
-        return new Pointer(ShortBuffer.wrap(values), null);
+        return over(ShortBuffer.wrap(values));
     }
 
     public static Pointer to(int[] values) {
-        return new Pointer(IntBuffer.wrap(values), null);
+        return over(IntBuffer.wrap(values));
     }
 
     public static Pointer to(float[] values) {
-        return new Pointer(FloatBuffer.wrap(values), null);
+        return over(FloatBuffer.wrap(values));
     }
 
     public static Pointer to(long[] values) {
-        return new Pointer(LongBuffer.wrap(values), null);
+        return over(LongBuffer.wrap(values));
     }
 
     public static Pointer to(double[] values) {
-        return new Pointer(DoubleBuffer.wrap(values), null);
+        return over(DoubleBuffer.wrap(values));
     }
 
     /**
