@@ -3,7 +3,7 @@
 
 pub mod boundary;
 mod callbacks;
-mod contexts;
+mod shortcuts;
 #[macro_use]
 mod entry;
 pub mod generated;

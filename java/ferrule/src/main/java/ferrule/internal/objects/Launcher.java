@@ -6,10 +6,10 @@ import static jcuda.driver.CUfunction_attribute.*;
 
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
-import ferrule.internal.driver.ContextNative;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.FunctionCalls;
 import ferrule.internal.driver.KernelSignature;
+import ferrule.internal.driver.ShortcutNative;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -102,7 +102,7 @@ public final class Launcher {
                 return;
             }
             if (!cooperative) {
-                check(ContextNative.launchIn(context.value, kernel, x, y, z, threadsX, threadsY, threadsZ,
+                check(ShortcutNative.launchIn(context.value, kernel, x, y, z, threadsX, threadsY, threadsZ,
                         sharedBytes, stream, table), "cuLaunchKernel");
                 return;
             }

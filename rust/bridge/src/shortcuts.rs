@@ -1,4 +1,4 @@
-//! The natives of `ferrule.internal.driver.ContextNative`: driver calls so frequent that one more crossing from Java,
+//! The natives of `ferrule.internal.driver.ShortcutNative`: driver calls so frequent that one more crossing from Java,
 //! or a slot for their result, would show.
 
 use std::ffi::c_void;
@@ -23,7 +23,10 @@ macro_rules! function {
 
 /// The current context, or the negated status of a failure.
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_ferrule_internal_driver_ContextNative_current(env: *mut JNIEnv, _: jclass) -> jlong {
+unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_currentContext(
+    env: *mut JNIEnv,
+    _: jclass,
+) -> jlong {
     let mut context = 0;
     // SAFETY: `env` is the calling thread's, and the output is a local.
     match unsafe { function!(env, c"cuCtxGetCurrent" as unsafe extern "system" fn(*mut usize) -> Status)(&mut context) }
@@ -33,9 +36,22 @@ unsafe extern "system" fn Java_ferrule_internal_driver_ContextNative_current(env
     }
 }
 
+/// The driver's version, or the negated status of a failure.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_driverVersion(
+    env: *mut JNIEnv,
+    _: jclass,
+) -> jlong {
+    let mut version = 0;
+    // SAFETY: `env` is the calling thread's, and the output is a local.
+    let status =
+        unsafe { function!(env, c"cuDriverGetVersion" as unsafe extern "system" fn(*mut u32) -> Status)(&mut version) };
+    if status == 0 { version.into() } else { -jlong::from(status) }
+}
+
 /// `cuLaunchKernel` between a push and a pop of `context`.
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_ferrule_internal_driver_ContextNative_launchIn(
+unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_launchIn(
     env: *mut JNIEnv,
     _: jclass,
     context: jlong,

@@ -1,12 +1,15 @@
 package ferrule.internal.driver;
 
-/** The entries of the bridge's {@code contexts} module. */
-public final class ContextNative {
-    private ContextNative() {
+/** The entries of the bridge's {@code shortcuts} module. */
+public final class ShortcutNative {
+    private ShortcutNative() {
     }
 
     /** The current context, or the negated status of a failure. No context lies at a negative address. */
-    static native long current();
+    static native long currentContext();
+
+    /** The driver's version, or the negated status of a failure. */
+    static native long driverVersion();
 
     /** Launches with {@code context} current, and leaves the thread as it was. */
     public static native int launchIn(long context, long kernel, int x, int y, int z, int threadsX, int threadsY,
