@@ -14,7 +14,8 @@ use super::host::Access;
 
 /// Pinning or releasing takes this long only if it waits for a collection, or runs the one that waited for it.
 const HELD_UP: Duration = Duration::from_micros(50);
-const ABSTINENCE: Duration = Duration::from_millis(100);
+/// Time for the thread that waited to try again. Not more, since any other pause of the JVM looks the same from here.
+const ABSTINENCE: Duration = Duration::from_millis(10);
 
 static ABSTAINING_SINCE: Mutex<Option<Instant>> = Mutex::new(None);
 
