@@ -1,7 +1,9 @@
 package ferrule.internal.core;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,6 +14,7 @@ public class Scratch {
     private static final int CELLS = 128;
 
     private final ByteBuffer main;
+    private final LongBuffer cells;
     private final long base;
     private final int capacity;
     private int used;
@@ -28,6 +31,8 @@ public class Scratch {
         this.main = buffer;
         this.base = buffer == null ? 0 : NativeMemory.addressOf(buffer);
         this.capacity = capacity;
+        this.cells = buffer == null ? null
+                : ((ByteBuffer) ((Buffer) buffer.duplicate()).position(capacity)).order(buffer.order()).asLongBuffer();
         for (int i = 0; buffer != null && i < CELLS; i++) {
             int entry = capacity + 8 * CELLS + i * Abi.WORD;
             if (Abi.WORD == 8) {
@@ -51,7 +56,7 @@ public class Scratch {
     }
 
     public final void putCell(int index, long value) {
-        main.putLong(capacity + 8 * index, value);
+        cells.put(index, value);
     }
 
     /** Returns aligned memory with any content. */
