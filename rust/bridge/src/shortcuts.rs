@@ -36,19 +36,6 @@ unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_currentCon
     }
 }
 
-/// The driver's version, or the negated status of a failure.
-#[unsafe(no_mangle)]
-unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_driverVersion(
-    env: *mut JNIEnv,
-    _: jclass,
-) -> jlong {
-    let mut version = 0;
-    // SAFETY: `env` is the calling thread's, and the output is a local.
-    let status =
-        unsafe { function!(env, c"cuDriverGetVersion" as unsafe extern "system" fn(*mut u32) -> Status)(&mut version) };
-    if status == 0 { version.into() } else { -jlong::from(status) }
-}
-
 /// `cuLaunchKernel` between a push and a pop of `context`.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_launchIn(

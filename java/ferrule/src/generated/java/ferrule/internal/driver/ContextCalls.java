@@ -146,7 +146,7 @@ public final class ContextCalls {
 
     public static int cuCtxGetCurrent(CUcontext pctx) {
         CudaLibrary.DRIVER.require();
-        return Queries.cuCtxGetCurrent(pctx);
+        return Contexts.cuCtxGetCurrent(pctx);
     }
 
     public static int cuCtxGetDevice(CUdevice device) {
