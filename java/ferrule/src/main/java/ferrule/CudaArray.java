@@ -29,6 +29,11 @@ public abstract class CudaArray<A> implements AutoCloseable {
         this.elementSize = Elements.size(type);
     }
 
+    /** Returns null for a kernel argument that is no array. */
+    static Memory memoryOf(Object argument) {
+        return argument instanceof CudaArray ? ((CudaArray<?>) argument).memory : null;
+    }
+
     /** Returns the number of elements. */
     public final long length() {
         return memory.bytes / elementSize;

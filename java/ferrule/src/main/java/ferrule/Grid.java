@@ -1,6 +1,7 @@
 package ferrule;
 
-import ferrule.internal.objects.Shape;
+import ferrule.internal.objects.Launcher;
+import ferrule.internal.objects.Queue;
 
 /**
  * The size of a launch. It is immutable: each method returns a new grid.
@@ -15,10 +16,42 @@ import ferrule.internal.objects.Shape;
  * one row, and otherwise in one row. A launch with an empty grid does nothing.
  */
 public final class Grid {
-    final Shape shape;
+    private static final int WARP = 32;
+    private static final int MOST_BLOCKS_IN_Y_OR_Z = 65535;
 
-    private Grid(Shape shape) {
-        this.shape = shape;
+    /** What the size counts. */
+    private enum Unit { BLOCKS, THREADS, RESIDENT }
+
+    // Plain fields and no inner object, so that the JIT need not allocate a grid that is built for one launch.
+    private final Unit unit;
+    private final long sizeX;
+    private final long sizeY;
+    private final long sizeZ;
+    /** 0 until given. */
+    private final int threadsX;
+    private final int threadsY;
+    private final int threadsZ;
+    private final int sharedBytes;
+    private final boolean cooperative;
+
+    private Grid(Unit unit, long sizeX, long sizeY, long sizeZ, int threadsX, int threadsY, int threadsZ,
+            int sharedBytes, boolean cooperative) {
+        this.unit = unit;
+        this.sizeX = sizeX;
+        this.sizeY = sizeY;
+        this.sizeZ = sizeZ;
+        this.threadsX = threadsX;
+        this.threadsY = threadsY;
+        this.threadsZ = threadsZ;
+        this.sharedBytes = sharedBytes;
+        this.cooperative = cooperative;
+    }
+
+    private static Grid of(Unit unit, long x, long y, long z) {
+        if ((x | y | z) < 0) {
+            throw new IllegalArgumentException("A grid cannot have the negative size " + text(x, y, z));
+        }
+        return new Grid(unit, x, y, z, 0, 0, 0, 0, false);
     }
 
     /** Returns a grid of at least {@code count} threads. The kernel must check its index against the count. */
@@ -33,7 +66,7 @@ public final class Grid {
 
     /** Returns a grid with a thread for each point of a box, and perhaps some beyond it. */
     public static Grid covering(long x, long y, long z) {
-        return new Grid(new Shape(Shape.Unit.THREADS, x, y, z));
+        return of(Unit.THREADS, x, y, z);
     }
 
     /** Returns a row of blocks. */
@@ -48,12 +81,12 @@ public final class Grid {
 
     /** Returns a box of blocks. */
     public static Grid blocks(int x, int y, int z) {
-        return new Grid(new Shape(Shape.Unit.BLOCKS, x, y, z));
+        return of(Unit.BLOCKS, x, y, z);
     }
 
     /** Returns a row of as many blocks as the GPU runs at once, for grid-stride loops and cooperative launches. */
     public static Grid resident() {
-        return new Grid(new Shape(Shape.Unit.RESIDENT, 1, 1, 1));
+        return of(Unit.RESIDENT, 1, 1, 1);
     }
 
     /** Makes each block a row of threads. */
@@ -68,22 +101,74 @@ public final class Grid {
 
     /** Makes each block a box of threads. */
     public Grid threads(int x, int y, int z) {
-        return new Grid(shape.withThreads(x, y, z));
+        if (x < 1 || y < 1 || z < 1) {
+            throw new IllegalArgumentException("A block cannot have " + text(x, y, z) + " threads");
+        }
+        return new Grid(unit, sizeX, sizeY, sizeZ, x, y, z, sharedBytes, cooperative);
     }
 
     /** Gives each block dynamic shared memory, up to all that the GPU has for one: more than 48 KiB just works. */
     public Grid sharedBytes(int bytes) {
-        return new Grid(shape.withSharedBytes(bytes));
+        Launcher.checkSharedBytes(bytes);
+        return new Grid(unit, sizeX, sizeY, sizeZ, threadsX, threadsY, threadsZ, bytes, cooperative);
     }
 
     /** Makes the launch cooperative, so that the kernel can synchronize the whole grid. */
     public Grid cooperative() {
-        return new Grid(shape.asCooperative());
+        return new Grid(unit, sizeX, sizeY, sizeZ, threadsX, threadsY, threadsZ, sharedBytes, true);
+    }
+
+    /** Settles what was left open for this kernel, and launches it. */
+    void launch(Launcher launcher, Queue queue, Object[] arguments) {
+        boolean covering = unit == Unit.THREADS;
+        int inX = threadsX;
+        int inY = threadsY;
+        int inZ = threadsZ;
+        if (inX == 0) {
+            int size = launcher.blockSize(sharedBytes);
+            inX = !covering || sizeY == 1 ? size : Math.min(size, WARP);
+            inY = size / inX;
+            inZ = 1;
+        } else if ((double) inX * inY * inZ > launcher.mostThreads) {
+            throw tooManyThreads(launcher, inX, inY, inZ);
+        }
+        long x = unit == Unit.RESIDENT ? launcher.residentBlocks(inX * inY * inZ, sharedBytes)
+                : covering ? blocksFor(sizeX, inX) : sizeX;
+        long y = covering ? blocksFor(sizeY, inY) : sizeY;
+        long z = covering ? blocksFor(sizeZ, inZ) : sizeZ;
+        requireWithinLimits(x, y, z);
+        launcher.launch(queue, (int) x, (int) y, (int) z, inX, inY, inZ, sharedBytes, cooperative, arguments,
+                CudaArray::memoryOf);
+    }
+
+    private static long blocksFor(long threads, int perBlock) {
+        return threads <= 1 ? threads : (threads - 1) / perBlock + 1;
+    }
+
+    private static IllegalArgumentException tooManyThreads(Launcher launcher, int x, int y, int z) {
+        return new IllegalArgumentException("Kernel " + launcher.name + " can have " + launcher.mostThreads
+                + " threads in a block, not " + text(x, y, z));
+    }
+
+    private static void requireWithinLimits(long x, long y, long z) {
+        if (x > Integer.MAX_VALUE || y > MOST_BLOCKS_IN_Y_OR_Z || z > MOST_BLOCKS_IN_Y_OR_Z) {
+            throw new IllegalArgumentException("The grid has " + text(x, y, z) + " blocks; CUDA's limit is "
+                    + text(Integer.MAX_VALUE, MOST_BLOCKS_IN_Y_OR_Z, MOST_BLOCKS_IN_Y_OR_Z));
+        }
+    }
+
+    private static String text(long x, long y, long z) {
+        return x + (y == 1 && z == 1 ? "" : " x " + y) + (z == 1 ? "" : " x " + z);
     }
 
     /** Returns text such as {@code Grid[64 blocks, 256 threads a block]}. */
     @Override
     public String toString() {
-        return "Grid[" + shape + "]";
+        String size = text(sizeX, sizeY, sizeZ);
+        return "Grid[" + (unit == Unit.RESIDENT ? "resident blocks" : unit == Unit.BLOCKS ? size + " blocks"
+                : "covering " + size)
+                + (threadsX == 0 ? "" : ", " + text(threadsX, threadsY, threadsZ) + " threads a block")
+                + (sharedBytes == 0 ? "" : ", " + sharedBytes + " shared bytes") + (cooperative ? ", cooperative" : "")
+                + "]";
     }
 }

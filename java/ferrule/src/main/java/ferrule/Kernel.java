@@ -1,7 +1,6 @@
 package ferrule;
 
 import ferrule.internal.objects.Launcher;
-import ferrule.internal.objects.Memory;
 import java.util.Objects;
 import jcuda.driver.CUfunction;
 
@@ -36,12 +35,8 @@ public final class Kernel {
      * @throws IllegalArgumentException if the arguments or the grid do not fit the kernel
      */
     public void launch(DeviceStream stream, Grid grid, Object... arguments) {
-        launcher.launch(Objects.requireNonNull(stream, "stream").queue, Objects.requireNonNull(grid, "grid").shape,
-                Objects.requireNonNull(arguments, "arguments"), Kernel::memoryOf);
-    }
-
-    private static Memory memoryOf(Object argument) {
-        return argument instanceof CudaArray ? ((CudaArray<?>) argument).memory : null;
+        Objects.requireNonNull(grid, "grid").launch(launcher, Objects.requireNonNull(stream, "stream").queue,
+                Objects.requireNonNull(arguments, "arguments"));
     }
 
     /** Returns the threads in a block that give the highest occupancy, with this much dynamic shared memory. */

@@ -18,15 +18,13 @@ import jcuda.driver.CUfunction;
 /** Launches one kernel. What a launch needs from the driver is asked for once. */
 public final class Launcher {
     private static final String LAUNCH = "Kernel.launch";
-    private static final int WARP = 32;
-    private static final int MOST_BLOCKS_IN_Y_OR_Z = 65535;
 
     public final Resource resource;
     public final String name;
+    public final int mostThreads;
 
     private final CUfunction function;
     private final Parameters parameters;
-    private final int mostThreads;
     private final int plainBlockSize;
     /** By dynamic shared bytes, of which a block has under 256 KiB. */
     private final Map<Integer, Integer> blockSizes = new ConcurrentHashMap<>();
@@ -51,45 +49,10 @@ public final class Launcher {
     }
 
     /** {@code memoryOf} gives an array argument's memory, and null for any other argument. */
-    public void launch(Queue queue, Shape shape, Object[] arguments, Function<Object, Memory> memoryOf) {
-        Capture.refuseStrayWork(queue.capture);
-        allowShared(shape.sharedBytes);
-        int threadsX = shape.threadsX;
-        int threadsY = shape.threadsY;
-        int threadsZ = shape.threadsZ;
-        if (threadsX == 0) {
-            int size = blockSize(shape.sharedBytes);
-            boolean flat = shape.unit != Shape.Unit.THREADS || shape.y == 1 || size < WARP;
-            threadsX = flat ? size : WARP;
-            threadsY = flat ? 1 : size / WARP;
-            threadsZ = 1;
-        } else if ((double) threadsX * threadsY * threadsZ > mostThreads) {
-            throw tooManyThreads(threadsX, threadsY, threadsZ);
-        }
-        boolean covering = shape.unit == Shape.Unit.THREADS;
-        long x = shape.unit == Shape.Unit.RESIDENT ? residentBlocks(threadsX * threadsY * threadsZ, shape.sharedBytes)
-                : covering ? blocksFor(shape.x, threadsX) : shape.x;
-        long y = covering ? blocksFor(shape.y, threadsY) : shape.y;
-        long z = covering ? blocksFor(shape.z, threadsZ) : shape.z;
-        requireWithinLimits(x, y, z);
-        submit(queue, (int) x, (int) y, (int) z, threadsX, threadsY, threadsZ, shape.sharedBytes, shape.cooperative,
-                arguments, memoryOf);
-    }
-
-    private IllegalArgumentException tooManyThreads(int x, int y, int z) {
-        return new IllegalArgumentException("Kernel " + name + " can have " + mostThreads + " threads in a block, not "
-                + Shape.text(x, y, z));
-    }
-
-    private static void requireWithinLimits(long x, long y, long z) {
-        if (x > Integer.MAX_VALUE || y > MOST_BLOCKS_IN_Y_OR_Z || z > MOST_BLOCKS_IN_Y_OR_Z) {
-            throw new IllegalArgumentException("The grid has " + Shape.text(x, y, z) + " blocks; CUDA's limit is "
-                    + Shape.text(Integer.MAX_VALUE, MOST_BLOCKS_IN_Y_OR_Z, MOST_BLOCKS_IN_Y_OR_Z));
-        }
-    }
-
-    private void submit(Queue queue, int x, int y, int z, int threadsX, int threadsY, int threadsZ, int sharedBytes,
+    public void launch(Queue queue, int x, int y, int z, int threadsX, int threadsY, int threadsZ, int sharedBytes,
             boolean cooperative, Object[] arguments, Function<Object, Memory> memoryOf) {
+        Capture.refuseStrayWork(queue.capture);
+        allowShared(sharedBytes);
         Context context = resource.context;
         int ticket = context.gate.enter();
         try (Frame frame = Frame.open(LAUNCH)) {
@@ -121,8 +84,11 @@ public final class Launcher {
         }
     }
 
-    private static long blocksFor(long threads, int perBlock) {
-        return threads <= 1 ? threads : (threads - 1) / perBlock + 1;
+    public static int checkSharedBytes(int bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("A block cannot have " + bytes + " bytes of shared memory");
+        }
+        return bytes;
     }
 
     public int blockSize(int sharedBytes) {
@@ -131,7 +97,7 @@ public final class Launcher {
         }
         Integer known = blockSizes.get(sharedBytes);
         if (known == null) {
-            allowShared(Shape.checkSharedBytes(sharedBytes));
+            allowShared(checkSharedBytes(sharedBytes));
             known = resource.call(() -> askBlockSize(sharedBytes));
             blockSizes.put(sharedBytes, known);
         }
@@ -139,7 +105,7 @@ public final class Launcher {
     }
 
     public int residentBlocks(int threads, int sharedBytes) {
-        long key = (long) threads << 32 | Shape.checkSharedBytes(sharedBytes);
+        long key = (long) threads << 32 | checkSharedBytes(sharedBytes);
         Integer known = residentBlocks.get(key);
         if (known == null) {
             if (threads < 1 || threads > mostThreads) {
