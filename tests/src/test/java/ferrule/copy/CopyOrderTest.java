@@ -10,7 +10,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
@@ -79,7 +78,7 @@ class CopyOrderTest {
     void aStagedUploadIsCompleteOnReturn(int size) {
         CUdeviceptr device = DeviceData.zeros(size);
         PinnedWindow window = new PinnedWindow(KIB);
-        CUstream unordered = nonBlockingStream();
+        CUstream unordered = TestDevice.nonBlockingStream();
         for (int round = 0; round < 10; round++) {
             byte[] sent = random(size, round);
             cuMemcpyHtoD(device, Pointer.to(sent), size);
@@ -93,12 +92,10 @@ class CopyOrderTest {
     void aNonBlockingStreamIsNotWaitedFor(int size) throws Exception {
         CUdeviceptr device = DeviceData.zeros(size);
         CUdeviceptr other = DeviceData.zeros(MIB);
-        Pointer pinned = new Pointer();
-        cuMemAllocHost(pinned, MIB);
-        Cleanup.afterTest(() -> cuMemFreeHost(pinned));
+        Pointer pinned = DeviceData.pinned(MIB);
         // The driver itself waits for everything before a process's first copy from the device.
         assertRoundTrip(device, 1, 0);
-        CUstream stream = nonBlockingStream();
+        CUstream stream = TestDevice.nonBlockingStream();
         Semaphore gate = new Semaphore(0);
         CompletableFuture<Boolean> openedInTime = new CompletableFuture<>();
         cuLaunchHostFunc(stream, unused -> openedInTime.complete(passes(gate)), null);
@@ -178,7 +175,7 @@ class CopyOrderTest {
         PinnedWindow window = new PinnedWindow(size);
         CUdeviceptr device = DeviceData.zeros(size);
         CUstream blocking = TestDevice.stream();
-        CUstream nonBlocking = nonBlockingStream();
+        CUstream nonBlocking = TestDevice.nonBlockingStream();
         // The kernel's stream and the copy's.
         CUstream[][] pairs = {{blocking, blocking}, {nonBlocking, nonBlocking}, {null, blocking}, {blocking, null}};
         for (int i = 0; i < pairs.length; i++) {
@@ -202,7 +199,7 @@ class CopyOrderTest {
     @Test
     void aCapturingStreamRefusesALargeArray() {
         CUdeviceptr device = DeviceData.zeros(MIB);
-        CUstream stream = nonBlockingStream();
+        CUstream stream = TestDevice.nonBlockingStream();
         cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
         CUgraph graph = new CUgraph();
         try {
@@ -218,13 +215,6 @@ class CopyOrderTest {
         CUfunction invert = Kernels.function(INVERT, "invert");
         cuLaunchHostFunc(stream, unused -> pause(), null);
         cuLaunchKernel(invert, 1, 1, 1, 1, 1, 1, 0, stream, Kernels.arguments(device, size), null);
-    }
-
-    private static CUstream nonBlockingStream() {
-        CUstream stream = new CUstream();
-        cuStreamCreate(stream, CU_STREAM_NON_BLOCKING);
-        Cleanup.afterTest(() -> cuStreamDestroy(stream));
-        return stream;
     }
 
     private static void pause() {

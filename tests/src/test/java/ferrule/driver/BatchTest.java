@@ -1,6 +1,6 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.intOf;
+import static ferrule.testing.Outputs.intOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUarray_format.*;
 import static jcuda.driver.CUmemLocationType.*;
@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import ferrule.testing.DeviceData;
+import ferrule.testing.Gate;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;

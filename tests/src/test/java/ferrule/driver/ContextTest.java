@@ -1,8 +1,8 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.intOf;
-import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUctx_flags.*;
 import static jcuda.driver.CUdevice_attribute.*;
@@ -20,6 +20,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
+import ferrule.testing.Gate;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;

@@ -40,7 +40,7 @@ class CopyTest {
                 Pointer.to(new byte[SIZE]), Pointer.to(new short[SIZE / 2]), Pointer.to(new char[SIZE / 2]),
                 Pointer.to(new int[SIZE / 4]), Pointer.to(new float[SIZE / 4]), Pointer.to(new long[SIZE / 8]),
                 Pointer.to(new double[SIZE / 8]), Pointer.to(IntBuffer.allocate(SIZE / 4)),
-                Pointer.to(ByteBuffer.allocateDirect(SIZE)), Fixtures.pinned(SIZE));
+                Pointer.to(ByteBuffer.allocateDirect(SIZE)), DeviceData.pinned(SIZE));
         for (Pointer whole : kinds) {
             // Odd offsets and lengths cut elements in two.
             Pointer host = whole.withByteOffset(3);

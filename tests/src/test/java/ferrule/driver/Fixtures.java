@@ -24,13 +24,6 @@ final class Fixtures {
     private Fixtures() {
     }
 
-    static Pointer pinned(long bytes) {
-        Pointer memory = new Pointer();
-        cuMemAllocHost(memory, bytes);
-        Cleanup.afterTest(() -> cuMemFreeHost(memory));
-        return memory;
-    }
-
     static CUdeviceptr managed(long bytes) {
         CUdeviceptr memory = new CUdeviceptr();
         cuMemAllocManaged(memory, bytes, CU_MEM_ATTACH_GLOBAL);

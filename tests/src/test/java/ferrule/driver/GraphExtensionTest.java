@@ -1,8 +1,8 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.intOf;
-import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUgraphConditionalNodeType.*;
 import static jcuda.driver.CUgraphDependencyType.*;

@@ -1,6 +1,6 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
+import static ferrule.testing.Outputs.filled;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUaccessProperty.*;
 import static jcuda.driver.CUgraphNodeType.*;
@@ -14,6 +14,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.DeviceData;
+import ferrule.testing.Garbage;
+import ferrule.testing.Gate;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;

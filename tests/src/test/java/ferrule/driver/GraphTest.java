@@ -1,7 +1,7 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.intOf;
-import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUgraphExecUpdateResult.*;
 import static jcuda.driver.CUgraphNodeType.*;

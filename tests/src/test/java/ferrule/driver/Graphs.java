@@ -1,7 +1,7 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.intOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
 import static jcuda.driver.CUmemorytype.*;
 import static jcuda.driver.JCudaDriver.*;
 

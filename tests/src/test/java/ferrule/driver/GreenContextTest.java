@@ -1,7 +1,7 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.longOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUdevResourceType.*;
 import static jcuda.driver.CUdevice_attribute.*;
@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
+import ferrule.testing.Gate;
 import ferrule.testing.Kernels;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;

@@ -1,6 +1,6 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.intOf;
+import static ferrule.testing.Outputs.intOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUlaunchAttributeID.*;
 import static jcuda.driver.CUresult.*;

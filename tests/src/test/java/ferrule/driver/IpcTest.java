@@ -1,6 +1,6 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
+import static ferrule.testing.Outputs.filled;
 import static jcuda.driver.CUevent_flags.*;
 import static jcuda.driver.CUipcMem_flags.*;
 import static jcuda.driver.JCudaDriver.*;

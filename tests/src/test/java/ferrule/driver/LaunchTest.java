@@ -1,6 +1,6 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
+import static ferrule.testing.Outputs.filled;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUlaunchAttributeID.*;
 import static jcuda.driver.CUresult.*;

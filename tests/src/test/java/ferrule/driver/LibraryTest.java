@@ -1,9 +1,9 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.intOf;
-import static ferrule.driver.Outputs.longOf;
-import static ferrule.driver.Outputs.stringOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
+import static ferrule.testing.Outputs.stringOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUfunc_cache.*;
 import static jcuda.driver.CUfunction_attribute.*;

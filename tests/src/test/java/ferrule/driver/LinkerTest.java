@@ -1,7 +1,7 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.longOf;
 import static jcuda.driver.CUjitInputType.*;
 import static jcuda.driver.CUjit_option.*;
 import static jcuda.driver.JCudaDriver.*;

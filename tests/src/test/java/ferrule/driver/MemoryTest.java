@@ -1,8 +1,8 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.intOf;
-import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUmemAttach_flags.*;
 import static jcuda.driver.CUmemLocationType.*;
@@ -104,7 +104,7 @@ class MemoryTest {
     @NeedsGpu("over 4 GiB of memory, which the simulator would take from the host")
     void windowsReachIntoAHostAllocationAbove2GiB() {
         long edge = 1L << 31;
-        Pointer host = Fixtures.pinned(edge + 4096);
+        Pointer host = DeviceData.pinned(edge + 4096);
         CUdeviceptr device = DeviceData.zeros(edge + 4096);
         host.getByteBuffer(edge - 4, 8).putInt(11).putInt(22);
 

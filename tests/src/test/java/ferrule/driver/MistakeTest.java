@@ -1,13 +1,11 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
 import static jcuda.driver.CUarray_format.*;
 import static jcuda.driver.CUmemAllocationHandleType.*;
 import static jcuda.driver.CUmemAllocationType.*;
 import static jcuda.driver.CUpointer_attribute.*;
 import static jcuda.driver.CUresult.*;
 import static jcuda.driver.JCudaDriver.*;
-import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -17,18 +15,15 @@ import ferrule.testing.ChildJvm;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
 import ferrule.testing.NeedsGpu;
-import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUDA_ARRAY3D_DESCRIPTOR;
 import jcuda.driver.CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS;
 import jcuda.driver.CUDA_EXT_SEM_WAIT_NODE_PARAMS;
 import jcuda.driver.CUarray;
-import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevResource;
 import jcuda.driver.CUdevResourceDesc;
 import jcuda.driver.CUdeviceptr;
@@ -46,7 +41,6 @@ import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.function.Executable;
 
 /** Mistakes that crash a C program give exceptions. */
 @WithContext
@@ -85,25 +79,6 @@ class MistakeTest {
                 array -> Fixtures.read(array, 2, 2));
         assertEnds(new CUmipmappedArray(), mipmap -> cuMipmappedArrayCreate(mipmap, shape, 1),
                 JCudaDriver::cuMipmappedArrayDestroy, mipmap -> Fixtures.level(mipmap, 0));
-    }
-
-    @Test
-    void whatAContextOwnedEndsWithIt() {
-        CUcontext context = filled(new CUcontext(), created -> cuCtxCreate(created, 0, TestDevice.device()));
-        CUcontext alias = filled(new CUcontext(), JCudaDriver::cuCtxGetCurrent);
-        CUstream stream = filled(new CUstream(), created -> cuStreamCreate(created, 0));
-        CUfunction count = Kernels.function(
-                filled(new CUmodule(), module -> cuModuleLoadData(module, Samples.ptx())), "count");
-        Pointer host = filled(new Pointer(), pinned -> cuMemAllocHost(pinned, 8));
-
-        cuCtxDestroy(context);
-
-        assertAll(Stream.<Executable>of(
-                () -> cuCtxSetCurrent(alias),
-                () -> cuStreamSynchronize(stream),
-                () -> Kernels.run(count, 1, 1),
-                () -> cuMemcpyHtoD(DeviceData.zeros(8), host, 8),
-                host::getByteBuffer).map(use -> () -> assertThrows(IllegalStateException.class, use)));
     }
 
     @Test

@@ -1,8 +1,8 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.intOf;
-import static ferrule.driver.Outputs.longOf;
-import static ferrule.driver.Outputs.stringOf;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
+import static ferrule.testing.Outputs.stringOf;
 import static jcuda.nvrtc.JNvrtc.*;
 import static jcuda.nvrtc.nvrtcResult.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;

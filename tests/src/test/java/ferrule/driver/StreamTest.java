@@ -1,8 +1,8 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.intOf;
-import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUaccessProperty.*;
 import static jcuda.driver.CUevent_record_flags.*;
@@ -21,6 +21,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
+import ferrule.testing.Garbage;
+import ferrule.testing.Gate;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
@@ -101,7 +103,7 @@ class StreamTest {
         CUstream follower = TestDevice.stream();
         CUevent written = TestDevice.event();
         CUdeviceptr data = DeviceData.zeros(Sizeof.INT);
-        Pointer result = Fixtures.pinned(Sizeof.INT);
+        Pointer result = DeviceData.pinned(Sizeof.INT);
         Gate gate = new Gate(stream);
         cuMemsetD32Async(data, 42, 1, stream);
         cuEventRecord(written, stream);

@@ -1,6 +1,6 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
+import static ferrule.testing.Outputs.filled;
 import static jcuda.driver.CUaddress_mode.*;
 import static jcuda.driver.CUarray_format.*;
 import static jcuda.driver.CUfilter_mode.*;

@@ -1,8 +1,8 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
-import static ferrule.driver.Outputs.intOf;
-import static ferrule.driver.Outputs.longOf;
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
 import static jcuda.driver.CUaddress_mode.*;
 import static jcuda.driver.CUarray_format.*;
 import static jcuda.driver.CUfilter_mode.*;

@@ -1,6 +1,6 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.intOf;
+import static ferrule.testing.Outputs.intOf;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUcoredumpSettings.*;
 import static jcuda.driver.CUdriverProcAddressQueryResult.*;
@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.ChildJvm;
 import ferrule.testing.DeviceData;
+import ferrule.testing.Garbage;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;

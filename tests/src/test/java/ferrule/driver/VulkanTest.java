@@ -1,6 +1,6 @@
 package ferrule.driver;
 
-import static ferrule.driver.Outputs.filled;
+import static ferrule.testing.Outputs.filled;
 import static ferrule.testing.Statuses.assertFails;
 import static jcuda.driver.CUarray_format.*;
 import static jcuda.driver.CUexternalMemoryHandleType.*;

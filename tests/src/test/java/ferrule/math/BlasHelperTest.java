@@ -13,7 +13,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
 import ferrule.testing.NeedsGpu;
@@ -133,9 +132,7 @@ class BlasHelperTest {
 
     @Test
     void pinnedMemoryAndDirectBuffersServeInEitherMode() {
-        Pointer pinned = new Pointer();
-        cuMemAllocHost(pinned, 8);
-        Cleanup.afterTest(() -> cuMemFreeHost(pinned));
+        Pointer pinned = DeviceData.pinned(8);
         ByteBuffer direct = ByteBuffer.allocateDirect(4).order(ByteOrder.nativeOrder());
         CUdeviceptr x = DeviceData.upload(new float[] {3, -4});
         for (int mode : new int[] {CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE}) {

@@ -4,10 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.Cleanup;
+import ferrule.testing.TestDevice;
 import java.util.Arrays;
-import jcuda.driver.CUstream;
-import jcuda.driver.CUstream_flags;
-import jcuda.driver.JCudaDriver;
 import jcuda.jcublas.JCublas;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
@@ -43,10 +41,7 @@ final class MathFixtures {
 
     /** One that does not wait for the default stream. */
     static cudaStream_t stream() {
-        CUstream stream = new CUstream();
-        JCudaDriver.cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING);
-        Cleanup.afterTest(() -> JCudaDriver.cuStreamDestroy(stream));
-        return new cudaStream_t(stream);
+        return new cudaStream_t(TestDevice.nonBlockingStream());
     }
 
     /** Calls a function of {@link JCublas2} whose name holds a precision. */

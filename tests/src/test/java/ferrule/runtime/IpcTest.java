@@ -1,5 +1,6 @@
 package ferrule.runtime;
 
+import static ferrule.testing.Outputs.filled;
 import static jcuda.runtime.JCuda.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 

@@ -1,5 +1,7 @@
 package ferrule.runtime;
 
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.longOf;
 import static jcuda.nvptxcompiler.JNvPTXCompiler.*;
 import static jcuda.nvptxcompiler.nvPTXCompileResult.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -119,7 +121,7 @@ class PtxCompilerTest {
     }
 
     private static byte[] output(Consumer<long[]> size, Consumer<byte[]> content) {
-        return RuntimeFixture.filled(new byte[(int) RuntimeFixture.longOf(size)], content);
+        return filled(new byte[(int) longOf(size)], content);
     }
 
     private byte[] cubin() {

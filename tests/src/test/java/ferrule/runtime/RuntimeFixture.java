@@ -1,5 +1,6 @@
 package ferrule.runtime;
 
+import static ferrule.testing.Outputs.filled;
 import static jcuda.runtime.JCuda.*;
 import static jcuda.runtime.cudaMemcpyKind.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -7,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
-import java.util.function.Consumer;
 import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.driver.JCudaDriver;
@@ -43,23 +43,6 @@ abstract class RuntimeFixture {
     static void resetDevice() {
         cudaDeviceReset();
         JCudaDriver.cuCtxSetCurrent(null);
-    }
-
-    static int intOf(Consumer<int[]> call) {
-        int[] result = {-77};
-        call.accept(result);
-        return result[0];
-    }
-
-    static long longOf(Consumer<long[]> call) {
-        long[] result = {-77};
-        call.accept(result);
-        return result[0];
-    }
-
-    static <T> T filled(T output, Consumer<T> call) {
-        call.accept(output);
-        return output;
     }
 
     static int[] counting(int count) {

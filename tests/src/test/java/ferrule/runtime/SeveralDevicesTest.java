@@ -1,5 +1,7 @@
 package ferrule.runtime;
 
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
 import static jcuda.driver.JCudaDriver.*;
 import static jcuda.runtime.JCuda.*;
 import static jcuda.runtime.cudaError.*;
@@ -55,8 +57,8 @@ class SeveralDevicesTest {
     }
 
     private static void onPlatformThreads() throws Exception {
-        assertEquals(12000, RuntimeFixture.intOf(JCuda::cudaDriverGetVersion));
-        assertEquals(32, RuntimeFixture.filled(new cudaDeviceProp(), it -> cudaGetDeviceProperties(it, 1)).warpSize);
+        assertEquals(12000, intOf(JCuda::cudaDriverGetVersion));
+        assertEquals(32, filled(new cudaDeviceProp(), it -> cudaGetDeviceProperties(it, 1)).warpSize);
         Pointer onFirst = RuntimeFixture.upload(11);
         cudaSetDevice(1);
         assertWorksOn(1);
@@ -67,8 +69,8 @@ class SeveralDevicesTest {
         });
 
         Pointer onSecond = RuntimeFixture.upload(0);
-        assertEquals(1, RuntimeFixture.intOf(it -> cudaDeviceCanAccessPeer(it, 1, 0)));
-        assertEquals(1, RuntimeFixture.intOf(
+        assertEquals(1, intOf(it -> cudaDeviceCanAccessPeer(it, 1, 0)));
+        assertEquals(1, intOf(
                 it -> cudaDeviceGetP2PAttribute(it, cudaDeviceP2PAttr.cudaDevP2PAttrAccessSupported, 1, 0)));
         cudaDeviceEnablePeerAccess(0, 0);
         RuntimeFixture.assertFails(cudaErrorPeerAccessAlreadyEnabled, () -> cudaDeviceEnablePeerAccess(0, 0));
@@ -84,8 +86,8 @@ class SeveralDevicesTest {
 
     private static void onVirtualThreads() throws Exception {
         cuInit(0);
-        CUdevice second = RuntimeFixture.filled(new CUdevice(), it -> cuDeviceGet(it, 1));
-        CUcontext own = RuntimeFixture.filled(new CUcontext(), it -> cuCtxCreate(it, 0, second));
+        CUdevice second = filled(new CUdevice(), it -> cuDeviceGet(it, 1));
+        CUcontext own = filled(new CUcontext(), it -> cuCtxCreate(it, 0, second));
         ExecutorService threads =
                 (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
         List<Future<?>> results = new ArrayList<>();
@@ -100,7 +102,7 @@ class SeveralDevicesTest {
                 for (int step = 0; step < 3; step++) {
                     Thread.sleep(1);
                     assertWorksOn(Math.min(way, 1));
-                    assertEquals(way == 2, own.equals(RuntimeFixture.filled(new CUcontext(),
+                    assertEquals(way == 2, own.equals(filled(new CUcontext(),
                             it -> cuStreamGetCtx(new CUstream(RuntimeFixture.stream()), it))));
                 }
                 return null;
@@ -113,9 +115,9 @@ class SeveralDevicesTest {
 
     private static void assertWorksOn(int device) {
         Pointer memory = RuntimeFixture.upload(1);
-        assertEquals(device, RuntimeFixture.intOf(JCuda::cudaGetDevice));
+        assertEquals(device, intOf(JCuda::cudaGetDevice));
         assertEquals(device,
-                RuntimeFixture.filled(new cudaPointerAttributes(), it -> cudaPointerGetAttributes(it, memory)).device);
+                filled(new cudaPointerAttributes(), it -> cudaPointerGetAttributes(it, memory)).device);
         cudaFree(memory);
     }
 }

@@ -1,5 +1,8 @@
 package ferrule.runtime;
 
+import static ferrule.testing.Outputs.filled;
+import static ferrule.testing.Outputs.intOf;
+import static ferrule.testing.Outputs.longOf;
 import static jcuda.runtime.JCuda.*;
 import static jcuda.runtime.cudaError.*;
 import static jcuda.runtime.cudaMemcpyKind.*;

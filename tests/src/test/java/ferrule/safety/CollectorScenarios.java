@@ -4,9 +4,9 @@ import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
-import static org.junit.jupiter.api.Assertions.assertNull;
 
 import ferrule.testing.DeviceData;
+import ferrule.testing.Garbage;
 import ferrule.testing.TestDevice;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
@@ -77,7 +77,7 @@ final class CollectorScenarios {
         gate.release();
         cuStreamSynchronize(stream);
         assertArrayEquals(DATA, DeviceData.bytes(device, BYTES));
-        assertReleased(buffer);
+        Garbage.assertCollected(buffer);
     }
 
     private static void bufferThatIsDroppedWhileRegistered() throws InterruptedException {
@@ -86,7 +86,7 @@ final class CollectorScenarios {
         assertKept(buffer);
         assertArrayEquals(DATA, DeviceData.bytes(address, BYTES));
         cuMemHostUnregister(Pointer.to((ByteBuffer) buffer.get()));
-        assertReleased(buffer);
+        Garbage.assertCollected(buffer);
     }
 
     private static void graphThatOutlivesItsBufferAndCallback() throws InterruptedException {
@@ -118,8 +118,8 @@ final class CollectorScenarios {
         cuStreamSynchronize(stream);
         assertEquals(2, runs.get());
         assertArrayEquals(DATA, DeviceData.bytes(device, BYTES));
-        assertReleased(buffer);
-        assertReleased(userData);
+        Garbage.assertCollected(buffer);
+        Garbage.assertCollected(userData);
     }
 
     private static Semaphore block(CUstream stream) {
@@ -153,13 +153,5 @@ final class CollectorScenarios {
             Thread.sleep(5);
         }
         assertNotNull(reference.get(), "collected while CUDA could still use it");
-    }
-
-    private static void assertReleased(WeakReference<Object> reference) throws InterruptedException {
-        for (int i = 0; i < 500 && reference.get() != null; i++) {
-            Thread.sleep(10);
-            System.gc();
-        }
-        assertNull(reference.get(), "still held after CUDA was done with it");
     }
 }

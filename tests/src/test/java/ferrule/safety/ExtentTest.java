@@ -33,7 +33,7 @@ class ExtentTest {
     @Test
     void everyKindOfHostMemoryHasAnEnd() {
         CUdeviceptr device = DeviceData.zeros(4096);
-        Pointer[] kinds = {Pointer.to(new float[16]), Pointer.to(ByteBuffer.allocateDirect(64)), Refusals.pinned(64),
+        Pointer[] kinds = {Pointer.to(new float[16]), Pointer.to(ByteBuffer.allocateDirect(64)), DeviceData.pinned(64),
             Pointer.to(ByteBuffer.allocateDirect(64).asIntBuffer()), Pointer.to(new byte[70]).withByteOffset(6)};
         for (Pointer host : kinds) {
             assertWrong(() -> cuMemcpyDtoH(host, device, 65), "cuMemcpyDtoH: dstHost", "needs 65 bytes", "has 64");

@@ -105,7 +105,7 @@ class PointerTest {
     @Test
     void viewsCountFromTheStartOfTheMemory() {
         byte[] array = {0, 1, 2, 3, 4, 5, 6, 7};
-        Pointer pinned = Refusals.pinned(8);
+        Pointer pinned = DeviceData.pinned(8);
         pinned.getByteBuffer().put(array);
         for (Pointer pointer : new Pointer[] {pinned, Pointer.to(array),
                 Pointer.to(ByteBuffer.allocateDirect(8).put(array))}) {

@@ -1,11 +1,8 @@
 package ferrule.safety;
 
-import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.testing.Cleanup;
-import jcuda.Pointer;
 import org.junit.jupiter.api.function.Executable;
 
 /** Assertions on what a mistake throws. */
@@ -28,12 +25,5 @@ final class Refusals {
 
     static void assertStale(Executable call, String... parts) {
         assertRefused(IllegalStateException.class, call, parts);
-    }
-
-    static Pointer pinned(long bytes) {
-        Pointer memory = new Pointer();
-        cuMemAllocHost(memory, bytes);
-        Cleanup.afterTest(() -> cuMemFreeHost(memory));
-        return memory;
     }
 }

@@ -98,11 +98,19 @@ class StaleHandleTest {
         cuCtxGetCurrent(found);
         CUevent event = new CUevent();
         cuEventCreate(event, 0);
+        CUstream stream = new CUstream();
+        cuStreamCreate(stream, 0);
+        CUmodule module = new CUmodule();
+        cuModuleLoadData(module, Kernels.ptx(SOURCE));
+        CUfunction kernel = Kernels.function(module, "one");
         Pointer pinned = new Pointer();
         cuMemAllocHost(pinned, 8);
         cuCtxDestroy(context);
         assertStale(() -> cuCtxSetCurrent(found), "cuCtxSetCurrent: ctx was destroyed by cuCtxDestroy");
         assertStale(() -> cuEventQuery(event), "cuEventQuery: hEvent", "by cuCtxDestroy");
+        assertStale(() -> cuStreamSynchronize(stream), "cuStreamSynchronize: hStream", "by cuCtxDestroy");
+        assertStale(() -> Kernels.run(kernel, 1, 1, 0L), "cuLaunchKernel: f", "by cuCtxDestroy");
+        assertStale(() -> cuMemcpyHtoD(DeviceData.zeros(8), pinned, 8), "cuMemcpyHtoD: srcHost", "by cuCtxDestroy");
         assertStale(pinned::getByteBuffer, "Pointer.getByteBuffer: ", "by cuCtxDestroy");
         assertEquals(0, cuStreamSynchronize(survivor));
     }

@@ -4,6 +4,7 @@ import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.ChildJvm;
+import ferrule.testing.Gate;
 import ferrule.testing.HostOnly;
 import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
@@ -92,14 +93,14 @@ class FaultTest {
             Kernels.run(kernel, 1, 32, memory);
 
             CountDownLatch calledBack = new CountDownLatch(1);
-            CountDownLatch gate = Scene.gate(stream);
+            Gate gate = new Gate(stream);
             cuLaunchKernel(kernel, 2, 1, 1, 32, 1, 1, 0, stream, Kernels.arguments(memory), null);
             cuLaunchHostFunc(stream, unused -> hostFunctionRan = true, null);
             cuStreamAddCallback(stream, (in, status, unused) -> {
                 callbackStatus = status;
                 calledBack.countDown();
             }, null, 0);
-            gate.countDown();
+            gate.open();
 
             System.out.println("synchronize: " + Scene.statusOf(() -> cuStreamSynchronize(stream)));
             calledBack.await(10, TimeUnit.SECONDS);

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
+import ferrule.testing.Gate;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
 import java.nio.ByteBuffer;
@@ -17,7 +18,6 @@ import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import jcuda.CudaException;
 import jcuda.Pointer;
@@ -42,7 +42,7 @@ class OrderingTest {
     @Test
     void workRunsLaterAndInOrder() {
         List<Integer> seen = new CopyOnWriteArrayList<>();
-        CountDownLatch gate = Scene.gate(scene.stream);
+        Gate gate = new Gate(scene.stream);
         for (int digit = 1; digit <= 3; digit++) {
             scene.append(digit, scene.stream);
             cuMemcpyDtoHAsync(scene.pinned, scene.memory, 4, scene.stream);
@@ -50,24 +50,24 @@ class OrderingTest {
         }
         assertTrue(isBusy(scene.stream));
         assertEquals(0, pinned.get(0));
-        gate.countDown();
+        gate.open();
         cuStreamSynchronize(scene.stream);
         assertEquals(Arrays.asList(1, 12, 123), seen);
     }
 
     @Test
     void aBlockedStreamHoldsUpNoOther() {
-        CountDownLatch gate = Scene.gate(scene.stream);
+        Gate gate = new Gate(scene.stream);
         scene.append(1, scene.stream);
         scene.append(2, scene.otherStream);
         cuStreamSynchronize(scene.otherStream);
-        gate.countDown();
+        gate.open();
         assertEquals(21, scene.digits());
     }
 
     @Test
     void theDefaultStreamOrdersBlockingStreamsOnly() {
-        CountDownLatch gate = Scene.gate(scene.stream);
+        Gate gate = new Gate(scene.stream);
         scene.append(1, scene.stream);
         assertTrue(isBusy(null));
         scene.append(2, null);
@@ -75,24 +75,24 @@ class OrderingTest {
         scene.append(4, scene.nonBlocking);
         cuStreamSynchronize(scene.nonBlocking);
         assertTrue(isBusy(scene.otherStream));
-        gate.countDown();
+        gate.open();
         assertEquals(4123, scene.digits());
     }
 
     @Test
     void thePerThreadStreamIsOrderedWithTheDefaultStreamButNotWithOthers() {
-        CountDownLatch gate = Scene.gate(CU_STREAM_PER_THREAD);
+        Gate gate = new Gate(CU_STREAM_PER_THREAD);
         scene.append(1, CU_STREAM_PER_THREAD);
         scene.append(2, scene.stream);
         cuStreamSynchronize(scene.stream);
         scene.append(3, CU_STREAM_LEGACY);
-        gate.countDown();
+        gate.open();
         assertEquals(213, scene.digits());
     }
 
     @Test
     void aWaitIsForTheRecordThatCameBeforeIt() {
-        CountDownLatch gate = Scene.gate(scene.stream);
+        Gate gate = new Gate(scene.stream);
         scene.append(1, scene.stream);
         cuEventRecord(scene.event, scene.stream);
         cuStreamWaitEvent(scene.nonBlocking, scene.event, 0);
@@ -100,7 +100,7 @@ class OrderingTest {
         cuEventRecord(scene.event, scene.otherStream);
         cuEventSynchronize(scene.event);
         assertTrue(isBusy(scene.nonBlocking));
-        gate.countDown();
+        gate.open();
         cuStreamSynchronize(scene.nonBlocking);
         assertEquals(12, scene.digits());
     }
@@ -109,23 +109,23 @@ class OrderingTest {
     void pinnedMemoryIsReadWhenTheCopyRunsAndPageableMemoryWhenItIsCalled() {
         ByteBuffer pageable = ByteBuffer.allocateDirect(4).order(ByteOrder.nativeOrder()).putInt(0, 1);
         pinned.put(0, 1);
-        CountDownLatch gate = Scene.gate(scene.stream);
+        Gate gate = new Gate(scene.stream);
         cuMemcpyHtoDAsync(scene.memory, scene.pinned, 4, scene.stream);
         cuMemcpyHtoDAsync(scene.otherMemory, Pointer.to(pageable), 4, scene.stream);
         pinned.put(0, 2);
         pageable.putInt(0, 2);
-        gate.countDown();
+        gate.open();
         assertEquals(2, scene.digits());
         assertEquals(1, DeviceData.ints(scene.otherMemory, 1)[0]);
     }
 
     @Test
     void memsetsAndCopiesWithinTheDeviceDoNotBlock() {
-        CountDownLatch gate = Scene.gate(scene.stream);
+        Gate gate = new Gate(scene.stream);
         cuMemsetD32(scene.otherMemory, 5, 1);
         cuMemcpyDtoD(scene.memory, scene.otherMemory, 4);
         assertTrue(isBusy(scene.stream));
-        gate.countDown();
+        gate.open();
         assertEquals(5, scene.digits());
         assertFalse(isBusy(scene.stream));
     }
@@ -134,10 +134,10 @@ class OrderingTest {
     void aDestroyedStreamFinishesItsWork() {
         CUstream stream = new CUstream();
         cuStreamCreate(stream, 0);
-        CountDownLatch gate = Scene.gate(stream);
+        Gate gate = new Gate(stream);
         scene.append(7, stream);
         cuStreamDestroy(stream);
-        gate.countDown();
+        gate.open();
         assertEquals(7, scene.digits());
     }
 
@@ -146,12 +146,12 @@ class OrderingTest {
         CUcontext other = new CUcontext();
         cuCtxCreate(other, 0, TestDevice.device());
         Cleanup.afterTest(() -> cuCtxDestroy(other));
-        CountDownLatch gate = Scene.gate(scene.stream);
+        Gate gate = new Gate(scene.stream);
         cuLaunchHostFunc(null, String::valueOf, null);
         cuCtxSynchronize();
         cuCtxPopCurrent(new CUcontext());
         assertTrue(isBusy(scene.stream));
-        gate.countDown();
+        gate.open();
     }
 
     @Test

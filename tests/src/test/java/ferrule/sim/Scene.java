@@ -2,12 +2,9 @@ package ferrule.sim;
 
 import static jcuda.driver.JCudaDriver.*;
 
-import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
@@ -16,7 +13,6 @@ import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
-import jcuda.driver.CUstream_flags;
 
 /** Valid things of each kind for a test to use or misuse. They are released after the test. */
 final class Scene {
@@ -44,18 +40,14 @@ final class Scene {
     final CUfunction nothing = Kernels.function(module, "nothing");
     final CUdeviceptr memory = DeviceData.zeros(BYTES);
     final CUdeviceptr otherMemory = DeviceData.zeros(BYTES);
-    final Pointer pinned = new Pointer();
+    final Pointer pinned = DeviceData.pinned(BYTES);
     final CUstream stream = TestDevice.stream();
     final CUstream otherStream = TestDevice.stream();
-    final CUstream nonBlocking = new CUstream();
+    final CUstream nonBlocking = TestDevice.nonBlockingStream();
     final CUevent event = TestDevice.event();
     final CUevent otherEvent = TestDevice.event();
 
     Scene() {
-        cuMemAllocHost(pinned, BYTES);
-        Cleanup.afterTest(() -> cuMemFreeHost(pinned));
-        cuStreamCreate(nonBlocking, CUstream_flags.CU_STREAM_NON_BLOCKING);
-        Cleanup.afterTest(() -> cuStreamDestroy(nonBlocking));
         // A GPU loads a kernel at its first launch, and may wait for the whole device to do so.
         append(0, stream);
         cuCtxSynchronize();
@@ -68,23 +60,6 @@ final class Scene {
     /** What has been appended, read in the default stream. */
     int digits() {
         return DeviceData.ints(memory, 1)[0];
-    }
-
-    /** Holds a stream back until the latch is counted down. */
-    static CountDownLatch gate(CUstream stream) {
-        CountDownLatch open = new CountDownLatch(1);
-        cuLaunchHostFunc(stream, unused -> await(open), null);
-        Cleanup.afterTest(open::countDown);
-        return open;
-    }
-
-    /** The limit turns a call that wrongly waits for a gate into a failure, not a hang. */
-    private static void await(CountDownLatch latch) {
-        try {
-            latch.await(20, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
     }
 
     /** The name of the status that a call throws, without its common prefix, or {@code SUCCESS}. */

@@ -7,7 +7,7 @@ import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUdeviceptr;
 
-/** Device memory for tests under {@link WithContext}. Allocations are freed after the test. */
+/** Device and pinned memory for tests under {@link WithContext}. Allocations are freed after the test. */
 public final class DeviceData {
     private DeviceData() {
     }
@@ -16,6 +16,14 @@ public final class DeviceData {
         CUdeviceptr memory = allocate(bytes);
         cuMemsetD8(memory, (byte) 0, bytes);
         cuCtxSynchronize();
+        return memory;
+    }
+
+    /** Page-locked host memory, whose content is undefined. */
+    public static Pointer pinned(long bytes) {
+        Pointer memory = new Pointer();
+        cuMemAllocHost(memory, bytes);
+        Cleanup.afterTest(() -> cuMemFreeHost(memory));
         return memory;
     }
 

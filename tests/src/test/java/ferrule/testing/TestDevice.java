@@ -6,6 +6,7 @@ import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUstream;
+import jcuda.driver.CUstream_flags;
 
 /** The device that the suite runs on. All but {@link #isGpu()} is for tests under {@link WithContext}. */
 public final class TestDevice {
@@ -44,8 +45,17 @@ public final class TestDevice {
 
     /** A new stream, destroyed after the test. */
     public static CUstream stream() {
+        return stream(CUstream_flags.CU_STREAM_DEFAULT);
+    }
+
+    /** The same, but not ordered with the default stream. */
+    public static CUstream nonBlockingStream() {
+        return stream(CUstream_flags.CU_STREAM_NON_BLOCKING);
+    }
+
+    private static CUstream stream(int flags) {
         CUstream stream = new CUstream();
-        cuStreamCreate(stream, 0);
+        cuStreamCreate(stream, flags);
         Cleanup.afterTest(() -> cuStreamDestroy(stream));
         return stream;
     }

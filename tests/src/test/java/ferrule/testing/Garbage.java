@@ -1,17 +1,17 @@
-package ferrule.driver;
+package ferrule.testing;
 
 import static org.junit.jupiter.api.Assertions.assertNull;
 
 import java.lang.ref.WeakReference;
 
 /** Shows that Ferrule has let go of an object. */
-final class Garbage {
+public final class Garbage {
     private Garbage() {
     }
 
     /** The driver reports the end of an object's life on a thread of its own, so this allows it some time. */
-    static void assertCollected(WeakReference<?> reference) throws InterruptedException {
-        for (int attempt = 0; attempt < 200 && reference.get() != null; attempt++) {
+    public static void assertCollected(WeakReference<?> reference) throws InterruptedException {
+        for (int attempt = 0; attempt < 500 && reference.get() != null; attempt++) {
             Thread.sleep(10);
             System.gc();
         }

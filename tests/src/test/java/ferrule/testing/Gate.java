@@ -1,22 +1,21 @@
-package ferrule.driver;
+package ferrule.testing;
 
 import static jcuda.driver.JCudaDriver.*;
 
-import ferrule.testing.Cleanup;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import jcuda.driver.CUstream;
 
 /** Holds a stream back until it is opened, so that a test can see work that has not run yet. */
-final class Gate {
+public final class Gate {
     private final CountDownLatch open = new CountDownLatch(1);
 
-    Gate(CUstream stream) {
+    public Gate(CUstream stream) {
         cuLaunchHostFunc(stream, unused -> await(), null);
         Cleanup.afterTest(this::open);
     }
 
-    void open() {
+    public void open() {
         open.countDown();
     }
 

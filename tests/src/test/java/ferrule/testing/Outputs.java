@@ -1,4 +1,4 @@
-package ferrule.driver;
+package ferrule.testing;
 
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
@@ -6,27 +6,27 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import java.util.function.Consumer;
 
 /** Turns a call with one output array into an expression. Outputs start at a value that no test expects. */
-final class Outputs {
+public final class Outputs {
     private static final int UNWRITTEN = -12345;
 
     private Outputs() {
     }
 
-    static int intOf(Consumer<int[]> call) {
+    public static int intOf(Consumer<int[]> call) {
         int[] value = {UNWRITTEN};
         call.accept(value);
         assertNotEquals(UNWRITTEN, value[0], "the output was not written");
         return value[0];
     }
 
-    static long longOf(Consumer<long[]> call) {
+    public static long longOf(Consumer<long[]> call) {
         long[] value = {UNWRITTEN};
         call.accept(value);
         assertNotEquals(UNWRITTEN, value[0], "the output was not written");
         return value[0];
     }
 
-    static String stringOf(Consumer<String[]> call) {
+    public static String stringOf(Consumer<String[]> call) {
         String[] value = new String[1];
         call.accept(value);
         assertNotNull(value[0], "the output was not written");
@@ -34,7 +34,7 @@ final class Outputs {
     }
 
     /** Hands a fresh handle or struct to the call that fills it. */
-    static <T> T filled(T output, Consumer<T> call) {
+    public static <T> T filled(T output, Consumer<T> call) {
         call.accept(output);
         return output;
     }
