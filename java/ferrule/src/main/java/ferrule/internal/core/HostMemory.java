@@ -44,7 +44,7 @@ public final class HostMemory {
         return REGISTRATIONS.get(address);
     }
 
-    public static Lifetime allocationAround(long address) {
+    static Lifetime allocationAround(long address) {
         return around(ALLOCATIONS, address, 1);
     }
 

@@ -5,7 +5,7 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** The bridge's pointer utilities. They check nothing: their callers do. */
+/** The entries of the bridge's {@code memory} module. They check no address or extent: their callers do. */
 public final class NativeMemory {
     private NativeMemory() {
     }
@@ -17,7 +17,7 @@ public final class NativeMemory {
 
     public static native void copy(long to, long from, long bytes);
 
-    public static native long stringLength(long address);
+    static native long stringLength(long address);
 
     public static native long addressOf(Buffer direct);
 

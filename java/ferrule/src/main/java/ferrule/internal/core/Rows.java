@@ -24,7 +24,7 @@ public final class Rows {
         this.slicePitch = slicePitch;
     }
 
-    public static Rows linear(long bytes) {
+    static Rows linear(long bytes) {
         return new Rows(0, bytes, 1, 1, 0, 0);
     }
 

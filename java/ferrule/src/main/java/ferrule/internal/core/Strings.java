@@ -2,7 +2,7 @@ package ferrule.internal.core;
 
 import java.nio.charset.StandardCharsets;
 
-/** C strings, in UTF-8. */
+/** C strings in native memory, in UTF-8. */
 public final class Strings {
     private Strings() {
     }

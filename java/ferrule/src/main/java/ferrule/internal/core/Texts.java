@@ -4,7 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.StringJoiner;
 
-/** Texts of struct classes. */
+/** Texts that need no native memory: the {@code toString} of struct classes, and C strings in byte arrays. */
 public final class Texts {
     private Texts() {
     }

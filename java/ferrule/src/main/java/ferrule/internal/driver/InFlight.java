@@ -52,7 +52,7 @@ public final class InFlight {
     }
 
     /** The stream must not be capturing. */
-    public static void hold(long stream, Object objects, List<Block> staged) {
+    static void hold(long stream, Object objects, List<Block> staged) {
         long context = Contexts.valueOfStream(stream);
         Entry entry = new Entry(record(context, stream), objects, staged);
         LOCK.lock();

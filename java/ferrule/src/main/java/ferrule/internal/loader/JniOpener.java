@@ -5,7 +5,7 @@ import java.io.File;
 /** Loads a JNI library for Ferrule's class loader. */
 final class JniOpener implements Opener {
     static final String OTHER_CLASS_LOADER = "other-class-loader";
-    static final String NATIVE_ACCESS_DENIED = "native-access-denied";
+    private static final String NATIVE_ACCESS_DENIED = "native-access-denied";
 
     @Override
     public Problem open(File file) {

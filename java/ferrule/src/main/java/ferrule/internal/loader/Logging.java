@@ -38,10 +38,6 @@ public final class Logging {
         }
     }
 
-    public static boolean isDebugEnabled() {
-        return threshold >= DEBUG;
-    }
-
     /** The exception may be null. */
     public static void error(String message, Throwable thrown) {
         log(ERROR, message, thrown);

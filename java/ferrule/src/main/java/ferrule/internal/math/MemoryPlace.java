@@ -61,13 +61,15 @@ public abstract class MemoryPlace {
             throw Check.wrong(function, name, "is " + kind + ", which the device cannot reach; copy it to device"
                     + " memory");
         }
-        long offset = Internals.OF.offset(pointer);
-        Check.extent(offset, bytes, Internals.OF.capacity(pointer), function, name);
-        return NativeMemory.addressOf(Internals.OF.buffer(pointer)) + offset;
+        Check.extent(Internals.OF.offset(pointer), bytes, Internals.OF.capacity(pointer), function, name);
+        return addressInBuffer(pointer);
     }
 
     static boolean isPinnedBuffer(Pointer pointer) {
-        return Pointers.isDirect(pointer) && HostMemory.isPinned(
-                NativeMemory.addressOf(Internals.OF.buffer(pointer)) + Internals.OF.offset(pointer), 1);
+        return Pointers.isDirect(pointer) && HostMemory.isPinned(addressInBuffer(pointer), 1);
+    }
+
+    private static long addressInBuffer(Pointer pointer) {
+        return NativeMemory.addressOf(Internals.OF.buffer(pointer)) + Internals.OF.offset(pointer);
     }
 }

@@ -16,7 +16,7 @@ import jcuda.driver.CUdevice;
 
 /**
  * Gives the calling thread the context that the runtime API works in: the one that is current, whoever made it so, or
- * else the primary context of the thread's device. Every method returns a {@code cudaError}.
+ * else the primary context of the thread's device. A status here is a {@code cudaError}.
  */
 public final class CurrentDevice {
     private static final int MOST_SEEN = 32;

@@ -26,7 +26,7 @@ public final class RuntimeErrors {
     }
 
     /** Must be called on the failing thread, before its next call. */
-    public static CudaException exception(int status, String function) {
+    private static CudaException exception(int status, String function) {
         String cause = DriverErrors.causeOrLogged(status, "cu");
         RuntimeStatuses.Entry known = RuntimeStatuses.find(status);
         if (known != null) {
