@@ -74,9 +74,14 @@ pub fn build(sh: &Shell, platform: Platform, packages: &[&str]) -> Result<PathBu
             .env("RUSTC_BOOTSTRAP", "1")
             .env("__CARGO_TESTS_ONLY_SRC_ROOT", source);
     }
+    // mingw's linker orders a DLL's imports by the paths of their libraries, some of which are in the target folder.
+    // Seen through a link in the temporary folder, those sort the same wherever the checkout is.
+    let scratch = sh.create_temp_dir()?;
+    let (real, link) = (sh.create_dir(&target_dir)?, scratch.path().join("target"));
+    cmd!(sh, "ln --symbolic {real} {link}").quiet().run()?;
     cargo
         .args(["--locked", "--lib", "--release", "--target-dir"])
-        .arg(&target_dir)
+        .arg(if platform.os == Os::Windows { link } else { real })
         .args(packages.iter().map(|package| format!("--package={package}")))
         .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
         .run()?;
