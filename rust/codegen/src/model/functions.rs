@@ -134,6 +134,9 @@ impl Functions {
     fn add_hand_written(&mut self, statement: &Statement, section: &Section) -> Result<()> {
         let options = &statement.options;
         ensure!(options.has("by") || options.has("removed"), "a `java` line needs by[Class] or removed[reason]");
+        for (option, _) in statement.words.iter().filter_map(|word| word.split_once('[')) {
+            ensure!(["by", "removed", "signature", "doc"].contains(&option), "a `java` line has no option `{option}`");
+        }
         let mut signatures = Vec::new();
         if let Some(signature) = options.text("signature") {
             let mut signature = listing::member(&format!("public static {signature}"))?;
@@ -308,6 +311,7 @@ mod tests {
     fn stops_at_what_it_cannot_classify() {
         let failure = |line| format!("{:#}", bind_one(line).err().unwrap());
         assert_eq!(failure("f_v2"), "overlay/driver.txt line 1: f_v2: count: nothing classifies this pointer");
+        assert!(failure("java f by[F] docs[text]").ends_with("has no option `docs`"));
         assert!(failure("f_v2 size:out").ends_with("f_v2 has no parameter size"));
         assert!(failure("f_v2 count:outt").contains("`outt` is not one of"));
     }
