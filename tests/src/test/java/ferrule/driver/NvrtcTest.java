@@ -25,6 +25,8 @@ import jcuda.nvrtc.nvrtcProgram;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class NvrtcTest {
     private static final String KERNEL = "extern \"C\" __global__ void one(int *out) { *out = 1; }";
@@ -75,6 +77,7 @@ class NvrtcTest {
     }
 
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "under wine, NVRTC refuses a program name outside ASCII")
     void anErrorIsInTheLogWithItsFileAndLine() {
         nvrtcCreateProgram(program, "\n__global__ void broken() { undeclared = 1; }", "caf\u00e9.cu", 0, null, null);
 

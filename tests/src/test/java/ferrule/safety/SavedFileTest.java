@@ -79,6 +79,7 @@ class SavedFileTest {
     }
 
     @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "under wine, NVRTC refuses a program name outside ASCII")
     void sourcesAndHeadersCompile() {
         nvrtcProgram program = new nvrtcProgram();
         JNvrtc.setExceptionsEnabled(true);

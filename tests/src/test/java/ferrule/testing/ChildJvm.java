@@ -125,8 +125,9 @@ public final class ChildJvm {
                 Recording.adopt(calls);
                 return result;
             } finally {
-                Files.delete(calls);
-                Files.delete(log);
+                // Windows may hold a child's files for a moment after it has ended.
+                calls.toFile().deleteOnExit();
+                log.toFile().deleteOnExit();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
