@@ -309,7 +309,8 @@ pub enum Definition {
     },
     /// An index into the module's functions.
     Function(usize),
-    Kernel,
+    /// An index into the module's kernels.
+    Kernel(usize),
     Builtin(Builtin),
 }
 

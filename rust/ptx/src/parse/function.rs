@@ -1,9 +1,9 @@
 //! Kernels and device functions: signature, tuning directives and body.
 
-use super::Parser;
 use super::scope::{Binding, Scopes};
 use super::symbols::Linkage;
 use super::tokens::{Result, Token, Tokens};
+use super::{Parser, replace_or_push};
 use crate::code::{Definition, Dest, Instruction, Op, Slot};
 use crate::{Kernel, Parameter, decode};
 
@@ -24,12 +24,16 @@ impl<'a> Parser<'a> {
         if self.tokens.accept_mark(b';') {
             return Ok(());
         }
-        let counts = self.symbols.define(symbol, Definition::Kernel, linkage, &self.tokens)?;
+        let index = match self.symbols.definition(symbol) {
+            Definition::Kernel(earlier) => earlier,
+            _ => self.module.kernels.len(),
+        };
+        let counts = self.symbols.define(symbol, Definition::Kernel(index), linkage, &self.tokens)?;
         kernel.local_bytes = self.body(&mut scopes)?;
         if counts {
             kernel.function = self.module.functions.len();
             self.module.functions.push(scopes.function);
-            self.module.kernels.push(kernel);
+            replace_or_push(&mut self.module.kernels, index, kernel);
         }
         Ok(())
     }

@@ -49,6 +49,14 @@ pub fn link(texts: &[&[u8]]) -> Result<Module> {
     Ok(parser.module)
 }
 
+/// A visible definition takes the place of a weak one, so that a search by name finds the one in force.
+fn replace_or_push<T>(list: &mut Vec<T>, index: usize, item: T) {
+    match list.get_mut(index) {
+        Some(weak) => *weak = item,
+        None => list.push(item),
+    }
+}
+
 impl<'a> Parser<'a> {
     fn header(&mut self) -> Result<()> {
         let tokens = &mut self.tokens;
@@ -121,6 +129,10 @@ impl<'a> Parser<'a> {
             }
             let initialized = space != "shared" && tokens.accept_mark(b'=');
             let initials = if initialized { tokens.initializer(layout.ty, &mut declarator, symbols)? } else { vec![] };
+            let index = match symbols.definition(symbol) {
+                Definition::Variable(earlier) => earlier,
+                _ => module.variables.len(),
+            };
             let definition = match (space, linkage) {
                 ("shared", Linkage::Extern) if declarator.size == 0 => Definition::DynamicShared { alignment },
                 ("shared", Linkage::Extern) => {
@@ -129,19 +141,14 @@ impl<'a> Parser<'a> {
                 }
                 ("shared", _) => Definition::Shared { size: declarator.size, alignment },
                 (_, Linkage::Extern) => return Ok(()),
-                _ => Definition::Variable(module.variables.len()),
+                _ => Definition::Variable(index),
             };
             if symbols.define(symbol, definition, linkage, tokens)? && space != "shared" {
                 let space = if space == "const" { VariableSpace::Const } else { VariableSpace::Global };
                 let size = declarator.size.max(1);
-                module.variables.push(Variable {
-                    name: name.to_owned(),
-                    space,
-                    size,
-                    alignment,
-                    managed: layout.managed,
-                });
-                module.initials.push(initials);
+                let variable = Variable { name: name.to_owned(), space, size, alignment, managed: layout.managed };
+                replace_or_push(&mut module.variables, index, variable);
+                replace_or_push(&mut module.initials, index, initials);
             }
             Ok(())
         })?;

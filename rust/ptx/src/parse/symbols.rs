@@ -76,6 +76,10 @@ impl<'a> Symbols<'a> {
         Ok(true)
     }
 
+    pub fn definition(&self, id: SymbolId) -> Definition {
+        self.all[id].definition
+    }
+
     pub fn is_shared(&self, id: SymbolId) -> bool {
         matches!(self.all[id].definition, Definition::Shared { .. } | Definition::DynamicShared { .. })
     }

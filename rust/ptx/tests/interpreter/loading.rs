@@ -72,6 +72,22 @@ fn linking_joins_visible_names_and_keeps_the_rest_apart() {
 }
 
 #[test]
+fn a_visible_definition_replaces_a_weak_one_in_either_order() {
+    let unit = |linkage: &str, value: u32| {
+        format!(
+            "{HEADER}{linkage} .global .u32 v = {value}; {linkage} .entry k(.param .u64 p) {{ .reg .b64 a; .reg .b32 r;
+            ld.param.u64 a, [p]; ld.u32 r, [v]; mad.lo.u32 r, r, 10, {value}; st.u32 [a], r; }}"
+        )
+    };
+    let (weak, visible) = (unit(".weak", 1), unit(".visible", 2));
+    for texts in [[&weak, &visible], [&visible, &weak]] {
+        let module = Module::link(&texts.map(String::as_bytes)).unwrap();
+        assert_eq!(Run::new(1, 1).launch(&module).unwrap(), [22]);
+        assert_eq!((module.kernels().len(), module.variables().len()), (1, 1));
+    }
+}
+
+#[test]
 fn what_is_not_modelled_is_refused_by_name_and_line() {
     let refused = |body, report| assert_refused(&kernel_text("", body), Unsupported, report);
     refused("tex.1d.v4.s32.s32 {%r1,%r2,%r3,%r4}, [%out, {%t}];", "line 6: instruction `tex.1d.v4.s32.s32` is not");
