@@ -46,6 +46,9 @@ impl Block {
 
     /// Gives each warp one turn.
     pub fn run(&mut self, grid: &Grid<'_>, worker: &mut Worker) -> Result<Progress, Fault> {
+        if grid.launch.cancel.load(Relaxed) {
+            return Err(self.fault_at_first_thread(grid, FaultKind::Cancelled, "the launch was cancelled".to_owned()));
+        }
         let mut progress = Progress::Done;
         for index in 0..self.warps.len() {
             let warp = &mut self.warps[index];
@@ -58,17 +61,21 @@ impl Block {
             self.count_arrival(grid, index);
             self.open_barriers(grid);
         }
-        let Some(index) = self.warps.iter().position(|warp| !warp.paths.is_empty()) else { return Ok(Progress::Done) };
-        let (kind, detail) = if grid.launch.cancel.load(Relaxed) {
-            (FaultKind::Cancelled, "the launch was cancelled".to_owned())
+        if self.warps.iter().all(|warp| warp.paths.is_empty()) {
+            Ok(Progress::Done)
         } else if self.warps.iter().any(Warp::can_run) {
-            return Ok(progress.max(Progress::Computing));
+            Ok(progress.max(Progress::Computing))
         } else {
-            (FaultKind::Deadlock, self.describe_deadlock(grid))
-        };
+            Err(self.fault_at_first_thread(grid, FaultKind::Deadlock, self.describe_deadlock(grid)))
+        }
+    }
+
+    /// A fault of the whole block, placed at its first remaining thread.
+    fn fault_at_first_thread(&self, grid: &Grid<'_>, kind: FaultKind, detail: String) -> Fault {
+        let index = self.warps.iter().position(|warp| !warp.paths.is_empty()).expect("the block has not ended");
         let path = self.warps[index].paths.iter().min_by_key(|path| path.lanes.trailing_zeros()).expect("it is alive");
         let failure = Failure { kind, lane: path.lanes.trailing_zeros() as usize, detail };
-        Err(self.fault(grid, index, path.instruction(grid).origin, failure))
+        self.fault(grid, index, path.instruction(grid).origin, failure)
     }
 
     fn fault(&self, grid: &Grid<'_>, warp: usize, origin: Origin, Failure { kind, lane, detail }: Failure) -> Fault {

@@ -105,3 +105,9 @@ fn an_endless_kernel_can_be_cancelled() {
     });
     assert_eq!(fault.kind, FaultKind::Cancelled);
 }
+
+#[test]
+fn a_grid_of_short_blocks_can_be_cancelled() {
+    let run = Run { cancel: true.into(), ..Run::new(1000, 1) };
+    assert_eq!(run.launch(&kernel("", "")).unwrap_err().kind, FaultKind::Cancelled);
+}
