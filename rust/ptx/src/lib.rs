@@ -17,3 +17,4 @@ mod types;
 pub use error::{Fault, FaultKind, ParseError, ParseErrorKind};
 pub use launch::{Allocation, Launch, Memory};
 pub use module::{Kernel, Module, Parameter, Variable, VariableSpace};
+pub use parse::{declared_version, is_ptx};

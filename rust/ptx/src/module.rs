@@ -56,7 +56,6 @@ pub struct Variable {
 /// Parsed and decoded PTX. Launches may share it.
 #[derive(Default)]
 pub struct Module {
-    pub(crate) version: (u32, u32),
     pub(crate) target: u32,
     pub(crate) kernels: Vec<Kernel>,
     pub(crate) variables: Vec<Variable>,
@@ -86,19 +85,9 @@ impl Module {
         crate::parse::link(texts)
     }
 
-    /// `.version`, as major and minor.
-    pub fn version(&self) -> (u32, u32) {
-        self.version
-    }
-
     /// The number in `.target`: 75 for `sm_75`.
     pub fn target(&self) -> u32 {
         self.target
-    }
-
-    /// `.address_size`. Modules with any other than 64 are refused, on 32-bit hosts too.
-    pub fn address_size(&self) -> u32 {
-        64
     }
 
     pub fn kernels(&self) -> &[Kernel] {

@@ -49,6 +49,23 @@ pub fn link(texts: &[&[u8]]) -> Result<Module> {
     Ok(parser.module)
 }
 
+/// Whether the first thing in `text` after any comments is `.version`.
+pub fn is_ptx(text: &[u8]) -> bool {
+    Tokens::new(text).next == Token::Dotted("version")
+}
+
+/// The major and minor `.version`, without parsing the rest: PTX that is too new may have syntax that is unknown here.
+pub fn declared_version(text: &[u8]) -> Option<(u32, u32)> {
+    let mut tokens = Tokens::new(text);
+    tokens.accept(Token::Dotted("version")).then(|| version(tokens.next))?
+}
+
+fn version(token: Token<'_>) -> Option<(u32, u32)> {
+    let Token::Number(text) = token else { return None };
+    let (major, minor) = text.split_once('.')?;
+    Some((major.parse().ok()?, minor.parse().ok()?))
+}
+
 /// A visible definition takes the place of a weak one, so that a search by name finds the one in force.
 fn replace_or_push<T>(list: &mut Vec<T>, index: usize, item: T) {
     match list.get_mut(index) {
@@ -63,11 +80,7 @@ impl<'a> Parser<'a> {
         if !tokens.accept(Token::Dotted("version")) {
             return Err(tokens.expected("`.version` at the start of the PTX"));
         }
-        let version = match tokens.next {
-            Token::Number(text) => text.split_once('.').and_then(|(a, b)| Some((a.parse().ok()?, b.parse().ok()?))),
-            _ => None,
-        };
-        self.module.version = self.module.version.max(version.ok_or_else(|| tokens.expected("a version such as 8.0"))?);
+        version(tokens.next).ok_or_else(|| tokens.expected("a version such as 8.0"))?;
         tokens.take();
 
         if !tokens.accept(Token::Dotted("target")) {

@@ -50,8 +50,7 @@ fn is_name_byte(byte: u8) -> bool {
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        let rest = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let mut tokens = Tokens { rest, next: Token::End, line: 1, last_line: 1 };
+        let mut tokens = Tokens { rest: text, next: Token::End, line: 1, last_line: 1 };
         tokens.take();
         tokens
     }

@@ -1,7 +1,7 @@
 //! What a module exposes, and why one is refused.
 
 use ferrule_ptx::ParseErrorKind::{Invalid, Unresolved, Unsupported};
-use ferrule_ptx::{Module, Parameter, ParseErrorKind};
+use ferrule_ptx::{Module, Parameter, ParseErrorKind, declared_version, is_ptx};
 
 use crate::device::{HEADER, Run, kernel, kernel_text};
 
@@ -20,11 +20,18 @@ fn kernels_describe_their_parameters_and_memory() {
         {{ .local .b16 l[5]; .shared .b32 own; st.shared.u32 [own], 0; call helper; }}"
     );
     let module = Module::parse(text.as_bytes()).unwrap();
-    assert_eq!((module.version(), module.target(), module.const_bytes()), ((8, 0), 80, 12));
+    assert_eq!((module.target(), module.const_bytes()), (80, 12));
     let kernel = &module.kernels()[0];
     assert_eq!(kernel.parameters, [(0, 1), (16, 24), (40, 8)].map(|(offset, size)| Parameter { offset, size }));
     assert_eq!((kernel.parameter_bytes, kernel.shared_bytes, kernel.local_bytes), (48, 24, 10));
     assert_eq!((kernel.max_threads, kernel.required_threads), (Some([64, 2, 1]), None));
+}
+
+#[test]
+fn the_version_is_read_without_the_rest() {
+    assert_eq!(declared_version(b"// a\r\n/* b */ .version 99.1// c\n?"), Some((99, 1)));
+    assert!(is_ptx(b".version x") && declared_version(b".version x").is_none());
+    assert!(!is_ptx(b"/* .version 8.0") && !is_ptx(b"8.0"));
 }
 
 #[test]
@@ -46,7 +53,7 @@ fn initial_values_hold_numbers_rows_and_addresses() {
 #[test]
 fn files_load_as_editors_save_them() {
     let text = kernel_text(".file 1 \"C:\\\\Müll\\\\a \\\"b\\\".cu\" /* größer\n✓ */\n", "st.u32 [%own], 3; // é");
-    let saved = [format!("\u{feff}{}", text.replace('\n', "\r\n")).as_bytes(), b"// Latin-1: \xe9"].concat();
+    let saved = [text.replace('\n', "\r\n").as_bytes(), b"// Latin-1: \xe9"].concat();
     assert_eq!(Run::new(1, 2).launch(&Module::parse(&saved).unwrap()).unwrap(), [3, 3]);
     assert_refused(&kernel_text("/*\n*/", "oops;").replace('\n', "\r\n"), Invalid, "line 7:");
 }

@@ -94,41 +94,22 @@ fn newest_ptx(driver_version: u32) -> (u32, u32) {
     (major.saturating_sub(4), if major == 12 && minor >= 6 { minor - 1 } else { minor })
 }
 
-fn after_comments(mut text: &[u8]) -> &[u8] {
-    loop {
-        text = text.trim_ascii_start();
-        let end: &[u8] = match text {
-            [b'/', b'/', ..] => b"\n",
-            [b'/', b'*', ..] => b"*/",
-            _ => return text,
-        };
-        let length = text[2..].windows(end.len()).position(|window| window == end);
-        text = length.map_or(&[], |length| &text[2 + length + end.len()..]);
-    }
-}
-
-/// Reads the number that follows `.version`. If it is malformed, the parser says so.
-fn declared_version(text: &[u8]) -> Option<(u32, u32)> {
-    let number = text.trim_ascii_start().split(u8::is_ascii_whitespace).next()?;
-    let (major, minor) = str::from_utf8(number).ok()?.split_once('.')?;
-    Some((major.parse().ok()?, minor.parse().ok()?))
-}
-
 /// Applies the checks that come before parsing. Like the real driver, it refuses a BOM and any non-ASCII byte.
 pub fn ptx_text(image: &[u8]) -> Result<&str> {
     if BINARY_MAGICS.iter().any(|magic| image.starts_with(magic)) {
         return Err(NOT_SUPPORTED.because("the simulator runs only PTX, and this is a cubin or a fatbin"));
     }
     let image = image.split(|&byte| byte == 0).next().unwrap_or_default();
-    let version = after_comments(image).strip_prefix(b".version");
-    let version = version
-        .ok_or_else(|| status::INVALID_IMAGE.because("the image is not PTX: it does not begin with .version"))?;
+    if !ferrule_ptx::is_ptx(image) {
+        return Err(status::INVALID_IMAGE.because("the image is not PTX: it does not begin with .version"));
+    }
     if let Some(line) = image.split(|&byte| byte == b'\n').position(|line| !line.is_ascii()) {
         return Err(status::INVALID_PTX.because(format!("PTX line {}: a character is not ASCII", line + 1)));
     }
     let text = str::from_utf8(image).map_err(|_| status::INVALID_PTX)?;
     let newest = newest_ptx(settings()?.driver_version);
-    match declared_version(version) {
+    // If the version is malformed, the parser says so.
+    match ferrule_ptx::declared_version(image) {
         Some((major, minor)) if (major, minor) > newest => Err(status::UNSUPPORTED_PTX_VERSION.because(format!(
             "the PTX has .version {major}.{minor}, but the simulated driver accepts up to {}.{} \
              (FERRULE_SIM_DRIVER_VERSION)",
