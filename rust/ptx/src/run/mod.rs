@@ -2,6 +2,7 @@
 
 mod access;
 mod block;
+mod builtin;
 mod bytes;
 mod call;
 mod collective;

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::status::{self, Code, Result, ensure};
 use crate::driver::Driver;
 use crate::log;
-use crate::stream::threads;
+use crate::stream::callback;
 
 /// What a call still has to do once the driver's lock is released.
 pub trait Finish {
@@ -35,7 +35,7 @@ pub fn guard(body: impl FnOnce() -> Result) -> Code {
 
 /// Runs `body` on the initialised driver, under its lock.
 pub fn locked<T>(body: impl FnOnce(&mut Driver) -> Result<T>) -> Result<T> {
-    if threads::in_user_callback() {
+    if callback::in_user_callback() {
         return Err(status::NOT_PERMITTED.because("a host function or stream callback must not call CUDA"));
     }
     let mut driver = Driver::lock();

@@ -9,6 +9,7 @@ use crate::device::attributes::{ARCHITECTURE, MAX_THREADS_PER_BLOCK, SHARED_PER_
 const MAX_DYNAMIC_SHARED: u32 = 8;
 const CARVEOUT: u32 = 9;
 const LAST_CACHE_CONFIG: u32 = 3;
+const LAST_BANK_CONFIG: u32 = 2;
 const STATE_LOADED: u32 = 1;
 /// An interpreter allocates no registers. This many lets a full multiprocessor of threads run.
 const REGISTERS: u32 = 32;
@@ -28,12 +29,6 @@ pub struct Function {
     pub entry: Entry,
 }
 
-impl Function {
-    pub fn new(module: Handle, ptx: &Arc<ferrule_ptx::Module>, index: usize) -> Function {
-        Function { module, entry: Entry::new(ptx, index) }
-    }
-}
-
 impl Entry {
     pub fn new(ptx: &Arc<ferrule_ptx::Module>, index: usize) -> Entry {
         let name = Arc::new(CString::new(ptx.kernels()[index].name.as_str()).unwrap_or_default());
@@ -46,7 +41,7 @@ impl Entry {
 
     pub fn max_threads(&self) -> u32 {
         let bound = self.kernel().max_threads.or(self.kernel().required_threads);
-        bound.map_or(u32::MAX, |bound| bound.into_iter().fold(1, u32::saturating_mul)).min(MAX_THREADS_PER_BLOCK)
+        bound.map_or(u32::MAX, threads_in).min(MAX_THREADS_PER_BLOCK)
     }
 
     pub fn static_shared(&self) -> u32 {
@@ -103,6 +98,14 @@ impl Entry {
     }
 }
 
+pub fn threads_in(dimensions: [u32; 3]) -> u32 {
+    dimensions.into_iter().fold(1, u32::saturating_mul)
+}
+
+pub fn check_bank_config(config: u32) -> Result {
+    ensure(config <= LAST_BANK_CONFIG, INVALID_VALUE)
+}
+
 pub fn check_cache_config(config: u32) -> Result {
     ensure(config <= LAST_CACHE_CONFIG, INVALID_VALUE)
 }
@@ -140,7 +143,7 @@ extern "system" fn cuFuncSetCacheConfig(function: Handle, config: u32) -> Code {
 
 #[unsafe(no_mangle)]
 extern "system" fn cuFuncSetSharedMemConfig(function: Handle, config: u32) -> Code {
-    call(|driver| driver.function(function).and_then(|_| ensure(config <= 2, INVALID_VALUE)))
+    call(|driver| driver.function(function).and_then(|_| check_bank_config(config)))
 }
 
 #[unsafe(no_mangle)]

@@ -1,26 +1,22 @@
-//! Launches: checking the shape, taking the arguments, running the interpreter and reporting its faults.
+//! Launches: checking one, and handing it to the interpreter.
 
 use std::io::Write;
 use std::sync::Arc;
 
 use ferrule_ptx::{FaultKind, Launch};
 
-use super::function::Entry;
+use super::arguments::{Arguments, read_arguments};
+use super::function::{Entry, threads_in};
 use super::occupancy::blocks_per_multiprocessor;
 use crate::abi::prelude::*;
 use crate::abi::structs::{KernelParams, LaunchConfig, Shape};
 use crate::device::attributes::{MAX_BLOCK, MAX_GRID, MULTIPROCESSORS};
-use crate::memory::pages;
 use crate::memory::view::KernelView;
 use crate::stream::operation::Operation;
 use crate::stream::queue::{Wait, Work};
 
 pub const ATTRIBUTE_COOPERATIVE: u32 = 2;
 pub const ATTRIBUTE_PRIORITY: u32 = 8;
-
-const EXTRA_END: usize = 0;
-const EXTRA_BUFFER: usize = 1;
-const EXTRA_SIZE: usize = 2;
 
 /// A checked launch, with its own copy of the arguments.
 #[derive(Clone)]
@@ -31,16 +27,6 @@ pub struct KernelCall {
     pub arguments: Arc<Arguments>,
     pub cooperative: bool,
     pub priority: i32,
-}
-
-pub struct Arguments {
-    bytes: Vec<u8>,
-    /// The address of each argument in `bytes`, which a kernel node hands out as its `kernelParams`.
-    pub addresses: Vec<usize>,
-}
-
-fn threads_in(dimensions: [u32; 3]) -> u32 {
-    dimensions.into_iter().fold(1, u32::saturating_mul)
 }
 
 fn check_shape(entry: &Entry, Shape { grid, block, shared_bytes }: Shape) -> Result {
@@ -60,42 +46,6 @@ fn check_shape(entry: &Entry, Shape { grid, block, shared_bytes }: Shape) -> Res
         return Ok(());
     };
     Err(INVALID_VALUE.because(format!("kernel {}: {problem}", entry.kernel().name)))
-}
-
-/// The buffer that `extra` describes.
-fn read_extra(extra: Ptr<usize>, parameter_bytes: usize) -> Result<Vec<u8>> {
-    let (mut buffer, mut size) = (Ptr::NULL, 0);
-    for pair in (0..).map(|index| extra.at(2 * index)) {
-        match pair.read()? {
-            EXTRA_END => break,
-            EXTRA_BUFFER => buffer = Ptr::from_caller(pair.at(1).read()?),
-            EXTRA_SIZE => size = Ptr::from_caller(pair.at(1).read()?).read_all(1)?[0],
-            _ => return Err(INVALID_VALUE),
-        }
-    }
-    ensure(size > 0 || parameter_bytes == 0, INVALID_VALUE)?;
-    if size > parameter_bytes {
-        let reason =
-            format!("the argument buffer has {size} bytes, but the kernel's parameters take {parameter_bytes}");
-        return Err(status::LAUNCH_OUT_OF_RESOURCES.because(reason));
-    }
-    buffer.read_all(size)
-}
-
-fn read_arguments(kernel: &ferrule_ptx::Kernel, each: Ptr<usize>, extra: Ptr<usize>) -> Result<Arguments> {
-    ensure(each.is_null() || extra.is_null(), INVALID_VALUE.because("both kernelParams and extra are given"))?;
-    let mut bytes = if extra.is_null() { Vec::new() } else { read_extra(extra, kernel.parameter_bytes)? };
-    bytes.resize(kernel.parameter_bytes, 0);
-    if extra.is_null() {
-        for (parameter, address) in kernel.parameters.iter().zip(each.read_all(kernel.parameters.len())?) {
-            // With too few arguments, this is whatever follows the caller's list.
-            ensure(pages::is_mapped(address, parameter.size), INVALID_VALUE)?;
-            let value = Ptr::from_caller(address).read_all(parameter.size)?;
-            bytes[parameter.offset..][..parameter.size].copy_from_slice(&value);
-        }
-    }
-    let start = bytes.as_mut_ptr().expose_provenance();
-    Ok(Arguments { addresses: kernel.parameters.iter().map(|parameter| start + parameter.offset).collect(), bytes })
 }
 
 fn status_of(fault: FaultKind) -> Error {

@@ -1,5 +1,6 @@
 //! Loading PTX and launching its kernels.
 
+mod arguments;
 pub mod function;
 mod jit;
 pub mod launch;

@@ -3,7 +3,7 @@
 use std::ptr::with_exposed_provenance_mut;
 use std::sync::Arc;
 
-use super::function::Function;
+use super::function::{Entry, Function};
 use super::jit::{self, Options};
 use crate::abi::entry::Finish;
 use crate::abi::prelude::*;
@@ -27,7 +27,7 @@ pub struct Module {
 }
 
 impl Module {
-    /// The address and size of a variable.
+    /// A variable, with its address.
     pub fn variable(&self, name: Text) -> Result<(usize, &ferrule_ptx::Variable)> {
         let name = name.string()?;
         let mut variables = self.image.variables.iter().zip(self.image.ptx.variables());
@@ -103,7 +103,7 @@ impl Driver {
         let image = Arc::new(Image { ptx: ptx.clone(), variables });
         let module = self.modules.add(Module { context, image, functions: Vec::new(), in_library });
         for index in 0..ptx.kernels().len() {
-            let function = self.functions.add(Function::new(module, ptx, index));
+            let function = self.functions.add(Function { module, entry: Entry::new(ptx, index) });
             self.modules[module].functions.push(function);
         }
         Ok(module)

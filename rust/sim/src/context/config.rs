@@ -2,7 +2,7 @@
 
 use super::{MAP_HOST, check_flags};
 use crate::abi::prelude::*;
-use crate::code::function::check_cache_config;
+use crate::code::function::{check_bank_config, check_cache_config};
 use crate::device::attributes::SHARED_PER_BLOCK_OPT_IN;
 use crate::stream::PRIORITIES;
 
@@ -100,7 +100,7 @@ extern "system" fn cuCtxGetSharedMemConfig(out: Ptr<u32>) -> Code {
 /// The bank size is fixed, as on every current GPU, where this call is valid and has no effect.
 #[unsafe(no_mangle)]
 extern "system" fn cuCtxSetSharedMemConfig(config: u32) -> Code {
-    call(|driver| driver.current().and_then(|_| ensure(config <= 2, INVALID_VALUE)))
+    call(|driver| driver.current().and_then(|_| check_bank_config(config)))
 }
 
 #[unsafe(no_mangle)]

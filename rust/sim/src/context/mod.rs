@@ -14,8 +14,8 @@ use crate::abi::prelude::*;
 use crate::abi::structs::ContextParams;
 use crate::driver::new_handle;
 use crate::stream::Stream;
+use crate::stream::callback::CallbackThread;
 use crate::stream::queue::{Engine, Signal, Wait};
-use crate::stream::threads::CallbackThread;
 
 const SCHEDULING_FLAGS: u32 = 0x07;
 /// Always in force in a primary context, and not to be asked for there.

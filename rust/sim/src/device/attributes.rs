@@ -40,7 +40,7 @@ pub fn value(attribute: u32, device: usize) -> Option<i32> {
         16 => MULTIPROCESSORS,
         19 | 91 | 99 | 113 => 1, // mapped and registered host memory
         // Programs print and divide by the texture and surface limits, so they are plausible though nothing uses them.
-        21 | 22 | 70 => 131_072,
+        21 | 22 | 56 | 70 => 131_072,
         23 | 57 => 65536,
         24..=26 | 58..=60 => 16384,
         27 | 28 | 42 | 45 | 46 | 49 | 52 | 53 | 55 | 61 | 63 | 64 | 66 | 67 | 73 | 74 | 77 => 32768,
@@ -48,7 +48,6 @@ pub fn value(attribute: u32, device: usize) -> Option<i32> {
         47 | 48 => 8192,
         51 => 32,
         54 | 68 => 2046,
-        56 => 131_072,
         69 => 1 << 28,
         71 => 65000,
         72 => 2_097_120,

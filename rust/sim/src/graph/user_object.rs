@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use crate::abi::prelude::*;
 use crate::abi::structs::HostFunction;
 use crate::driver::new_handle;
-use crate::stream::threads::CallbackThread;
+use crate::stream::callback::CallbackThread;
 
 const NO_DESTRUCTOR_SYNC: u32 = 1;
 const MOVE: u32 = 1;

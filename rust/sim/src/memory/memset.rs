@@ -2,7 +2,7 @@
 
 use std::ptr::with_exposed_provenance_mut;
 
-use super::copy::{Place, Region};
+use super::region::{Place, Region};
 use crate::abi::prelude::*;
 use crate::abi::structs::Memset;
 use crate::stream::operation::Operation;

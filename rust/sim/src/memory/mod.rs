@@ -1,14 +1,16 @@
 //! Device, pinned, managed and stream-ordered memory.
 
 mod allocate;
-pub mod copy;
+mod copy;
 mod host;
 mod managed;
 pub mod memset;
 pub mod pages;
 mod pointer;
 pub mod pool;
+mod region;
 pub mod space;
+pub mod transfer;
 pub mod view;
 
 /// Bytes in use, and their high-water mark.

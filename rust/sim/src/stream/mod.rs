@@ -1,20 +1,18 @@
-//! Streams, and the functions that users have them call.
+//! Streams: their lifetime, attributes and synchronization.
 
+pub mod callback;
 pub mod capture;
 pub mod event;
 pub mod operation;
 pub mod queue;
-pub mod threads;
+mod workers;
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use crate::abi::prelude::*;
-use crate::abi::structs::{AttributeValue, HostCall, HostFunction};
+use crate::abi::structs::AttributeValue;
 use crate::code::launch::ATTRIBUTE_PRIORITY;
-use operation::Operation;
-use queue::{Queue, Wait, Work};
-use threads::CallbackThread;
+use queue::{Queue, Wait};
 
 /// From the greatest to the least. Every stream has a thread to itself, so priority changes nothing.
 pub const PRIORITIES: RangeInclusive<i32> = -5..=0;
@@ -24,8 +22,6 @@ const PER_THREAD: Handle = 2;
 const NON_BLOCKING: u32 = 1;
 const ATTRIBUTE_SYNCHRONIZATION_POLICY: u32 = 3;
 const SYNCHRONIZATION_POLICIES: RangeInclusive<u32> = 1..=4;
-
-type Callback = unsafe extern "system" fn(stream: Handle, status: Code, data: usize);
 
 pub struct Stream {
     pub context: Handle,
@@ -72,10 +68,6 @@ impl Driver {
 
     pub fn device_of_stream(&self, stream: Handle) -> usize {
         self.contexts[self.streams[stream].context].device
-    }
-
-    fn callbacks_of(&self, stream: Handle) -> Arc<CallbackThread> {
-        self.contexts[self.streams[stream].context].callbacks.clone()
     }
 
     /// For the queries that the real driver counts as using a stream, and so refuses during its capture.
@@ -223,31 +215,5 @@ extern "system" fn cuStreamCopyAttributes(destination: Handle, source: Handle) -
         ensure(destination.context == context, INVALID_VALUE)?;
         (destination.priority, destination.synchronization_policy) = (priority, synchronization_policy);
         Ok(())
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn cuLaunchHostFunc(handle: Handle, function: Option<HostFunction>, data: usize) -> Code {
-    call(|driver| {
-        let stream = driver.resolve_stream(handle)?;
-        ensure(function.is_some(), INVALID_VALUE)?;
-        driver.submit(stream, Operation::Host(HostCall { function, data }))
-    })
-}
-
-/// Unlike a host function, a callback runs after a fault too, and is told of it.
-#[unsafe(no_mangle)]
-extern "system" fn cuStreamAddCallback(handle: Handle, callback: Option<Callback>, data: usize, flags: u32) -> Code {
-    call(|driver| {
-        let stream = driver.resolve_stream(handle)?;
-        let callback = callback.filter(|_| flags == 0).ok_or(INVALID_VALUE)?;
-        driver.refuse_if_capturing(stream)?;
-        let callbacks = driver.callbacks_of(stream);
-        let work = Work::unconditional(move |engine| {
-            let status = engine.check().err().map_or(0, |error| error.code);
-            // SAFETY: the caller gave this function for this data.
-            callbacks.run(move || unsafe { callback(handle, status, data) });
-        });
-        Ok(driver.enqueue(stream, work, Vec::new()))
     })
 }

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use super::queue::{Signal, Task, Wait, Work};
-use super::threads::CallbackThread;
 use crate::abi::prelude::*;
 use crate::abi::structs::{Copy3d, HostCall, Memset};
 use crate::code::launch::KernelCall;
 use crate::context::Tail;
 use crate::graph::memory::Reservation;
-use crate::memory::copy::Transfer;
 use crate::memory::memset::Fill;
+use crate::memory::transfer::Transfer;
 
 #[derive(Clone)]
 pub enum Operation {
@@ -61,7 +60,7 @@ impl Driver {
             Operation::Kernel(call) => self.kernel_work(call)?,
             Operation::Copy(copy) => self.transfer(copy)?.map_or(Ok(Work::nothing()), Transfer::into_work)?,
             Operation::Memset(memset) => self.fill(memset)?.map_or(Ok(Work::nothing()), Fill::into_work)?,
-            Operation::Host(call) => host_work(*call, self.callbacks_of(stream))?,
+            Operation::Host(call) => self.host_work(stream, *call)?,
             // An executable graph issues the nodes of its children itself.
             Operation::Child(_) | Operation::Empty => return Ok(Wait::default()),
             Operation::WaitEvent(event) => return self.issue_wait(stream, *event),
@@ -108,13 +107,4 @@ impl Driver {
         let implicit = self.tail(legacy).filter(|_| self.streams[stream].is_blocking());
         self.tail(stream).into_iter().chain(implicit).collect()
     }
-}
-
-fn host_work(call: HostCall, callbacks: Arc<CallbackThread>) -> Result<Work> {
-    let function = call.function.ok_or(INVALID_VALUE)?;
-    Ok(Work::new(move |_| {
-        // SAFETY: the caller gave this function for this data.
-        callbacks.run(move || unsafe { function(call.data) });
-        Ok(())
-    }))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use super::threads;
+use super::workers;
 use crate::abi::entry::Finish;
 use crate::abi::prelude::*;
 use crate::driver::lock;
@@ -105,7 +105,7 @@ impl Queue {
         backlog.tasks.push_back(task);
         if !std::mem::replace(&mut backlog.draining, true) {
             let queue = self.clone();
-            threads::start(move || std::iter::from_fn(|| queue.next()).for_each(Task::run));
+            workers::start(move || std::iter::from_fn(|| queue.next()).for_each(Task::run));
         }
         let overflow = backlog.tasks.len().checked_sub(QUEUE_DEPTH).map(|index| backlog.tasks[index].done.clone());
         Wait { signals: Vec::from_iter(overflow), ..Wait::default() }
