@@ -116,7 +116,7 @@ final class FormProgram {
         return kind.ordinal() * Form.INPUTS.length() + input;
     }
 
-    static String ptx(List<Form> forms) {
+    private static String ptx(List<Form> forms) {
         StringBuilder ptx = new StringBuilder(PROLOGUE);
         for (int i = 0; i < forms.size(); i++) {
             StringBuilder stores = new StringBuilder();

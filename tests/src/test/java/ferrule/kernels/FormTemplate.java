@@ -19,8 +19,7 @@ import java.util.stream.Collectors;
  * {@code $d} and {@code $e} receive results. {@link FormProgram} declares a few more registers.
  */
 final class FormTemplate {
-    static final List<String> FILES = Arrays.asList("integer", "float", "compare", "convert", "memory", "warp");
-
+    private static final String[] FILES = {"integer", "float", "compare", "convert", "memory", "warp"};
     private static final Pattern CHOICE = Pattern.compile("<(?:([A-Z])=)?([^<>]*)>");
 
     final String expectation;
@@ -35,7 +34,7 @@ final class FormTemplate {
     }
 
     static List<FormTemplate> all() {
-        return FILES.stream()
+        return Arrays.stream(FILES)
                 .flatMap(file -> Arrays.stream(Sources.read("forms/" + file + ".txt").split("\\R")))
                 .filter(line -> !line.startsWith("#"))
                 .map(FormTemplate::new)
@@ -46,14 +45,17 @@ final class FormTemplate {
         return expectation.startsWith("~");
     }
 
-    /** Whether an approximate result is close enough. */
-    boolean agree(double expected, double actual) {
-        if (Double.compare(expected, actual) == 0) {
+    /** Whether an approximate result is close enough. Infinity counts as the kind's greatest finite number. */
+    boolean agree(OperandKind kind, double expected, double actual) {
+        double limit = kind.greatest();
+        double wanted = Math.max(-limit, Math.min(expected, limit));
+        double got = Math.max(-limit, Math.min(actual, limit));
+        if (Double.compare(wanted, got) == 0) {
             return true;
         }
         String[] bounds = expectation.substring(1).split(",");
-        double allowed = Double.parseDouble(bounds[0]) * Math.abs(expected) + Double.parseDouble(bounds[1]);
-        return Double.isFinite(expected) && Math.abs(expected - actual) <= allowed;
+        double allowed = Double.parseDouble(bounds[0]) * Math.abs(wanted) + Double.parseDouble(bounds[1]);
+        return Math.abs(wanted - got) <= allowed;
     }
 
     private static List<String> expand(String text) {

@@ -62,7 +62,7 @@ class InstructionFormTest {
                     for (int element = 0; element < kind.elements; element++) {
                         double expected = reference(form, sample, element);
                         double actual = kind.decode(results[first + sample], element);
-                        if (!template.agree(expected, actual) && !overflowsAlike(template, kind, expected, actual)) {
+                        if (!template.agree(kind, expected, actual)) {
                             return "expected " + expected + ", got " + actual;
                         }
                     }
@@ -109,19 +109,11 @@ class InstructionFormTest {
 
     private static boolean close(FormTemplate template, OperandKind kind, long first, long second) {
         for (int element = 0; element < kind.elements; element++) {
-            double a = kind.decode(first, element);
-            double b = kind.decode(second, element);
-            if (!template.agree(a, b) && !overflowsAlike(template, kind, a, b)) {
+            if (!template.agree(kind, kind.decode(first, element), kind.decode(second, element))) {
                 return false;
             }
         }
         return true;
-    }
-
-    /** Infinity is close to the greatest finite numbers. */
-    private static boolean overflowsAlike(FormTemplate template, OperandKind kind, double a, double b) {
-        double limit = kind.greatest();
-        return template.agree(Math.max(-limit, Math.min(a, limit)), Math.max(-limit, Math.min(b, limit)));
     }
 
     private static double reference(Form form, int sample, int element) {

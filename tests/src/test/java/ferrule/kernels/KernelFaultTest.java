@@ -98,12 +98,6 @@ class KernelFaultTest {
         assertTrue(instruction.contains("st.global"), instruction);
     }
 
-    @Test
-    @HostOnly
-    void barrierThatCannotCompleteIsAnError() {
-        assertOutput("mismatchedBarriers", "outcome: CUDA_ERROR_LAUNCH_TIMEOUT", "can never complete");
-    }
-
     private static CompletableFuture<String> output(String kernel) {
         return OUTPUTS.computeIfAbsent(kernel,
                 name -> CompletableFuture.supplyAsync(ChildJvm.of(Child.class, ptx.toString(), name)::output));

@@ -1,6 +1,7 @@
 package ferrule.sim;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -16,7 +17,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The names that a driver exports, and a way to take some out of a library. */
+/** The names that a driver exports, and a simulator that lacks some. */
 final class DriverExports {
     private static final int SECTION_DYNAMIC_SYMBOLS = 11;
 
@@ -45,8 +46,21 @@ final class DriverExports {
         return exports;
     }
 
+    /** Writes the simulator for Linux to {@code driver} without the unwanted exports, and gives their names. */
+    static Set<String> writeSimulatorWithout(Predicate<String> unwanted, Path driver) throws IOException {
+        String architecture = System.getProperty("os.arch").replace("amd64", "x86_64").replace("i386", "x86");
+        String resource = "/ferrule/native/libferrule-sim-linux-" + architecture + ".so";
+        try (InputStream simulator = DriverExports.class.getResourceAsStream(resource)) {
+            Files.copy(simulator, driver);
+        }
+        byte[] library = Files.readAllBytes(driver);
+        Set<String> hidden = hide(library, unwanted);
+        Files.write(driver, library);
+        return hidden;
+    }
+
     /** Makes the matching dynamic symbols of a little-endian ELF file local, and gives their names. */
-    static Set<String> hide(byte[] library, Predicate<String> unwanted) {
+    private static Set<String> hide(byte[] library, Predicate<String> unwanted) {
         ByteBuffer elf = ByteBuffer.wrap(library).order(ByteOrder.LITTLE_ENDIAN);
         // The file is small, so the low half of each word-sized field is enough.
         int word = library[4] == 2 ? 8 : 4;

@@ -11,8 +11,6 @@ import ferrule.Kernel;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -26,12 +24,8 @@ class OlderDriverObjectsTest {
     @Test
     void argumentsAreCheckedByThePtxOrElsePadded(@TempDir Path folder) throws IOException {
         Path driver = folder.resolve("libcuda.so.1");
-        try (InputStream in = getClass().getResourceAsStream("/ferrule/native/libferrule-sim-linux-x86_64.so")) {
-            Files.copy(in, driver);
-        }
-        byte[] library = Files.readAllBytes(driver);
-        assertEquals(1, DriverExports.hide(library, "cuFuncGetParamInfo"::equals).size());
-        ChildJvm.of(getClass()).property("ferrule.driver", Files.write(driver, library).toString())
+        assertEquals(1, DriverExports.writeSimulatorWithout("cuFuncGetParamInfo"::equals, driver).size());
+        ChildJvm.of(getClass()).property("ferrule.driver", driver.toString())
                 .property("ferrule.cache.mib", "0").environment("FERRULE_SIM_DRIVER_VERSION", "12.0").output();
     }
 

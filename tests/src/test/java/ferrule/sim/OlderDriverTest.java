@@ -13,9 +13,7 @@ import ferrule.testing.HostOnly;
 import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.reflect.Method;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,16 +51,9 @@ class OlderDriverTest {
     @BeforeAll
     static void hideNewerExports(@TempDir Path folder) throws IOException {
         driver = folder.resolve("libcuda.so.1");
-        String architecture = System.getProperty("os.arch").replace("amd64", "x86_64").replace("i386", "x86");
-        String resource = "/ferrule/native/libferrule-sim-linux-" + architecture + ".so";
-        try (InputStream simulator = OlderDriverTest.class.getResourceAsStream(resource)) {
-            Files.copy(simulator, driver);
-        }
-        byte[] library = Files.readAllBytes(driver);
         Map<String, Integer> versions = DriverExports.versions();
-        Set<String> hidden = DriverExports.hide(library, name -> versions.getOrDefault(name, 0) > 12000);
+        Set<String> hidden = DriverExports.writeSimulatorWithout(name -> versions.getOrDefault(name, 0) > 12000, driver);
         assertTrue(hidden.contains("cuFuncGetParamInfo") && hidden.contains("cuCtxCreate_v4"), hidden.toString());
-        Files.write(driver, library);
     }
 
     /** These use JCuda's signatures alone, many of them for functions that have a newer version. */

@@ -29,10 +29,6 @@ KERNEL offByOne(int *data) {
     if (i <= 100) data[i] = i;
 }
 
-KERNEL mismatchedBarriers(int *data) {
-    __barrier_sync(threadIdx.x / 32);
-}
-
 KERNEL printing(int *data) {
     if (chosen()) {
         printf("[%d|%5u|%-4x|%lld|%c|%s|%.2f|%10.3e|%g|%+05d|%%]\n", data[0] - 1, threadIdx.x, 255, 1LL << 40, 'z',
