@@ -24,12 +24,19 @@ fn enum_class(mut file: JavaFile, it: &Enum) -> JavaFile {
     file.line(format!("private {name}() {{ }}"));
     file.blank();
     file.doc(&[
-        "Names a value.",
+        if it.is_flags {
+            "Names a value, or each flag of a combination, with spaces between."
+        } else {
+            "Names a value."
+        },
         "",
         "@param n the value",
         "@return the constant's name, or a text that starts with INVALID",
     ]);
     file.open("public static String stringFor(int n)");
+    if it.is_flags {
+        file.lines(&combinations(it));
+    }
     file.open("switch (n)");
     for constant in &it.preferred {
         file.case(&constant.name, format!("return \"{}\";", constant.name));
@@ -37,6 +44,18 @@ fn enum_class(mut file: JavaFile, it: &Enum) -> JavaFile {
     file.line(format!("default: return \"INVALID {name}: \" + n;"));
     (0..3).for_each(|_| file.close());
     file
+}
+
+/// Takes the highest flag off a combination, until what is left has a name.
+fn combinations(it: &Enum) -> Vec<String> {
+    let values = || it.preferred.iter().map(|constant| constant.value);
+    let flags: i32 = values().filter(|value| value.count_ones() == 1).sum();
+    let unnamed: String = values().filter(|value| value.count_ones() > 1).map(|it| format!(" && n != {it}")).collect();
+    vec![
+        format!("if (Integer.bitCount(n) > 1 && (n & ~{flags:#x}) == 0{unnamed}) {{"),
+        "return stringFor(n - Integer.highestOneBit(n)) + \" \" + stringFor(Integer.highestOneBit(n));".into(),
+        "}".into(),
+    ]
 }
 
 fn handle_class(mut file: JavaFile, class: &Class) -> JavaFile {

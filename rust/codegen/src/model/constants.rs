@@ -9,6 +9,8 @@ pub struct Enum {
     pub constants: Vec<Constant>,
     /// The constant whose name `stringFor` gives, for each value.
     pub preferred: Vec<Constant>,
+    /// Whether a value may combine several constants.
+    pub is_flags: bool,
 }
 
 pub fn is_enum(class: &Class) -> bool {
@@ -45,5 +47,5 @@ fn merge(name: &str, listed: &[Constant], in_c: Vec<Constant>) -> Enum {
     let mut preferred = constants.clone();
     preferred.sort_by_key(|it| (it.value, !is_listed(it), it.deprecated, place_in_c(it)));
     preferred.dedup_by_key(|it| it.value);
-    Enum { name: name.to_owned(), constants, preferred }
+    Enum { name: name.to_owned(), constants, preferred, is_flags: false }
 }

@@ -28,6 +28,8 @@ const ATTRIBUTES: &[&str] = &[
     "in", "out", "inout", "new", "of", "retain", "unlisted", "end", "address", "by", "fixed", "type", "select",
     "nullable", "copied", "doc", "device", "placed",
 ];
+const OTHER_STATEMENTS: &[&str] =
+    &["integer-handles", "same", "hand-written", "value", "struct", "converts", "wraps", "summary", "flags"];
 const STREAMS: &[&str] = &["CUstream", "cudaStream_t"];
 
 /// A C function that the bridge can call.
@@ -102,7 +104,7 @@ pub fn bind(
 impl Functions {
     fn add(&mut self, statement: &Statement, section: &mut Section, declarations: &Declarations) -> Result<()> {
         match statement.word(0)? {
-            "integer-handles" | "same" | "hand-written" | "value" | "struct" | "converts" | "wraps" | "summary" => {}
+            word if OTHER_STATEMENTS.contains(&word) => {}
             "section" => *section = Section { name: statement.word(1)?.into(), page: statement.word(2)?.into() },
             "native" => {
                 for export in &statement.words[1..] {

@@ -91,6 +91,11 @@ impl Model {
             let class = handles.iter_mut().find(|it| it.name == to).with_context(|| format!("{to} is no handle"))?;
             class.constructors.push(listing::member(&format!("public {to}({from} other)"))?);
         }
+        let mut enums = constants::enums(library, &listed, &declarations);
+        for name in of_kind("flags").flat_map(|it| &it.words[1..]) {
+            let class = enums.iter_mut().find(|it| it.name == *name);
+            class.with_context(|| format!("{name} is no class of constants"))?.is_flags = true;
+        }
         let wrappers = of_kind("wraps").map(|it| Ok((it.word(1)?.to_owned(), it.word(2)?.to_owned())));
         Ok(Self {
             library,
@@ -101,7 +106,7 @@ impl Model {
             methods,
             facade_constants: constants::of_facade(library, &facade, &declarations),
             facade_values,
-            enums: constants::enums(library, &listed, &declarations),
+            enums,
             handles,
             interfaces: listed.iter().filter(|class| class.is_interface).cloned().collect(),
             structs,

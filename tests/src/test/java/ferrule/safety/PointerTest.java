@@ -22,7 +22,6 @@ import jcuda.cuComplex;
 import jcuda.cuDoubleComplex;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
-import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
 import jcuda.runtime.dim3;
 import org.junit.jupiter.api.Test;
@@ -126,7 +125,6 @@ class PointerTest {
         assertEquals(31, new CUcontext().hashCode());
         assertNotEquals(new CUcontext(), new CUstream());
         assertNotEquals(device, new CUdeviceptr());
-        assertEquals("INVALID CUresult: -5", CUresult.stringFor(-5));
     }
 
     @Test

@@ -10,12 +10,15 @@ public class CUGLmap_flags {
     private CUGLmap_flags() { }
 
     /**
-     * Names a value.
+     * Names a value, or each flag of a combination, with spaces between.
      *
      * @param n the value
      * @return the constant's name, or a text that starts with INVALID
      */
     public static String stringFor(int n) {
+        if (Integer.bitCount(n) > 1 && (n & ~0x3) == 0) {
+            return stringFor(n - Integer.highestOneBit(n)) + " " + stringFor(Integer.highestOneBit(n));
+        }
         switch (n) {
             case CU_GL_MAP_RESOURCE_FLAGS_NONE: return "CU_GL_MAP_RESOURCE_FLAGS_NONE";
             case CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY: return "CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY";

@@ -11,12 +11,15 @@ public class CUevent_flags {
     private CUevent_flags() { }
 
     /**
-     * Names a value.
+     * Names a value, or each flag of a combination, with spaces between.
      *
      * @param n the value
      * @return the constant's name, or a text that starts with INVALID
      */
     public static String stringFor(int n) {
+        if (Integer.bitCount(n) > 1 && (n & ~0x7) == 0) {
+            return stringFor(n - Integer.highestOneBit(n)) + " " + stringFor(Integer.highestOneBit(n));
+        }
         switch (n) {
             case CU_EVENT_DEFAULT: return "CU_EVENT_DEFAULT";
             case CU_EVENT_BLOCKING_SYNC: return "CU_EVENT_BLOCKING_SYNC";

@@ -10,12 +10,15 @@ public class CUmemAttach_flags {
     private CUmemAttach_flags() { }
 
     /**
-     * Names a value.
+     * Names a value, or each flag of a combination, with spaces between.
      *
      * @param n the value
      * @return the constant's name, or a text that starts with INVALID
      */
     public static String stringFor(int n) {
+        if (Integer.bitCount(n) > 1 && (n & ~0x7) == 0) {
+            return stringFor(n - Integer.highestOneBit(n)) + " " + stringFor(Integer.highestOneBit(n));
+        }
         switch (n) {
             case CU_MEM_ATTACH_GLOBAL: return "CU_MEM_ATTACH_GLOBAL";
             case CU_MEM_ATTACH_HOST: return "CU_MEM_ATTACH_HOST";

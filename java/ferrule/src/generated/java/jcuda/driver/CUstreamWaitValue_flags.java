@@ -12,12 +12,15 @@ public class CUstreamWaitValue_flags {
     private CUstreamWaitValue_flags() { }
 
     /**
-     * Names a value.
+     * Names a value, or each flag of a combination, with spaces between.
      *
      * @param n the value
      * @return the constant's name, or a text that starts with INVALID
      */
     public static String stringFor(int n) {
+        if (Integer.bitCount(n) > 1 && (n & ~0x40000003) == 0 && n != 3) {
+            return stringFor(n - Integer.highestOneBit(n)) + " " + stringFor(Integer.highestOneBit(n));
+        }
         switch (n) {
             case CU_STREAM_WAIT_VALUE_GEQ: return "CU_STREAM_WAIT_VALUE_GEQ";
             case CU_STREAM_WAIT_VALUE_EQ: return "CU_STREAM_WAIT_VALUE_EQ";
