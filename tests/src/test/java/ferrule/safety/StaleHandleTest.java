@@ -8,9 +8,14 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.driver.DriverNative;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.DeviceData;
+import ferrule.testing.HostOnly;
+import ferrule.testing.Jdks;
 import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
+import java.io.IOException;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
@@ -135,6 +140,54 @@ class StaleHandleTest {
         assertStale(() -> cuStreamSynchronize(stream), "cuStreamSynchronize: ", "by cuDevicePrimaryCtxReset");
         cuDevicePrimaryCtxRelease(TestDevice.device());
         cuCtxSetCurrent(TestDevice.context());
+    }
+
+    @Test
+    @SuppressWarnings("deprecation")
+    void aContextThatAnotherLibraryCreatedOutlastsAnAttachment() {
+        try (Frame frame = Frame.open("another library")) {
+            assertEquals(0, DriverNative.cuCtxCreate_v2(frame.slot(), 0, 0));
+        }
+        CUcontext attached = new CUcontext();
+        cuCtxAttach(attached, 0);
+        CUstream stream = new CUstream();
+        cuStreamCreate(stream, 0);
+
+        cuCtxDetach(attached);
+        assertEquals(0, cuStreamSynchronize(stream));
+
+        cuCtxDetach(attached);
+        assertStale(() -> cuStreamSynchronize(stream), "cuStreamSynchronize: ", "by cuCtxDetach");
+    }
+
+    @Test
+    @HostOnly
+    void aVirtualThreadLeavesTheContextThatItEnded() throws IOException {
+        ChildJvm.of(OnVirtualThread.class).javaHome(Jdks.from24()).output();
+    }
+
+    static final class OnVirtualThread {
+        private OnVirtualThread() {
+        }
+
+        @SuppressWarnings("deprecation")
+        public static void main(String[] arguments) throws Exception {
+            setExceptionsEnabled(true);
+            cuInit(0);
+            FutureTask<Void> task = new FutureTask<>(() -> {
+                assertRuntimeWorksAfter(context -> cuCtxDestroy(context));
+                assertRuntimeWorksAfter(context -> cuCtxDetach(context));
+            }, null);
+            Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+            task.get();
+        }
+
+        private static void assertRuntimeWorksAfter(Consumer<CUcontext> end) {
+            CUcontext context = new CUcontext();
+            cuCtxCreate(context, 0, TestDevice.device());
+            end.accept(context);
+            assertEquals(0, JCuda.cudaDeviceSynchronize());
+        }
     }
 
     @Test

@@ -339,6 +339,7 @@ public final class ContextCalls {
         try (Frame frame = Frame.open(function)) {
             Check.required(pctx, function, "pctx");
             long pctxAt = frame.slot();
+            Contexts.current();
             int outcome = DriverNative.cuCtxAttach(pctxAt, flags);
             if (outcome == 0) {
                 Handles.retained(pctx, CUcontext.class, frame.getWord(pctxAt));

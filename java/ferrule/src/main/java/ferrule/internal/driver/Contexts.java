@@ -106,8 +106,7 @@ public final class Contexts {
             int status = DriverNative.cuCtxDestroy_v2(context);
             if (status == 0) {
                 Lifetimes.end(ending, "cuCtxDestroy");
-                VirtualThreadContexts.destroyed(context);
-                InFlight.contextEnded(context);
+                forget(context);
             }
             return status;
         });
@@ -121,11 +120,16 @@ public final class Contexts {
             if (status == 0 && ending != null && deviceOfPrimary(context) < 0) {
                 Lifetimes.release(ending, "cuCtxDetach");
                 if (ending.hasEnded()) {
-                    InFlight.contextEnded(context);
+                    forget(context);
                 }
             }
             return status;
         });
+    }
+
+    private static void forget(long destroyed) {
+        VirtualThreadContexts.destroyed(destroyed);
+        InFlight.contextEnded(destroyed);
     }
 
     static int cuDevicePrimaryCtxRelease(CUdevice dev) {
