@@ -12,7 +12,9 @@ import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.internal.core.Lifetimes;
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
@@ -34,6 +36,7 @@ import jcuda.driver.CUkernel;
 import jcuda.driver.CUlibrary;
 import jcuda.driver.CUmodule;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 @WithContext
@@ -44,7 +47,7 @@ class LibraryTest {
         CUkernel add = kernel(library, "add");
 
         Samples.assertAdds(new CUfunction(add));
-        Samples.assertAdds(filled(new CUfunction(), function -> cuKernelGetFunction(function, add)));
+        Samples.assertAdds(function(add));
         CUmodule module = filled(new CUmodule(), found -> cuLibraryGetModule(found, library));
         Samples.assertAdds(Kernels.function(module, "add"));
         assertEquals(library, filled(new CUlibrary(), found -> cuKernelGetLibrary(found, add)));
@@ -109,6 +112,49 @@ class LibraryTest {
         cuLibraryUnload(library);
 
         assertThrows(IllegalStateException.class, () -> Kernels.run(new CUfunction(count), 1, 1));
+    }
+
+    @Test
+    void whatALibraryHasInAContextEndsWithThatContext() {
+        CUlibrary library = load(Samples.ptx());
+        CUkernel add = kernel(library, "add");
+        CUfunction survivor = function(add);
+        int tracked = Lifetimes.count();
+        CUcontext other = filled(new CUcontext(), created -> cuCtxCreate(created, 0, TestDevice.device()));
+        CUfunction first = function(add);
+        CUmodule module = filled(new CUmodule(), found -> cuLibraryGetModule(found, library));
+        CUfunction[] functions = {first, Kernels.function(module, "add"), function(add)};
+
+        cuCtxDestroy(other);
+
+        for (CUfunction function : functions) {
+            assertEndedBy("cuCtxDestroy", () -> Kernels.run(function, 1, 1, 0L, 0));
+        }
+        assertEndedBy("cuCtxDestroy", () -> Kernels.function(module, "add"));
+        assertEquals(tracked, Lifetimes.count());
+        Samples.assertAdds(survivor);
+    }
+
+    @Test
+    void whatALibraryHasInAContextEndsWithTheLibrary() {
+        CUlibrary library = new CUlibrary();
+        cuLibraryLoadData(library, Pointer.to(Samples.cString(Samples.ptx())), null);
+        CUfunction count = function(kernel(library, "count"));
+        CUmodule module = filled(new CUmodule(), found -> cuLibraryGetModule(found, library));
+
+        cuLibraryUnload(library);
+
+        assertEndedBy("cuLibraryUnload", () -> Kernels.run(count, 1, 1));
+        assertEndedBy("cuLibraryUnload", () -> Kernels.function(module, "count"));
+    }
+
+    private static void assertEndedBy(String function, Executable use) {
+        String message = assertThrows(IllegalStateException.class, use).getMessage();
+        assertTrue(message.endsWith(" by " + function), message);
+    }
+
+    private static CUfunction function(CUkernel kernel) {
+        return filled(new CUfunction(), function -> cuKernelGetFunction(function, kernel));
     }
 
     private static CUlibrary load(String ptx) {

@@ -94,7 +94,8 @@ public final class LibraryCalls {
             long libraryValue = Handles.required(library, function, "library");
             int outcome = DriverNative.cuLibraryGetModule(pModAt, libraryValue);
             if (outcome == 0) {
-                Handles.partOf(pMod, CUmodule.class, frame.getWord(pModAt), Handles.lifetime(library, CUlibrary.class));
+                Handles.partOf(pMod, CUmodule.class, frame.getWord(pModAt), LibraryInstances.of(library,
+                        CUlibrary.class));
             }
             return outcome;
         }
@@ -170,7 +171,7 @@ public final class LibraryCalls {
             long kernelValue = Handles.required(kernel, function, "kernel");
             int outcome = DriverNative.cuKernelGetFunction(pFuncAt, kernelValue);
             if (outcome == 0) {
-                Handles.partOf(pFunc, CUfunction.class, frame.getWord(pFuncAt), Handles.lifetime(kernel,
+                Handles.partOf(pFunc, CUfunction.class, frame.getWord(pFuncAt), LibraryInstances.of(kernel,
                         CUkernel.class));
             }
             return outcome;
