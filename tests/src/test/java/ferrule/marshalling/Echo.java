@@ -7,6 +7,7 @@ import ferrule.internal.core.Callbacks;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
 import ferrule.internal.loader.CudaLibrary;
+import java.io.File;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,6 +44,10 @@ public final class Echo extends Callback {
         String library = System.getProperty("ferrule.test.echo");
         for (CudaLibrary each : libraries) {
             System.setProperty(each.setting(), library);
+            if (each.isAvailable() && !each.path().endsWith(new File(library).getName())) {
+                throw new IllegalStateException(each + " is already open, as " + each.path()
+                        + "; a test on the echo needs a JVM of its own");
+            }
         }
         CudaLibrary.DRIVER.require();
         System.load(library);
