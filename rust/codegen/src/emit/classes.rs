@@ -124,16 +124,16 @@ fn struct_class(mut file: JavaFile, it: &Struct, models: &[Model]) -> JavaFile {
     }
     let fields: String = it.fields.iter().map(name_and_value).collect();
     file.line("@Override");
-    file.method("public String toString()", &[format!("return Texts.inOneLine(\"{name}\"{fields});")]);
+    file.method("public String toString()", &[format!("return FieldLists.inOneLine(\"{name}\"{fields});")]);
     if it.class.methods.iter().any(|method| method.head.name == "toFormattedString") {
-        let text = format!("return Texts.inLines(\"{name}\"{fields});");
+        let text = format!("return FieldLists.inLines(\"{name}\"{fields});");
         file.method("public String toFormattedString()", &[text]);
     }
     file.close();
     file
 }
 
-/// Two arguments for `Texts`. The bytes of a name are printed as text.
+/// Two arguments for `FieldLists`. The bytes of a name are printed as text.
 fn name_and_value(field: &Field) -> String {
     let name = &field.java.name;
     if name == "name" && field.java.java_type == "byte[]" {

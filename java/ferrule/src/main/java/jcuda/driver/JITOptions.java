@@ -1,5 +1,6 @@
 package jcuda.driver;
 
+import ferrule.internal.core.FieldLists;
 import ferrule.internal.core.Texts;
 import ferrule.internal.driver.JitArguments;
 import java.util.ArrayList;
@@ -66,12 +67,12 @@ public final class JITOptions {
 
     @Override
     public String toString() {
-        return Texts.inOneLine("JITOptions", namesAndValues());
+        return FieldLists.inOneLine("JITOptions", namesAndValues());
     }
 
     /** Returns the options, one on each line. */
     public String toFormattedString() {
-        return Texts.inLines("JITOptions", namesAndValues());
+        return FieldLists.inLines("JITOptions", namesAndValues());
     }
 
     private Object[] namesAndValues() {

@@ -2,28 +2,10 @@ package ferrule.internal.core;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.StringJoiner;
 
-/** Texts that need no native memory: the {@code toString} of struct classes, and C strings in byte arrays. */
+/** C strings in byte arrays; {@link Strings} has those in native memory. */
 public final class Texts {
     private Texts() {
-    }
-
-    public static String inOneLine(String type, Object... namesAndValues) {
-        return join(new StringJoiner(",", type + "[", "]"), namesAndValues);
-    }
-
-    public static String inLines(String type, Object... namesAndValues) {
-        return join(new StringJoiner("\n    ", type + ":\n    ", ""), namesAndValues);
-    }
-
-    private static String join(StringJoiner joiner, Object[] namesAndValues) {
-        for (int i = 0; i < namesAndValues.length; i += 2) {
-            // Only as an element of an array does a value of any array type get its contents printed.
-            String inBrackets = Arrays.deepToString(new Object[] {namesAndValues[i + 1]});
-            joiner.add(namesAndValues[i] + "=" + inBrackets.substring(1, inBrackets.length() - 1));
-        }
-        return joiner.toString();
     }
 
     public static String ofCString(byte[] bytes) {
