@@ -3,7 +3,6 @@ package ferrule.marshalling;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import ferrule.internal.core.Abi;
 import ferrule.internal.core.Block;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
@@ -44,10 +43,7 @@ class FunctionRoundTripTest {
         });
         RuntimeRoundTripTest.offerDevices();
         // Pinned memory stands in for the arrays of cuBLAS's batched functions.
-        Echo.always("cuMemHostAlloc", arguments -> {
-            Memory.put(arguments[0], Abi.WORD, new Block(arguments[1]).address);
-            return 0;
-        });
+        Echo.always("cuMemHostAlloc", c -> Memory.yielding(c[0], new Block(c[1]).address));
     }
 
     @TestFactory

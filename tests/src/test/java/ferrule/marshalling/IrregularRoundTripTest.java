@@ -1,5 +1,7 @@
 package ferrule.marshalling;
 
+import static ferrule.marshalling.Memory.yielding;
+import static ferrule.marshalling.Values.with;
 import static jcuda.driver.CUjit_option.*;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -25,7 +27,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import jcuda.CudaException;
-import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_MEMCPY3D;
 import jcuda.driver.CUfunction;
@@ -61,15 +62,6 @@ class IrregularRoundTripTest {
     @BeforeAll
     static void start() {
         Echo.start();
-    }
-
-    private static <T extends NativePointerObject> T with(T handle, long value) {
-        return Handles.assign(handle, value, null);
-    }
-
-    private static long yielding(long at, long value) {
-        Memory.put(at, Abi.WORD, value);
-        return 0;
     }
 
     /** The address of an option's value. */

@@ -29,6 +29,12 @@ public final class Memory {
         return get(address + (long) index * Abi.WORD, Abi.WORD);
     }
 
+    /** Returns the status of success, for a C function that has nothing else to do. */
+    static long yielding(long address, long word) {
+        put(address, Abi.WORD, word);
+        return 0;
+    }
+
     static void putText(long address, String ascii) {
         for (int i = 0; i <= ascii.length(); i++) {
             put(address + i, 1, i < ascii.length() ? ascii.charAt(i) : 0);

@@ -1,12 +1,13 @@
 package ferrule.marshalling;
 
+import static ferrule.marshalling.Memory.yielding;
+import static ferrule.marshalling.Values.with;
 import static jcuda.runtime.JCuda.*;
 import static jcuda.runtime.cudaMemcpyKind.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
-import ferrule.internal.core.Abi;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
@@ -73,7 +74,7 @@ class RuntimeRoundTripTest {
     static void start() {
         Echo.start();
         offerDevices();
-        Echo.always("cuDevicePrimaryCtxRetain", c -> put(c[0], CONTEXT + c[1]));
+        Echo.always("cuDevicePrimaryCtxRetain", c -> yielding(c[0], CONTEXT + c[1]));
         Echo.always("cuArray3DGetDescriptor_v2", c -> write(c[0], new CUDA_ARRAY3D_DESCRIPTOR(),
                 "Width=100 Height=200 Depth=300 Flags=2 " + DRIVER_SHORTS));
     }
@@ -104,7 +105,8 @@ class RuntimeRoundTripTest {
             return 0;
         });
         cudaDeviceProp properties = new cudaDeviceProp();
-        Echo.expect("cuDeviceTotalMem_v2", c -> put(c[0], 0xF0000000L), () -> cudaGetDeviceProperties(properties, 7));
+        Echo.expect("cuDeviceTotalMem_v2", c -> yielding(c[0], 0xF0000000L),
+                () -> cudaGetDeviceProperties(properties, 7));
         assertHas(properties, "totalGlobalMem=4026531840 warpSize=7010 maxGridSize=[7005, 7006, 7007]");
         List<String> values = Arrays.stream(properties.toString().replaceAll("name=.*?totalGlobalMem=\\d+,", "")
                 .replaceAll("\\w+=", "").split("\\D+")).filter(it -> !it.isEmpty()).collect(Collectors.toList());
@@ -129,7 +131,7 @@ class RuntimeRoundTripTest {
         passes("cuMemsetD2D8Async", () -> cudaMemset3DAsync(pitched(1, 20, 3), 4, new cudaExtent(5, 2, 7), STREAM),
                 1, 20, 4, 5, 2, 99);
         cudaPitchedPtr volume = new cudaPitchedPtr();
-        Echo.expect("cuMemAllocPitch_v2", c -> put(c[0], 0x100 * c[2]) + put(c[1], c[3]),
+        Echo.expect("cuMemAllocPitch_v2", c -> yielding(c[0], 0x100 * c[2]) + yielding(c[1], c[3]),
                 () -> cudaMalloc3D(volume, new cudaExtent(2, 3, 4)));
         assertHas(volume, "ptr=512 pitch=12 xsize=2 ysize=3");
     }
@@ -242,7 +244,7 @@ class RuntimeRoundTripTest {
                     memory.replace("_array", "_hArray").replace("_mipmap", "_hMipmappedArray"));
             assertHas(keep("cuTexObjectGetTextureDesc", c[2], CUDA_TEXTURE_DESC.class), filters + " flags=80");
             assertHas(keep("cuTexObjectGetResourceViewDesc", c[3], CUDA_RESOURCE_VIEW_DESC.class), levels);
-            return put(c[0], 77);
+            return yielding(c[0], 77);
         }, () -> cudaCreateTextureObject(texture, resource, sampling, view));
         assertEquals(77, Handles.value(texture));
         cudaResourceDesc foundResource = new cudaResourceDesc();
@@ -273,14 +275,15 @@ class RuntimeRoundTripTest {
 
         cudaIpcMemHandle shared = new cudaIpcMemHandle();
         Pointer opened = new Pointer();
-        Echo.expect("cuIpcGetMemHandle", c -> put(c[0] + 56, c[1]), () -> cudaIpcGetMemHandle(shared, at(40)));
-        Echo.expect("cuIpcOpenMemHandle_v2", c -> put(c[0], Memory.get(c[1] + 56, 4) + c[2]),
+        Echo.expect("cuIpcGetMemHandle", c -> yielding(c[0] + 56, c[1]), () -> cudaIpcGetMemHandle(shared, at(40)));
+        Echo.expect("cuIpcOpenMemHandle_v2", c -> yielding(c[0], Memory.get(c[1] + 56, 4) + c[2]),
                 () -> cudaIpcOpenMemHandle(opened, shared, 2));
         assertEquals(42, Handles.value(opened));
         cudaIpcEventHandle sharedEvent = new cudaIpcEventHandle();
         cudaEvent_t event = with(new cudaEvent_t(), 40);
-        Echo.expect("cuIpcGetEventHandle", c -> put(c[0] + 56, c[1]), () -> cudaIpcGetEventHandle(sharedEvent, event));
-        Echo.expect("cuIpcOpenEventHandle", c -> put(c[0], Memory.get(c[1] + 56, 4) + 1),
+        Echo.expect("cuIpcGetEventHandle", c -> yielding(c[0] + 56, c[1]),
+                () -> cudaIpcGetEventHandle(sharedEvent, event));
+        Echo.expect("cuIpcOpenEventHandle", c -> yielding(c[0], Memory.get(c[1] + 56, 4) + 1),
                 () -> cudaIpcOpenEventHandle(event, sharedEvent));
         assertEquals(41, Handles.value(event));
     }
@@ -354,15 +357,6 @@ class RuntimeRoundTripTest {
                     : value instanceof int[] ? Arrays.toString((int[]) value) : value.toString();
             assertEquals(entry.getValue(), text, entry.getKey());
         }
-    }
-
-    private static long put(long address, long word) {
-        Memory.put(address, Abi.WORD, word);
-        return 0;
-    }
-
-    private static <T extends NativePointerObject> T with(T handle, long value) {
-        return Handles.assign(handle, value, null);
     }
 
     private static Pointer at(long address) {

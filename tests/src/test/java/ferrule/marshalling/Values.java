@@ -71,6 +71,10 @@ final class Values {
         return value;
     }
 
+    static <T extends NativePointerObject> T with(T handle, long value) {
+        return Handles.assign(handle, value, null);
+    }
+
     static NativePointerObject handle(Class<?> type, long value) throws ReflectiveOperationException {
         return Handles.assign((NativePointerObject) type.getConstructor().newInstance(), value, null);
     }
