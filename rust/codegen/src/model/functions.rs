@@ -279,7 +279,7 @@ fn without_version(export: &str) -> &str {
 }
 
 /// Replaces the variables of a Java expression; a word after a dot is a member and stays.
-pub fn rename(expression: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
+fn rename(expression: &str, replacement: impl Fn(&str) -> Option<String>) -> String {
     let ends_word = |character: char| !character.is_alphanumeric() && character != '_';
     let mut renamed = String::new();
     for piece in expression.split_inclusive(ends_word) {

@@ -27,7 +27,6 @@ const ATTRIBUTES: &[&str] = &[
     "length",
     "initial",
     "java-only",
-    "nullable",
     "doc",
 ];
 const PADDING: &[&str] = &["reserved", "pad", "_"];

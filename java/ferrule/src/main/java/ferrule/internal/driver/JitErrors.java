@@ -36,7 +36,8 @@ final class JitErrors {
         }
         String version = directive(ptx, "version");
         String target = directive(ptx, "target");
-        String offered = "the driver is for CUDA " + CudaLibrary.versionText(driverVersion()) + deviceText() + ".";
+        String offered = "the driver is for CUDA " + CudaLibrary.versionText(CudaLibrary.DRIVER.version())
+                + deviceText() + ".";
         if (version != null) {
             lines.add("The PTX has .version " + version + " and .target " + target + "; " + offered);
         } else if (ptx != null) {
@@ -53,12 +54,6 @@ final class JitErrors {
     private static String directive(String ptx, String name) {
         Matcher matcher = Pattern.compile("(?m)^[ \\t]*\\." + name + "\\s+([\\w.]+)").matcher(ptx == null ? "" : ptx);
         return matcher.find() ? matcher.group(1) : null;
-    }
-
-    private static int driverVersion() {
-        int[] version = new int[1];
-        InitCalls.cuDriverGetVersion(version);
-        return version[0];
     }
 
     private static String deviceText() {

@@ -58,10 +58,10 @@ public final class Linker {
                 || type == CUjitInputType.CU_JIT_INPUT_FATBINARY;
         Image image = isImage ? Image.of(content, frame.function(), "data") : null;
         JitArguments jit = JitArguments.of(frame, options, false);
-        int status = DriverNative.cuLinkAddData_v2(value, type,
-                isImage ? image.lower(frame) : Strings.lowerBytes(frame, content), isImage ? image.size()
-                : content.length,
-                Strings.lower(frame, name, "name"), jit.count(), jit.keys(), jit.values());
+        long dataAt = isImage ? image.lower(frame) : Strings.lowerBytes(frame, content);
+        long size = isImage ? image.size() : content.length;
+        int status = DriverNative.cuLinkAddData_v2(value, type, dataAt, size, Strings.lower(frame, name, "name"),
+                jit.count(), jit.keys(), jit.values());
         jit.writeBack();
         return reported(status, state, image);
     }

@@ -5,7 +5,6 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
-import ferrule.internal.loader.CudaLibrary;
 import java.util.function.Function;
 import jcuda.Pointer;
 import jcuda.driver.CUmodule;
@@ -21,8 +20,7 @@ public final class Modules {
         Check.required(module, function, "module");
         byte[] content = NativeMemory.readFile(Check.required(path, function, "fname"));
         if (content != null) {
-            return load(function, module, Image.of(content, function, path),
-                    frame -> JitArguments.of(frame, null, true));
+            return load(function, module, Image.of(content, function, path));
         }
         // The driver says what is wrong first: the file, or the thread's context.
         try (Frame frame = Frame.open(function)) {
@@ -45,12 +43,12 @@ public final class Modules {
 
     public static int cuModuleLoadData(CUmodule module, byte[] image) {
         String function = "cuModuleLoadData";
-        return load(function, module, Image.of(image, function, "image"), frame -> JitArguments.of(frame, null, true));
+        return load(function, module, Image.of(image, function, "image"));
     }
 
     public static int cuModuleLoadData(CUmodule module, String ptx) {
         String function = "cuModuleLoadData";
-        return load(function, module, Image.of(ptx, function, "string"), frame -> JitArguments.of(frame, null, true));
+        return load(function, module, Image.of(ptx, function, "string"));
     }
 
     public static int cuModuleLoadDataEx(CUmodule module, String ptx, int count, int[] keys, Pointer values) {
@@ -71,8 +69,11 @@ public final class Modules {
                 frame -> JitArguments.of(frame, options, true));
     }
 
+    private static int load(String function, CUmodule module, Image image) {
+        return load(function, module, image, frame -> JitArguments.of(frame, null, true));
+    }
+
     private static int load(String function, CUmodule module, Image image, Function<Frame, JitArguments> options) {
-        CudaLibrary.DRIVER.require();
         Check.required(module, function, "module");
         try (Frame frame = Frame.open(function)) {
             JitArguments jit = options.apply(frame);
