@@ -1,6 +1,7 @@
 package ferrule.internal.compile;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -8,6 +9,8 @@ import java.util.List;
  * fewer. It is a hand-written scan because the toolkit's headers come to megabytes, and are read on every cache hit.
  */
 public final class Directives {
+    private static final List<String> RAW_PREFIXES = Arrays.asList("R", "LR", "uR", "UR", "u8R");
+
     /** As written between the quotes or angle brackets. */
     public final List<String> names = new ArrayList<>();
     private boolean predictable = true;
@@ -47,7 +50,7 @@ public final class Directives {
     }
 
     private void word(String word) {
-        if (word.endsWith("R") && word.length() <= 3 && text.startsWith("\"", at)) {
+        if (text.startsWith("\"", at) && RAW_PREFIXES.contains(word)) {
             int open = text.indexOf('(', at);
             skipPast(open < 0 ? "\"" : ")" + text.substring(at + 1, open) + "\"", at + 1);
         } else if (word.equals("__DATE__") || word.equals("__TIME__") || word.equals("__TIMESTAMP__")) {
