@@ -2,9 +2,7 @@ package ferrule.internal.compile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.loader.Logging;
-import java.io.File;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -13,8 +11,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The SHA-256 of all that decides NVRTC's output. */
-final class CacheKey {
+/** The SHA-256 of all that decides NVRTC's output. A change to what is hashed orphans every stored entry. */
+public final class CacheKey {
     /** Precompiled headers and time traces are files of NVRTC's own, which a hit would neither check nor write. */
     private static final Pattern FILE_OPTION = Pattern.compile("(?s)\\s*--?(?:[a-z-]*pch|fdevice-time-trace).*");
 
@@ -23,8 +21,12 @@ final class CacheKey {
     private CacheKey() {
     }
 
-    /** Returns 64 hexadecimal digits, or null if no key can cover this unit. */
-    static String of(Unit unit, HeaderFiles files) {
+    /** Returns 64 hexadecimal digits, or null if no key can cover this unit. It reads the unit's headers now. */
+    public static String of(String compiler, Unit unit) {
+        return of(compiler, unit, new HeaderFiles(unit));
+    }
+
+    static String of(String compiler, Unit unit, HeaderFiles files) {
         List<String> options = unit.effectiveOptions();
         if (!files.isComplete() || options.stream().anyMatch(option -> FILE_OPTION.matcher(option).matches())) {
             Logging.debug("Not caching " + unit.name + ": it includes a file that is unreadable or named by a macro,"
@@ -32,10 +34,7 @@ final class CacheKey {
             return null;
         }
         CacheKey key = new CacheKey();
-        // NVRTC's version leaves out the patch level, which its file stands for.
-        File nvrtc = new File(CudaLibrary.NVRTC.path());
-        key.addAll(Arrays.asList(CacheEntry.VERSION + " " + CudaLibrary.NVRTC.version() + " " + nvrtc.length() + " "
-                + nvrtc.lastModified(), unit.name, unit.text));
+        key.addAll(Arrays.asList(CacheEntry.VERSION + " " + compiler, unit.name, unit.text));
         key.addAll(unit.headers.keySet());
         key.addAll(unit.headers.values());
         key.addAll(options);

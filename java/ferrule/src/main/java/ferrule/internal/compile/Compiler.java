@@ -1,46 +1,43 @@
 package ferrule.internal.compile;
 
+import static ferrule.internal.nvrtc.NvrtcErrors.check;
+
 import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.nvrtc.CompilerCalls;
-import ferrule.internal.nvrtc.NvrtcErrors;
 import ferrule.internal.nvrtc.ProgramOutputs;
-import java.io.File;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 import jcuda.CudaException;
 import jcuda.nvrtc.nvrtcProgram;
 
 /** Runs NVRTC for one device, unless the cache has the result. */
 public final class Compiler {
-    /** From NVRTC's folder: in a toolkit or conda prefix, in CUDA 13 on Windows, and among CUDA 12's wheels. */
-    private static final String[] INCLUDE_FOLDERS = {"../include", "../../include", "../../cuda_runtime/include"};
+    private static final Pattern ARCHITECTURE_OPTION = Pattern.compile("(?s)--?(arch|gpu-architecture)\\b.*");
 
     private Compiler() {
     }
 
     /** {@code capability} is 90 for 9.0. {@code rejected} makes the exception from NVRTC's status and log. */
     public static Compiled compile(Unit source, int capability, BiFunction<Integer, String, CudaException> rejected) {
-        CudaLibrary.NVRTC.require();
+        Toolkit toolkit = Toolkit.get();
         Unit unit = source.copy();
-        if (unit.options.stream().noneMatch(option -> option.trim().matches("(?s)--?(arch|gpu-architecture)\\b.*"))) {
-            unit.options.add("--gpu-architecture=" + target(capability, supportedArchitectures(),
-                    CudaLibrary.NVRTC.version(), CudaLibrary.DRIVER.version()));
+        if (unit.options.stream().noneMatch(option -> ARCHITECTURE_OPTION.matcher(option.trim()).matches())) {
+            unit.options.add("--gpu-architecture="
+                    + target(capability, toolkit.architectures, toolkit.version, CudaLibrary.DRIVER.version()));
         }
-        toolkitHeaders().forEach(folder -> unit.options.add("--include-path=" + folder));
+        toolkit.headerFolders().forEach(folder -> unit.options.add("--include-path=" + folder));
 
         ProgramCache cache = ProgramCache.configured();
         HeaderFiles files = new HeaderFiles(unit);
-        String key = cache == null ? null : CacheKey.of(unit, files);
+        String key = cache == null ? null : CacheKey.of(toolkit.identity, unit, files);
         Compiled compiled = key == null ? null : cache.read(key);
         if (compiled == null) {
             compiled = run(files.withoutMarks(unit), rejected);
             // A header that was saved meanwhile would put one version's code under the other's key.
-            if (key != null && key.equals(CacheKey.of(unit, new HeaderFiles(unit)))) {
+            if (key != null && key.equals(CacheKey.of(toolkit.identity, unit))) {
                 cache.write(key, compiled);
             }
         }
@@ -52,33 +49,16 @@ public final class Compiler {
      * only PTX: for a device that NVRTC does not know yet, or a driver of an earlier major version.
      */
     public static String target(int capability, int[] supported, int nvrtcVersion, int driverVersion) {
-        int best = Arrays.stream(supported).filter(known -> known <= capability).max().orElseThrow(
-                () -> new UnsupportedOperationException("NVRTC " + CudaLibrary.versionText(nvrtcVersion)
-                        + " cannot compile for this device of compute capability " + capability / 10 + "."
-                        + capability % 10 + ". Point -Dferrule.cuda.home at a toolkit of CUDA 12"));
-        return (best == capability && nvrtcVersion / 1000 <= driverVersion / 1000 ? "sm_" : "compute_") + best;
-    }
-
-    private static int[] supportedArchitectures() {
-        int[] count = new int[1];
-        check(CompilerCalls.nvrtcGetNumSupportedArchs(count), "nvrtcGetNumSupportedArchs");
-        int[] supported = new int[count[0]];
-        check(CompilerCalls.nvrtcGetSupportedArchs(supported), "nvrtcGetSupportedArchs");
-        return supported;
-    }
-
-    /** NVRTC has no search path of its own, not even for {@code cuda_fp16.h}. */
-    private static List<File> toolkitHeaders() {
-        List<File> folders = new ArrayList<>();
-        for (String relative : INCLUDE_FOLDERS) {
-            File include = new File(new File(CudaLibrary.NVRTC.path()).getParentFile(), relative);
-            if (folders.isEmpty() && new File(include, "cuda_fp16.h").isFile()) {
-                folders.add(include);
-                folders.add(new File(include, "cccl"));
-            }
+        int best = 0;
+        for (int known : supported) {
+            best = known <= capability ? Math.max(best, known) : best;
         }
-        folders.removeIf(folder -> !folder.isDirectory());
-        return folders;
+        if (best == 0) {
+            throw new UnsupportedOperationException("NVRTC " + CudaLibrary.versionText(nvrtcVersion)
+                    + " cannot compile for this device of compute capability " + capability / 10 + "."
+                    + capability % 10 + ". Point -Dferrule.cuda.home at a toolkit of CUDA 12");
+        }
+        return (best == capability && nvrtcVersion / 1000 <= driverVersion / 1000 ? "sm_" : "compute_") + best;
     }
 
     private static Compiled run(Unit unit, BiFunction<Integer, String, CudaException> rejected) {
@@ -119,11 +99,5 @@ public final class Compiler {
         }
         check(ProgramOutputs.nvrtcGetPTX(program, text), "nvrtcGetPTX");
         return new Compiled(cubin, text[0], loweredNames, log, false);
-    }
-
-    private static void check(int status, String function) {
-        if (status != 0) {
-            throw NvrtcErrors.exception(status, function);
-        }
     }
 }

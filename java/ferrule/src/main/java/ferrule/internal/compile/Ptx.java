@@ -18,7 +18,7 @@ public final class Ptx {
     private static final int OLDEST_VERSION = 80;
 
     public final String text;
-    private Map<String, String> entries;
+    private volatile Map<String, String> entries;
 
     public Ptx(String text) {
         this.text = text;
@@ -76,14 +76,43 @@ public final class Ptx {
         return found;
     }
 
-    private synchronized Map<String, String> entries() {
+    /** Threads that race here read the text once each. */
+    private Map<String, String> entries() {
         if (entries == null) {
-            entries = new LinkedHashMap<>();
-            Matcher matcher = ENTRY.matcher(COMMENT_OR_STRING.matcher(text).replaceAll(" "));
+            Map<String, String> found = new LinkedHashMap<>();
+            Matcher matcher = ENTRY.matcher(code());
             while (matcher.find()) {
-                entries.put(matcher.group(1), matcher.group(2) == null ? "" : matcher.group(2));
+                found.put(matcher.group(1), matcher.group(2) == null ? "" : matcher.group(2));
             }
+            entries = found;
         }
         return entries;
+    }
+
+    /** The text with a space for each comment and string. Trying the pattern at every position would slow each load. */
+    private String code() {
+        StringBuilder code = new StringBuilder(text.length());
+        Matcher skipped = COMMENT_OR_STRING.matcher(text);
+        int slash = -1;
+        int quote = -1;
+        for (int at = 0; at < text.length();) {
+            slash = slash < at ? next('/', at) : slash;
+            quote = quote < at ? next('"', at) : quote;
+            int start = Math.min(slash, quote);
+            if (skipped.region(start, text.length()).lookingAt()) {
+                code.append(text.substring(at, start)).append(' ');
+                at = skipped.end();
+            } else {
+                code.append(text.substring(at, Math.min(start + 1, text.length())));
+                at = start + 1;
+            }
+        }
+        return code.toString();
+    }
+
+    /** The text's length if there is none. */
+    private int next(char wanted, int from) {
+        int found = text.indexOf(wanted, from);
+        return found < 0 ? text.length() : found;
     }
 }

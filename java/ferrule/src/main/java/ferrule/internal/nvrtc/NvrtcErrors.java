@@ -18,7 +18,13 @@ public final class NvrtcErrors {
         return status;
     }
 
-    public static CudaException exception(int status, String function) {
+    public static void check(int status, String function) {
+        if (status != 0) {
+            throw exception(status, function);
+        }
+    }
+
+    private static CudaException exception(int status, String function) {
         String name = nvrtcResult.stringFor(status);
         if (name.startsWith("INVALID ")) {
             name = CompilerCalls.nvrtcGetErrorString(status) + " (" + status + ")";
