@@ -1,5 +1,6 @@
 package ferrule.internal.cublas;
 
+import ferrule.internal.core.BriefLock;
 import ferrule.internal.core.Callback;
 import ferrule.internal.core.Callbacks;
 import ferrule.internal.core.Check;
@@ -8,15 +9,25 @@ import jcuda.jcublas.cublasLogCallback;
 
 /** The process's one callback for cuBLAS's log. */
 public final class CublasLog extends Callback {
+    /** Keeps the callback that Java holds in step with whether cuBLAS has one. */
+    private static final BriefLock LOCK = new BriefLock();
+
     private final cublasLogCallback target;
 
     private CublasLog(cublasLogCallback target) {
         this.target = target;
     }
 
-    public static synchronized int cublasSetLoggerCallback(cublasLogCallback userCallback) {
-        Callbacks.OF_CUBLAS_LOG.set(userCallback == null ? null : new CublasLog(userCallback));
-        return CublasNative.cublasSetLoggerCallback(userCallback == null ? 0 : Callbacks.Kind.CUBLAS_LOG.address());
+    public static int cublasSetLoggerCallback(cublasLogCallback userCallback) {
+        CublasLog log = userCallback == null ? null : new CublasLog(userCallback);
+        long address = log == null ? 0 : Callbacks.Kind.CUBLAS_LOG.address();
+        LOCK.lock();
+        try {
+            Callbacks.OF_CUBLAS_LOG.set(log);
+            return CublasNative.cublasSetLoggerCallback(address);
+        } finally {
+            LOCK.unlock();
+        }
     }
 
     public static int cublasGetLoggerCallback(cublasLogCallback[] userCallback) {
