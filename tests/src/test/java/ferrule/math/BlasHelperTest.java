@@ -191,8 +191,7 @@ class BlasHelperTest {
 
         CUdeviceptr halves = DeviceData.zeros(8);
         cublasGemmEx_new(handle, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, Pointer.to(new short[] {0x3800}), a, CUDA_R_16F, 2,
-                b,
-                CUDA_R_16F, 2, Pointer.to(new short[1]), halves, CUDA_R_16F, 2, CUBLAS_COMPUTE_16F, DEFAULT);
+                b, CUDA_R_16F, 2, Pointer.to(new short[1]), halves, CUDA_R_16F, 2, CUBLAS_COMPUTE_16F, DEFAULT);
         assertArrayEquals(DeviceData.ints(a, 2), DeviceData.ints(halves, 2));
 
         CUdeviceptr bytes = DeviceData.upload(new byte[] {1, -2, 3, 4, 5, 6, 7, 8, 0, 0, 0, 1, 1, 1, 1, 1});

@@ -154,8 +154,7 @@ class FactorizationTest {
             for (int member = 0; member < BATCH; member++) {
                 Matrix r = upper(a.after(member));
                 assertMatrix(precision, a.before(member).op('C').times(a.before(member), ROWS), r.op('C').times(r, N),
-                        N, N,
-                        "R");
+                        N, N, "R");
             }
         });
     }

@@ -98,9 +98,8 @@ class FftTest {
         return Stream.of(
                 cases("PlanMany", n, 2, in, out, (plan, type) -> cufftPlanMany(plan, 2, n, in.embedding, 2, 90,
                         out.embedding, 3, 100, type, 2)),
-                cases("MakePlanMany", n, 2, in, out,
-                        (plan, type) -> cufftMakePlanMany(created(plan), 2, n, in.embedding,
-                        2, 90, out.embedding, 3, 100, type, 2, new long[1])),
+                cases("MakePlanMany", n, 2, in, out, (plan, type) -> cufftMakePlanMany(created(plan), 2, n,
+                        in.embedding, 2, 90, out.embedding, 3, 100, type, 2, new long[1])),
                 cases("MakePlanMany64", n, 2, in, out, (plan, type) -> cufftMakePlanMany64(created(plan), 2,
                         new long[] {4, 6}, new long[] {5, 8}, 2, 90, new long[] {4, 7}, 3, 100, type, 2, new long[1])))
                 .flatMap(tests -> tests);

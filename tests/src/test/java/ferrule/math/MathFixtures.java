@@ -12,7 +12,7 @@ import jcuda.jcublas.cublasHandle;
 import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.function.Executable;
 
-/** Objects of the three libraries for a test under {@link WithContext}, with exceptions on until the test ends. */
+/** Objects of the three libraries for a test under {@code @WithContext}, with exceptions on until the test ends. */
 final class MathFixtures {
     static final String WHY = "NVIDIA's math libraries do not run on the simulator";
 

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 
 class DeviceTest extends RuntimeFixture {
     @Test
-    void versionsNeverPutTheRuntimeAheadOfTheDriver() {
+    void theDriverHasItsOwnVersionAndTheRuntimeAFixedOne() {
         initialize();
         int driver = intOf(JCuda::cudaDriverGetVersion);
         assertEquals(intOf(JCudaDriver::cuDriverGetVersion), driver);

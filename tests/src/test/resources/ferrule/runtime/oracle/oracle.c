@@ -9,7 +9,6 @@
 
 typedef void *Pointer;
 typedef unsigned char Bytes[4096];
-typedef unsigned long long Id;
 typedef struct cudaChannelFormatDesc cudaChannelFormatDesc;
 typedef struct cudaDeviceProp cudaDeviceProp;
 typedef struct cudaExtent cudaExtent;

@@ -1,7 +1,6 @@
 package ferrule.internal.cublas;
 
 import ferrule.internal.copy.StagedCopy;
-import ferrule.internal.core.Causes;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Internals;
@@ -67,11 +66,6 @@ final class Transfers {
     }
 
     private static int status(int ofDriver) {
-        if (ofDriver == 0) {
-            return 0;
-        }
-        String cause = LibraryContext.driverFailure(ofDriver);
-        Causes.note(cublasStatus.CUBLAS_STATUS_MAPPING_ERROR, () -> cause);
-        return cublasStatus.CUBLAS_STATUS_MAPPING_ERROR;
+        return ofDriver == 0 ? 0 : LibraryContext.failedInDriver(cublasStatus.CUBLAS_STATUS_MAPPING_ERROR, ofDriver);
     }
 }

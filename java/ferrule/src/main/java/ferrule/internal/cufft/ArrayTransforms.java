@@ -4,7 +4,6 @@ import static jcuda.jcufft.cufftResult.*;
 import static jcuda.jcufft.cufftType.*;
 
 import ferrule.internal.copy.StagedCopy;
-import ferrule.internal.core.Causes;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Handles;
 import ferrule.internal.driver.DriverNative;
@@ -127,8 +126,6 @@ public final class ArrayTransforms {
 
     private static int failure(int ofDriver) {
         int status = ofDriver == CUresult.CUDA_ERROR_OUT_OF_MEMORY ? CUFFT_ALLOC_FAILED : CUFFT_EXEC_FAILED;
-        String cause = LibraryContext.driverFailure(ofDriver);
-        Causes.note(status, () -> cause);
-        return status;
+        return LibraryContext.failedInDriver(status, ofDriver);
     }
 }

@@ -16,6 +16,7 @@ public final class CurandErrors {
         if (throwing) {
             throw new CudaException(status, Causes.message(stringFor(status), function, null, cause(status)));
         }
+        Causes.forget();
         return status;
     }
 

@@ -1,5 +1,6 @@
 package ferrule.internal.math;
 
+import ferrule.internal.core.Causes;
 import ferrule.internal.driver.DriverErrors;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.MemoryCalls;
@@ -51,8 +52,14 @@ public final class LibraryContext {
         return outOfMemory ? "The device has " + free[0] + " bytes free." : null;
     }
 
-    /** Names the {@code CUresult} behind a library's status, with its cause. */
-    public static String driverFailure(int status) {
+    /** Returns a library's status for a driver call that failed in its place, and notes the driver's as the cause. */
+    public static int failedInDriver(int status, int ofDriver) {
+        String cause = driverFailure(ofDriver);
+        Causes.note(status, () -> cause);
+        return status;
+    }
+
+    private static String driverFailure(int status) {
         String cause = DriverErrors.cause(status);
         return "The driver reports " + CUresult.stringFor(status) + "." + (cause == null ? "" : " " + cause);
     }

@@ -5,7 +5,6 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
-import ferrule.internal.loader.CudaLibrary;
 import jcuda.nvrtc.nvrtcProgram;
 
 /** NVRTC's getters take no capacity, so each asks for the size first. */
@@ -51,7 +50,6 @@ public final class ProgramOutputs {
 
     /** {@code result} is a {@code byte[]} to fill, or a {@code String[]} to put the text in. */
     private static int get(String function, nvrtcProgram prog, Object result, String name, Getter size, Getter data) {
-        CudaLibrary.NVRTC.require();
         long program = Handles.required(prog, function, "prog");
         Check.required(result, function, name);
         try (Frame frame = Frame.open(function)) {

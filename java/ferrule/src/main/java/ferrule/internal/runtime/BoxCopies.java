@@ -138,9 +138,8 @@ public final class BoxCopies {
         height = format == null ? extent.height : format.rows(extent.height);
         depth = extent.depth;
         if (!dst.suits(kind, true) || !src.suits(kind, false)) {
-            int refusal = Kinds.refuse(kind);
-            status = Kinds.exists(kind) ? Arguments.refuse(cudaError.cudaErrorInvalidValue, Causes.take(refusal))
-                    : refusal;
+            status = Kinds.exists(kind) ? Arguments.refuse(cudaError.cudaErrorInvalidValue, Kinds.objection(kind))
+                    : Kinds.refuse(kind);
         }
         for (CopyEnd end : new CopyEnd[] {src, dst}) {
             if (format != null && end.array == null) {

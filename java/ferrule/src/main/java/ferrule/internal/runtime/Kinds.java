@@ -22,8 +22,12 @@ final class Kinds {
     }
 
     static int refuse(int kind) {
-        return Arguments.refuse(cudaError.cudaErrorInvalidMemcpyDirection, exists(kind)
-                ? "A CUDA array is device memory, but the kind is " + stringFor(kind) + "."
-                : "The kind is " + kind + ", which is no cudaMemcpyKind.");
+        return Arguments.refuse(cudaError.cudaErrorInvalidMemcpyDirection, objection(kind));
+    }
+
+    /** Why a kind does not suit a copy. */
+    static String objection(int kind) {
+        return exists(kind) ? "A CUDA array is device memory, but the kind is " + stringFor(kind) + "."
+                : "The kind is " + kind + ", which is no cudaMemcpyKind.";
     }
 }
