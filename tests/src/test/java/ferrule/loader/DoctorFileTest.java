@@ -99,6 +99,16 @@ class DoctorFileTest {
     }
 
     @Test
+    void aDependencyWithDamagedTablesIsNotOfferedAsItsOwnRemedy() throws Exception {
+        Path helper = Libraries.exporting(dir.resolve("lib/libhelper.so"), "g");
+        Path library = Libraries.elf(dir.resolve("liba.so"), CALLS_G, helper);
+        // Turns the dynamic segment's DT_STRTAB into a DT_DEBUG.
+        Libraries.replace(helper, "\5\0\0\0\0\0\0\0", "\25\0\0\0\0\0\0\0");
+        jvm.variable("LD_LIBRARY_PATH", helper.getParent()).ferrule("doctor", library).exitsWith(1)
+                .cause(helper, "lacks a table").remedy("install it again");
+    }
+
+    @Test
     void anUndefinedSymbol() throws Exception {
         doctor(Libraries.elf(dir.resolve("liba.so"), "extern int Pointer_buffer; int f() { return Pointer_buffer; }"),
                 false).cause("undefined symbol", "Pointer_buffer");

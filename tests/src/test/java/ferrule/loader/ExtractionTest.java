@@ -170,7 +170,8 @@ class ExtractionTest {
     @Test
     void aSettingThatCannotBeUsedDrawsAWarning() throws Exception {
         Path file = Libraries.write(dir.resolve("file"), "");
-        jvm().property("ferrule.tmpdir", file).probe("bridge").has("WARNING: Using " + tmp + " in place of", LOADED);
+        jvm().property("ferrule.tmpdir", file).probe("bridge")
+                .has("WARNING: Using " + tmp + " in place of", file + " is not a folder", LOADED);
     }
 
     /** The shell makes the names, so that the test does not depend on this JVM's own locale. */

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.InvalidPathException;
 import java.util.ArrayList;
@@ -110,6 +111,9 @@ final class Extraction {
     private static String reason(IOException e) {
         if (e instanceof AccessDeniedException) {
             return "Permission denied";
+        }
+        if (e instanceof FileAlreadyExistsException) {
+            return ((FileSystemException) e).getFile() + " is not a folder";
         }
         String reason = e instanceof FileSystemException ? ((FileSystemException) e).getReason() : e.getMessage();
         return reason != null ? reason : e.getClass().getSimpleName();

@@ -173,7 +173,8 @@ public final class LinkCheck {
     }
 
     private Problem hides(String context, File candidate, Problem problem, List<File> candidates) {
-        String remedy = candidates.stream().filter(other -> FileCheck.before(other) == null).findFirst()
+        String remedy = candidates.stream()
+                .filter(other -> !other.equals(candidate) && FileCheck.before(other) == null).findFirst()
                 .map(good -> "Put " + good.getParent() + " before " + candidate.getParent() + " on " + pathVariable()
                         + ", or remove the wrong file.")
                 .orElse(problem.remedy());
