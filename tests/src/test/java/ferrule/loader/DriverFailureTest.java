@@ -102,7 +102,7 @@ class DriverFailureTest {
                 .has("loaded " + driver).output;
         new Jvm.Result(0, classes.substring(classes.indexOf(Probe.class.getName())))
                 .lacks("java.util.logging.", "java.util.Formatter", "java.util.stream.", "SecureRandom", "$$Lambda",
-                        "EnumSet");
+                        "EnumSet", "LinkerCache");
     }
 
     @Test

@@ -40,7 +40,7 @@ public final class Bridge {
         List<String> present = new ArrayList<>();
         String[] released = {"linux-x86", "linux-x86_64", "linux-aarch64", "windows-x86", "windows-x86_64"};
         for (String platform : released) {
-            if (Resources.exists(resource(library, platform))) {
+            if (Resource.exists(resource(library, platform))) {
                 present.add(platform);
             }
         }

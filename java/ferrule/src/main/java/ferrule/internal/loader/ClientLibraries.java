@@ -21,7 +21,7 @@ public final class ClientLibraries {
         }
         Outcome outcome = new Outcome();
         Problem problem = loadInstalled(name, outcome);
-        if (problem != null && Resources.exists("lib/" + Platform.libraryFileName(name))) {
+        if (problem != null && Resource.exists("lib/" + Platform.libraryFileName(name))) {
             problem = loadResources(name, dependencies == null ? new String[0] : dependencies, outcome);
         } else if (problem != null) {
             outcome.note("lib/" + Platform.libraryFileName(name), "class path", "no such resource");
@@ -72,7 +72,7 @@ public final class ClientLibraries {
                 continue;
             }
             String fileName = Platform.libraryFileName(dependency);
-            String folder = Resources.exists(platformFolder + fileName) ? platformFolder : "lib/";
+            String folder = Resource.exists(platformFolder + fileName) ? platformFolder : "lib/";
             Problem problem = extraction.load(folder + fileName);
             if (problem == null) {
                 LOADED.add(dependency);

@@ -113,6 +113,10 @@ public enum CudaLibrary {
         return entry.indexOf('+') < 0 ? entry : entry.substring(0, entry.indexOf('+'));
     }
 
+    boolean hasCompanion() {
+        return companionPrefix(NEWEST_MAJOR) != null;
+    }
+
     /** Returns how the companion's file name starts, or null if there is none. */
     String companionPrefix(int major) {
         String entry = entry(major);

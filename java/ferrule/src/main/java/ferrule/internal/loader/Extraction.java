@@ -77,7 +77,7 @@ final class Extraction {
     }
 
     private Problem loadIn(File parent, String source, File original) {
-        try (InputStream in = original != null ? new FileInputStream(original) : Resources.open(source)) {
+        try (InputStream in = original != null ? new FileInputStream(original) : Resource.open(source)) {
             if (in == null) {
                 return new Problem(NO_RESOURCE, "the class path has no " + source + ".", "Add the jar that holds it.");
             }

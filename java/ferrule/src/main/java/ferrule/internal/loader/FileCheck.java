@@ -80,8 +80,8 @@ public final class FileCheck {
         File given = new File(name);
         List<File> found = new ArrayList<>();
         if (!name.isEmpty() && given.getParent() == null && !isPresent(given)) {
-            for (Place place : SystemSearch.placesWith(name)) {
-                found.add(new File(place.folder, name));
+            for (File folder : SystemSearch.foldersWith(name)) {
+                found.add(new File(folder, name));
             }
             for (File folder : Settings.folders(System.getProperty("java.library.path"))) {
                 if (isPresent(new File(folder, name))) {

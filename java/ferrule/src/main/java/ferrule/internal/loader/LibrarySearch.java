@@ -4,7 +4,6 @@ import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -87,7 +86,7 @@ final class LibrarySearch implements Opener {
         if (majors.isEmpty()) {
             return false;
         }
-        Set<String> names = fileNames(majors);
+        List<String> names = fileNames(majors);
         if (home != null) {
             return tryRoot(new Place(new File(home), Settings.source(CUDA_HOME)), names, majors);
         }
@@ -110,15 +109,17 @@ final class LibrarySearch implements Opener {
         return false;
     }
 
-    private Set<String> fileNames(List<Integer> majors) {
-        Set<String> names = new LinkedHashSet<>();
+    private List<String> fileNames(List<Integer> majors) {
+        List<String> names = new ArrayList<>();
         for (int major : majors) {
-            names.add(library.fileName(major));
+            if (!names.contains(library.fileName(major))) {
+                names.add(library.fileName(major));
+            }
         }
         return names;
     }
 
-    private boolean tryRoot(Place root, Set<String> names, List<Integer> majors) {
+    private boolean tryRoot(Place root, List<String> names, List<Integer> majors) {
         boolean present = false;
         for (int major : majors) {
             for (File folder : Toolkits.libraryFolders(root.folder, library, major)) {
@@ -139,10 +140,11 @@ final class LibrarySearch implements Opener {
     }
 
     /** Walks the system's search by hand, since the system would stop at a stub and crash on a truncated file. */
-    private boolean trySystem(Set<String> names) {
+    private boolean trySystem(List<String> names) {
         for (String name : names) {
             boolean present = false;
-            for (Place place : SystemSearch.placesWith(name)) {
+            SystemSearch search = new SystemSearch(name);
+            for (Place place = search.next(); place != null; place = search.next()) {
                 present = true;
                 if (tryFile(new File(place.folder, name), place.step)) {
                     return true;
@@ -177,8 +179,8 @@ final class LibrarySearch implements Opener {
     @Override
     public Problem open(File file) {
         Problem problem = FileCheck.before(file);
-        if (problem == null) {
-            problem = openCompanion(file);
+        if (problem == null && library.hasCompanion()) {
+            problem = Companions.open(library, file, !named, outcome);
         }
         if (problem != null) {
             return problem;
@@ -199,39 +201,6 @@ final class LibrarySearch implements Opener {
         return library == CudaLibrary.DRIVER && !named;
     }
 
-    /** NVRTC asks the system for its builtins by name, which finds them outside the search path only once open. */
-    private Problem openCompanion(File file) {
-        String prefix = null;
-        for (int major = CudaLibrary.OLDEST_MAJOR; major <= CudaLibrary.NEWEST_MAJOR; major++) {
-            String name = library.fileName(major);
-            if (file.getName().startsWith(name) || FileCheck.realFile(file).getName().startsWith(name)) {
-                prefix = library.companionPrefix(major);
-            }
-        }
-        if (prefix == null) {
-            return null;
-        }
-        File folder = FileCheck.realFile(file).getParentFile();
-        List<File> companions = Toolkits.startingWith(folder, prefix);
-        if (companions.isEmpty()) {
-            companions = Toolkits.startingWith(file.getParentFile(), prefix);
-        }
-        Problem problem = named ? null : new Problem("missing-companion", file + " needs " + prefix + "*, which is "
-                + "not in its folder.", "Install " + library.title() + " again, or copy all of its files together.");
-        // A folder can hold the companions of several minor versions, and only the library knows which one it wants.
-        Set<File> opened = new HashSet<>();
-        for (File companion : companions) {
-            Problem unusable = FileCheck.before(companion);
-            String error = unusable == null ? LoaderNative.openCompanion(companion.getPath()) : null;
-            if (unusable != null || error != null) {
-                problem = unusable != null ? unusable : FileCheck.after(companion, error);
-            } else if (opened.add(FileCheck.realFile(companion))) {
-                outcome.addCompanion(companion.getPath());
-            }
-        }
-        return opened.isEmpty() ? problem : null;
-    }
-
     private Problem notFound(String home) {
         String none = "No " + library.title() + " was found";
         if (home != null) {
@@ -240,7 +209,7 @@ final class LibrarySearch implements Opener {
         if (firstUnusable != null) {
             return firstUnusable.within(none + (home != null ? "," : "") + " that this JVM can use");
         }
-        Set<String> names = fileNames(Arrays.asList(CudaLibrary.NEWEST_MAJOR, CudaLibrary.OLDEST_MAJOR));
+        List<String> names = fileNames(Arrays.asList(CudaLibrary.NEWEST_MAJOR, CudaLibrary.OLDEST_MAJOR));
         String cause = none + " (" + String.join(" or ", names) + ").";
         if (library == CudaLibrary.DRIVER) {
             return new Problem("no-driver", cause, DriverProblems.howToInstall());

@@ -214,7 +214,7 @@ public final class LinkCheck {
             folders.addAll(Settings.folders(Settings.environment("LD_LIBRARY_PATH")));
             folders.addAll(Settings.folders(withOrigin(node.linkage.runPath(), node)));
         }
-        SystemSearch.placesWith(name).forEach(place -> folders.add(place.folder));
+        folders.addAll(SystemSearch.foldersWith(name));
         if (windows) {
             folders.add(new File("").getAbsoluteFile());
         }

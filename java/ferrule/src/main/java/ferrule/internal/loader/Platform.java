@@ -51,7 +51,7 @@ public final class Platform {
     /** Returns the version that Maven recorded in the jar. */
     public static String ferruleVersion() {
         Properties recorded = new Properties();
-        try (InputStream in = Resources.open("META-INF/maven/io.ferrule/ferrule/pom.properties")) {
+        try (InputStream in = Resource.open("META-INF/maven/io.ferrule/ferrule/pom.properties")) {
             if (in != null) {
                 recorded.load(in);
             }

@@ -87,7 +87,8 @@ final class PrivateFolder implements AutoCloseable {
     private static void removeLeftovers(File parent, File own) {
         String[] names = parent.list();
         for (String name : names == null ? new String[0] : names) {
-            if (name.startsWith(PREFIX) && name.endsWith(SUFFIX) && isLeftover(new File(parent, name), own)) {
+            if (name.startsWith(PREFIX) && name.endsWith(SUFFIX) && !name.equals(own.getName())
+                    && isLeftover(new File(parent, name), own)) {
                 remove(new File(parent, name));
             }
         }

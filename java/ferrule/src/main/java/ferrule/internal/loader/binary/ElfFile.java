@@ -43,6 +43,7 @@ final class ElfFile extends Binary {
         }
     }
 
+    /** Returns the supertype so that verifying {@link Binary} does not load this class. */
     static Binary read(Bytes bytes) throws IOException {
         return new ElfFile(bytes);
     }

@@ -52,6 +52,7 @@ final class PeFile extends Binary {
         bytes.requireRange(0, end);
     }
 
+    /** Returns the supertype so that verifying {@link Binary} does not load this class. */
     static Binary read(Bytes bytes) throws IOException {
         return new PeFile(bytes);
     }

@@ -9,15 +9,24 @@ import java.security.CodeSource;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/** Reads files that came with the program, from whatever kind of jar or module holds them. */
-final class Resources {
-    private Resources() {
+/** A file that came with the program, in whatever kind of jar or module. */
+final class Resource extends FilterInputStream {
+    private final ZipFile jar;
+
+    private Resource(ZipFile jar, ZipEntry entry) throws IOException {
+        super(jar.getInputStream(entry));
+        this.jar = jar;
+    }
+
+    @Override
+    public void close() throws IOException {
+        jar.close();
     }
 
     /** Returns the resource's content, or null if there is no such resource. */
     static InputStream open(String name) throws IOException {
         InputStream in = openInOwnJar(name);
-        ClassLoader own = Resources.class.getClassLoader();
+        ClassLoader own = Resource.class.getClassLoader();
         if (in == null) {
             in = own != null ? own.getResourceAsStream(name) : ClassLoader.getSystemResourceAsStream(name);
         }
@@ -41,7 +50,7 @@ final class Resources {
      * another Ferrule version that is earlier on the class path.
      */
     private static InputStream openInOwnJar(String name) throws IOException {
-        CodeSource source = Resources.class.getProtectionDomain().getCodeSource();
+        CodeSource source = Resource.class.getProtectionDomain().getCodeSource();
         URL location = source == null ? null : source.getLocation();
         if (location == null || !location.getProtocol().equals("file")) {
             return null;
@@ -57,11 +66,6 @@ final class Resources {
             jar.close();
             return null;
         }
-        return new FilterInputStream(jar.getInputStream(entry)) {
-            @Override
-            public void close() throws IOException {
-                jar.close();
-            }
-        };
+        return new Resource(jar, entry);
     }
 }
