@@ -25,9 +25,6 @@
   <build>
     <resources>
       <resource>
-        <directory>src/main/resources</directory>
-      </resource>
-      <resource>
         <directory>${ferrule.natives}/ferrule</directory>
         <targetPath>ferrule/native</targetPath>
       </resource>

@@ -50,7 +50,7 @@ run_tests() {
   local calls=$logs/$name-api-calls.txt
   rm -f "$calls"
   logged $((seconds * 5)) "$name" "$JAVA" -ea -XX:+UseSerialGC -Dferrule.test.gpu=true "-Dferrule.test.tags=$tags" \
-    "-Dferrule.test.timeout=$seconds" "-Dferrule.test.logs=$logs" "-Dferrule.test.echo=$KIT/libferrule_echo.so" \
+    "-Dferrule.test.timeout=$seconds" "-Dferrule.test.echo=$KIT/libferrule_echo.so" \
     "-Dferrule.test.jar=${jars[0]}" "-Dferrule.test.simJar=${jars[1]}" "-javaagent:$KIT/lib/ferrule-tests.jar=$calls" \
     "${options[@]}" ferrule.harness.ForkingRunner "$logs/$name" "$@"
 }

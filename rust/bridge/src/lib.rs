@@ -1,13 +1,13 @@
 //! The native half of Ferrule. It links no NVIDIA library, so it loads on any machine and Java can always say what
 //! is missing.
 
-pub mod boundary;
+mod boundary;
 mod callbacks;
 mod shortcuts;
 #[macro_use]
 mod entry;
-pub mod generated;
-pub mod library;
+mod generated;
+mod library;
 mod loader;
 mod logging;
 mod memory;

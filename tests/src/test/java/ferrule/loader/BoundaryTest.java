@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 /** Panics and log records on their way from Rust to Java. */
 class BoundaryTest {
     private static void callNative(String name, String argument) throws Throwable {
-        Bridge.require();
+        Bridge.outcome().require();
         Method method = Class.forName("ferrule.internal.loader.LoaderNative").getDeclaredMethod(name, String.class);
         method.setAccessible(true);
         try {

@@ -36,7 +36,7 @@ public final class Probe {
 
     private static String run(String[] words) {
         if (words[0].equals("bridge")) {
-            Bridge.require();
+            Bridge.outcome().require();
             return describe(Bridge.outcome());
         }
         if (words[0].equals("client")) {

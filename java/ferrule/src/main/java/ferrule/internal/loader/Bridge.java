@@ -9,20 +9,8 @@ import java.util.List;
 public final class Bridge {
     private static final String SETTING = "ferrule.library";
     private static final Outcome OUTCOME = load();
-    private static final boolean LOADED = OUTCOME.isLoaded();
 
     private Bridge() {
-    }
-
-    /** Throws an {@link UnsatisfiedLinkError}, with the same text each time, unless the bridge is loaded. */
-    public static void require() {
-        if (!LOADED) {
-            OUTCOME.require();
-        }
-    }
-
-    public static boolean isAvailable() {
-        return LOADED;
     }
 
     public static Outcome outcome() {

@@ -68,7 +68,7 @@ public enum CudaLibrary {
     }
 
     /** Throws an {@link UnsupportedOperationException} if a function is missing. Since is 12040 for 12.4, or 0. */
-    public void requireSymbol(String name, int since) {
+    void requireSymbol(String name, int since) {
         require();
         if (!hasSymbol(name)) {
             throw new UnsupportedOperationException(DriverProblems.missingFunction(this, name, since).toString());
@@ -129,7 +129,7 @@ public enum CudaLibrary {
 
     private synchronized Outcome search() {
         if (outcome == null) {
-            outcome = Bridge.isAvailable() ? new LibrarySearch(this).run() : Bridge.outcome();
+            outcome = Bridge.outcome().isLoaded() ? new LibrarySearch(this).run() : Bridge.outcome();
         }
         return outcome;
     }

@@ -34,11 +34,10 @@ public final class Outcome {
         companions.add(companion);
     }
 
-    Outcome succeed(String loaded, String step) {
+    void succeed(String loaded, String step) {
         path = loaded;
         foundBy = step;
         note(loaded, step, "loaded");
-        return this;
     }
 
     Outcome fail(Problem reason) {
@@ -87,7 +86,7 @@ public final class Outcome {
     }
 
     /** Throws unless the library was loaded: a new error each time, so that its stack trace is the caller's. */
-    void require() {
+    public void require() {
         if (!isLoaded()) {
             throw new UnsatisfiedLinkError(message);
         }
