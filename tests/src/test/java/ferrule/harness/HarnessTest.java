@@ -1,8 +1,11 @@
 package ferrule.harness;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.ChildJvm;
+import ferrule.testing.HostOnly;
 import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
@@ -13,14 +16,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A green run must mean something: these show that each way of going wrong turns it red. */
-@Tag("host")
+@HostOnly
 class HarnessTest {
     private static final String SPECIMEN = Specimens.class.getName() + "$";
 
@@ -46,6 +48,12 @@ class HarnessTest {
 
         assertContains(runSpecimens(1, "-Dspecimen.library=" + library, "MisusesJni"),
                 "FAILED drawsAWarning", "JNI call made without checking exceptions", "0 passed, 1 failed, 0 skipped");
+    }
+
+    @Test
+    void aChildsCallInsideACriticalRegionFailsItsTest() {
+        ChildJvm child = ChildJvm.of(Specimens.Prints.class, "Warning: Calling other JNI functions in the scope of");
+        assertContains(assertThrows(AssertionError.class, child::output).getMessage(), "-Xcheck:jni: Warning");
     }
 
     @Test

@@ -36,6 +36,14 @@ public final class JniWarningGuard implements AfterEachCallback, AfterAllCallbac
         failOnNewWarning();
     }
 
+    /** For the output of a child JVM, which this one's log does not hold. */
+    public static void assertNoWarningIn(String output) {
+        Matcher warning = WARNING.matcher(output);
+        if (warning.find()) {
+            throw new AssertionError("-Xcheck:jni: " + warning.group());
+        }
+    }
+
     static boolean isWatching() {
         return LOG != null && Files.exists(LOG);
     }
@@ -45,11 +53,9 @@ public final class JniWarningGuard implements AfterEachCallback, AfterAllCallbac
             return;
         }
         String log = new String(Files.readAllBytes(LOG), StandardCharsets.ISO_8859_1);
-        Matcher warning = WARNING.matcher(log.substring(charactersRead));
+        String news = log.substring(charactersRead);
         charactersRead = log.length();
-        if (warning.find()) {
-            throw new AssertionError("-Xcheck:jni: " + warning.group());
-        }
+        assertNoWarningIn(news);
     }
 
     private static Path findLog() {

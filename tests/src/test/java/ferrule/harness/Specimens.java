@@ -48,6 +48,12 @@ final class Specimens {
         }
     }
 
+    static final class Prints {
+        public static void main(String[] line) {
+            System.out.println(line[0]);
+        }
+    }
+
     static final class MisusesJni {
         @Test
         void drawsAWarning() {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import ferrule.harness.JniWarningGuard;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -184,7 +185,8 @@ final class Jvm {
 
         Result exitsWith(int expected) {
             assertEquals(expected, exitCode, output);
-            return lacks("WARNING in native method", "WARNING: JNI");
+            JniWarningGuard.assertNoWarningIn(output);
+            return this;
         }
 
         Result has(Object... parts) {

@@ -1,10 +1,10 @@
 package ferrule.testing;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.coverage.Recording;
+import ferrule.harness.JniWarningGuard;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -111,7 +111,7 @@ public final class ChildJvm {
     public String output() {
         Result result = run();
         assertEquals(0, result.exitCode, result.output);
-        assertFalse(result.output.matches("(?s).*(WARNING in native method|WARNING: JNI).*"), result.output);
+        JniWarningGuard.assertNoWarningIn(result.output);
         return result.output;
     }
 
