@@ -91,6 +91,11 @@ final class Jvm {
         return startProbe(actions).await().exitsWith(0);
     }
 
+    /** Runs {@link ApiProbe}, likewise. */
+    Result call(String... calls) throws Exception {
+        return startMain(ApiProbe.class, calls).await().exitsWith(0);
+    }
+
     Running startProbe(String... actions) throws IOException {
         return startMain(Probe.class, actions);
     }
