@@ -1,6 +1,6 @@
 //! `cargo xtask gpu-kit`: one folder that tests Ferrule on a GPU host without Java, Rust or a network.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
@@ -35,7 +35,8 @@ pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
 
 /// A folder with a packed jlink runtime, and a `runtime.txt` that tells it from any other.
 fn runtime(sh: &Shell, jdk: Option<&Path>) -> Result<PathBuf> {
-    let jlink = jdk.map_or(java::tool("jlink"), |jdk| jdk.join("bin/jlink"));
+    // A relative path is the user's, not the checkout's.
+    let jlink = jdk.map_or(Ok(java::tool("jlink")), |jdk| path::absolute(jdk.join("bin/jlink")))?;
     let version = cmd!(sh, "{jlink} --version").read()?;
     let recipe = format!("{version} {MODULES}\n");
     tools::cached(sh, &format!("kit-runtime-{version}"), &recipe, |folder| {
