@@ -9,7 +9,7 @@ use jni::objects::{JByteArray, JByteBuffer, JClass, JString};
 use jni::sys::{jarray, jboolean, jint, jlong};
 
 use crate::boundary::{Error, guard};
-use crate::staging::{Access, Direction, Element, Host};
+use crate::staging::{Access, Direction, Element, Host, Stores};
 
 /// How much of an array one JNI call moves; the collector waits for that long.
 const PIECE: usize = 1 << 20;
@@ -123,9 +123,10 @@ unsafe extern "system" fn Java_ferrule_internal_core_NativeMemory_transfer(
         let host = Host::Array { element: Element::from_ordinal(element), offset: offset as usize };
         let way = if into_array == 0 { Direction::ToDevice } else { Direction::FromDevice };
         let (access, bytes) = (Access { env: env.get_raw(), array }, bytes as usize);
+        let stores = Stores::for_size(bytes);
         for start in (0..bytes).step_by(PIECE) {
             // SAFETY: the array is this thread's argument and of the type named; Java has checked both ranges.
-            unsafe { host.transfer(access, way, start..bytes.min(start + PIECE), pointer(address).add(start)) }
+            unsafe { host.transfer(access, way, start..bytes.min(start + PIECE), pointer(address).add(start), stores) }
         }
         Ok(())
     })

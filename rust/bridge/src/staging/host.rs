@@ -10,6 +10,7 @@ use jni::sys::{JNIEnv, jarray, jint, jsize};
 
 use super::driver::Direction;
 use super::pin;
+use super::stores::Stores;
 
 /// The JVM copies a region element by element, which from this size on is notably slower than `memcpy`.
 const WORTH_PINNING: usize = 8 << 10;
@@ -71,11 +72,11 @@ impl Host {
     /// # Safety
     /// `access` must belong to this thread and hold an array of the right type, `range` must lie in the host memory,
     /// and `buffer` must be valid for its length.
-    pub unsafe fn transfer(self, access: Access, way: Direction, range: Range<usize>, buffer: *mut u8) {
+    pub unsafe fn transfer(self, access: Access, way: Direction, range: Range<usize>, buffer: *mut u8, stores: Stores) {
         let move_at = |memory: *mut u8| {
             let (from, to) = if way == Direction::ToDevice { (memory, buffer) } else { (buffer, memory) };
             // SAFETY: the caller's promise.
-            unsafe { ptr::copy_nonoverlapping(from, to, range.len()) }
+            unsafe { stores.copy(from, to, range.len()) }
         };
         match self {
             Self::Native { address } => move_at((address + range.start) as *mut u8),

@@ -9,6 +9,7 @@ mod pin;
 mod pipeline;
 mod plan;
 mod pool;
+mod stores;
 mod transfer;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use jni::sys::{jboolean, jint, jlong};
 pub(crate) use self::driver::{Direction, Stream};
 pub(crate) use self::host::{Access, Element, Host};
 use self::pipeline::Job;
+pub(crate) use self::stores::Stores;
 use self::transfer::Transfer;
 use crate::boundary::guard;
 

@@ -11,7 +11,7 @@ use std::thread;
 
 use super::driver::{Context, Direction, RelaxedCapture, Status};
 use super::host::Access;
-use super::plan::Pieces;
+use super::plan::{self, Pieces};
 use super::pool::{self, Lease, Queue, Role};
 use super::transfer::Transfer;
 
@@ -105,7 +105,8 @@ impl Job {
     /// # Safety
     /// As for [`Self::work`].
     unsafe fn move_pieces(&self, lane: &Lane, access: Access) -> Result<(), Status> {
-        let Transfer { way, device, host, .. } = self.transfer;
+        let Transfer { way, device, host, bytes } = self.transfer;
+        let stores = plan::stores(way, bytes);
         let mut on_the_bus: [Option<Range<usize>>; 2] = [None, None];
         for half in [0, 1].into_iter().cycle() {
             let (buffer, done) = (lane.lease.half(half), lane.queue.events[half]);
@@ -114,12 +115,12 @@ impl Job {
                 if let Some(piece) = on_the_bus[half].take() {
                     done.synchronize()?;
                     if way == Direction::FromDevice {
-                        host.transfer(access, way, piece, buffer);
+                        host.transfer(access, way, piece, buffer, stores);
                     }
                 }
                 if let Some(piece) = self.claim(lane.role) {
                     if way == Direction::ToDevice {
-                        host.transfer(access, way, piece.clone(), buffer);
+                        host.transfer(access, way, piece.clone(), buffer, stores);
                     }
                     lane.queue.stream.copy(way, device + piece.start, buffer, piece.len())?;
                     done.record(lane.queue.stream)?;

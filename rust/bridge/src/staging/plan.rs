@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::driver::Direction;
 use super::host::Host;
+use super::stores::Stores;
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -32,6 +33,11 @@ pub fn route(way: Direction, host: Host, bytes: usize, threads: usize) -> Route 
         (Host::Array { .. }, Direction::FromDevice) if bytes <= 256 * KIB => Route::Pinned,
         _ => Route::Pipeline,
     }
+}
+
+/// How a copy of `bytes` through pinned blocks writes. Only the device reads a block.
+pub fn stores(way: Direction, bytes: usize) -> Stores {
+    if way == Direction::ToDevice { Stores::Streaming } else { Stores::for_size(bytes) }
 }
 
 /// A copy cut into pieces. No cut splits an array element, because two threads would then write it.

@@ -1,7 +1,6 @@
 package ferrule.internal.copy;
 
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -11,8 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class CopyThreads implements ThreadFactory {
     private static final int IDLE_SECONDS = 10;
     private static final int BACKLOG = 64;
-
-    private static ThreadPoolExecutor executor;
+    private static final ThreadPoolExecutor EXECUTOR = newExecutor(CopySettings.threads() - 1);
 
     private final AtomicInteger started = new AtomicInteger();
 
@@ -21,21 +19,18 @@ final class CopyThreads implements ThreadFactory {
 
     /** Whether a thread will run {@code task}. */
     static boolean offer(Runnable task) {
-        try {
-            executor().execute(task);
-            return true;
-        } catch (RejectedExecutionException busy) {
+        if (EXECUTOR.getQueue().size() >= BACKLOG) {
             return false;
         }
+        EXECUTOR.execute(task);
+        return true;
     }
 
-    private static synchronized ThreadPoolExecutor executor() {
-        if (executor == null) {
-            int helpers = CopySettings.threads() - 1;
-            executor = new ThreadPoolExecutor(helpers, helpers, IDLE_SECONDS, TimeUnit.SECONDS,
-                    new ArrayBlockingQueue<>(BACKLOG), new CopyThreads());
-            executor.allowCoreThreadTimeOut(true);
-        }
+    private static ThreadPoolExecutor newExecutor(int helpers) {
+        // This queue wakes each thread directly. Behind a lock they wake one another, which takes a millisecond.
+        ThreadPoolExecutor executor = new ThreadPoolExecutor(helpers, helpers, IDLE_SECONDS, TimeUnit.SECONDS,
+                new LinkedTransferQueue<>(), new CopyThreads());
+        executor.allowCoreThreadTimeOut(true);
         return executor;
     }
 

@@ -6,7 +6,7 @@ import java.lang.reflect.Array;
  * {@code cuMemcpyHtoD} and {@code cuMemcpyDtoH} for Java arrays and pageable memory, in the current context.
  *
  * <p>Each method returns the {@code CUresult}, and has the driver function's order against streams. Large copies go
- * through pinned memory on several threads. No array is ever pinned. The driver must have been loaded.
+ * through pinned memory on several threads. No array is pinned while CUDA runs. The driver must have been loaded.
  */
 public final class StagedCopy {
     /** In place of a status: nothing was copied, and the caller is to use the driver's function. */

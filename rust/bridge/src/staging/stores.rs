@@ -1,0 +1,84 @@
+//! Copying memory through the CPU's cache, or past it.
+//!
+//! An ordinary store first fetches the line that it overwrites, which halves the speed of a copy whose destination is
+//! not in the cache. `memcpy` avoids that only for sizes far above that of a piece.
+
+use std::ptr;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stores {
+    Cached,
+    /// For a destination that the CPU will not read soon.
+    Streaming,
+}
+
+impl Stores {
+    /// For a destination that may be read next. Of a large one, little but the end would stay in the cache.
+    pub fn for_size(bytes: usize) -> Self {
+        if bytes < 4 << 20 { Self::Cached } else { Self::Streaming }
+    }
+
+    /// # Safety
+    /// As for [`ptr::copy_nonoverlapping`].
+    pub unsafe fn copy(self, from: *const u8, to: *mut u8, bytes: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                // ARM cores notice a run of whole lines by themselves.
+                #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+                Self::Streaming => stream(from, to, bytes),
+                _ => ptr::copy_nonoverlapping(from, to, bytes),
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`ptr::copy_nonoverlapping`].
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
+    #[cfg(target_arch = "x86")]
+    use std::arch::x86::*;
+    #[cfg(target_arch = "x86_64")]
+    use std::arch::x86_64::*;
+
+    const LINE: usize = 64;
+    /// The CPU's own prefetcher stops at the end of a page.
+    const AHEAD: usize = 4096;
+
+    let head = to.align_offset(LINE).min(bytes);
+    let tail = bytes - (bytes - head) % LINE;
+    // SAFETY: head, lines and tail partition the caller's range, each line is aligned in `to`, and a prefetch cannot
+    // fault. Both targets have SSE2. The fence orders the stores before whatever tells a reader of them.
+    unsafe {
+        ptr::copy_nonoverlapping(from, to, head);
+        for line in (head..tail).step_by(LINE) {
+            _mm_prefetch::<_MM_HINT_T1>(from.wrapping_add(line + AHEAD).cast());
+            let quarters = from.add(line).cast::<[__m128i; 4]>().read_unaligned();
+            for (index, quarter) in quarters.into_iter().enumerate() {
+                _mm_stream_si128(to.add(line).cast::<__m128i>().add(index), quarter);
+            }
+        }
+        _mm_sfence();
+        ptr::copy_nonoverlapping(from.add(tail), to.add(tail), bytes - tail);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Stores;
+
+    #[test]
+    fn streaming_writes_exactly_its_range_at_every_alignment() {
+        let source: Vec<u8> = (0..400).map(|index| (index % 251 + 1) as u8).collect();
+        for (start, bytes) in (0..65).flat_map(|start| (0..260).map(move |bytes| (start, bytes))) {
+            let from = &source[bytes % 17..][..bytes];
+            let mut expected = [0; 400];
+            expected[start..][..bytes].copy_from_slice(from);
+            let mut copied = [0; 400];
+            // SAFETY: both ranges lie in their arrays.
+            unsafe { Stores::Streaming.copy(from.as_ptr(), copied.as_mut_ptr().add(start), bytes) };
+            assert_eq!(copied, expected, "{bytes} bytes at {start}");
+        }
+    }
+}
