@@ -13,6 +13,7 @@ use super::driver::{Context, Direction, RelaxedCapture, Status};
 use super::host::Access;
 use super::plan::{self, Pieces};
 use super::pool::{self, Lease, Queue, Role};
+use super::stores::Stores;
 use super::transfer::Transfer;
 
 const ERROR_UNKNOWN: Status = 999;
@@ -24,6 +25,7 @@ pub struct Job {
     transfer: Transfer,
     context: Context,
     pieces: Pieces,
+    stores: Stores,
     next_piece: AtomicUsize,
     helpers_at_work: AtomicUsize,
     failure: OnceLock<Status>,
@@ -46,16 +48,19 @@ pub unsafe fn run(
         return Some(Err(status));
     }
     let lane = Lane::new(context, Role::Caller)?;
+    let pieces = Pieces::for_pipeline(transfer.host, transfer.bytes);
+    let threads = threads.min(pieces.useful_threads());
     let job = Arc::new(Job {
         transfer,
         context,
-        pieces: Pieces::for_pipeline(transfer.host, transfer.bytes),
+        pieces,
+        stores: plan::stores(transfer.way, transfer.bytes, threads),
         next_piece: AtomicUsize::new(0),
         helpers_at_work: AtomicUsize::new(0),
         failure: OnceLock::new(),
     });
     let caller = Participant { job: &job, role: Role::Caller };
-    for _ in 1..threads.min(job.pieces.useful_threads()) {
+    for _ in 1..threads {
         if !recruit(Arc::clone(&job)) {
             break;
         }
@@ -105,8 +110,7 @@ impl Job {
     /// # Safety
     /// As for [`Self::work`].
     unsafe fn move_pieces(&self, lane: &Lane, access: Access) -> Result<(), Status> {
-        let Transfer { way, device, host, bytes } = self.transfer;
-        let stores = plan::stores(way, bytes);
+        let Transfer { way, device, host, .. } = self.transfer;
         let mut on_the_bus: [Option<Range<usize>>; 2] = [None, None];
         for half in [0, 1].into_iter().cycle() {
             let (buffer, done) = (lane.lease.half(half), lane.queue.events[half]);
@@ -115,12 +119,12 @@ impl Job {
                 if let Some(piece) = on_the_bus[half].take() {
                     done.synchronize()?;
                     if way == Direction::FromDevice {
-                        host.transfer(access, way, piece, buffer, stores);
+                        host.transfer(access, way, piece, buffer, self.stores);
                     }
                 }
                 if let Some(piece) = self.claim(lane.role) {
                     if way == Direction::ToDevice {
-                        host.transfer(access, way, piece.clone(), buffer, stores);
+                        host.transfer(access, way, piece.clone(), buffer, self.stores);
                     }
                     lane.queue.stream.copy(way, device + piece.start, buffer, piece.len())?;
                     done.record(lane.queue.stream)?;

@@ -35,9 +35,15 @@ pub fn route(way: Direction, host: Host, bytes: usize, threads: usize) -> Route 
     }
 }
 
-/// How a copy of `bytes` through pinned blocks writes. Only the device reads a block.
-pub fn stores(way: Direction, bytes: usize) -> Stores {
-    if way == Direction::ToDevice { Stores::Streaming } else { Stores::for_size(bytes) }
+/// How the threads of a copy through pinned blocks write.
+pub fn stores(way: Direction, bytes: usize, threads: usize) -> Stores {
+    match way {
+        // Only the device reads a block.
+        Direction::ToDevice => Stores::Streaming,
+        // So many threads wait for the bus, and on some hosts it slows by a fifth if they do nothing but stream.
+        Direction::FromDevice if threads >= 8 => Stores::Mixed,
+        Direction::FromDevice => Stores::for_size(bytes),
+    }
 }
 
 /// A copy cut into pieces. No cut splits an array element, because two threads would then write it.

@@ -10,6 +10,8 @@ pub enum Stores {
     Cached,
     /// For a destination that the CPU will not read soon.
     Streaming,
+    /// Streaming for the first half only.
+    Mixed,
 }
 
 impl Stores {
@@ -24,6 +26,11 @@ impl Stores {
         // SAFETY: the caller's promise.
         unsafe {
             match self {
+                Self::Mixed => {
+                    let half = bytes / 2;
+                    Self::Streaming.copy(from, to, half);
+                    Self::Cached.copy(from.add(half), to.add(half), bytes - half);
+                }
                 // ARM cores notice a run of whole lines by themselves.
                 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
                 Self::Streaming => stream(from, to, bytes),
@@ -69,7 +76,11 @@ mod tests {
     use super::Stores;
 
     #[test]
-    fn streaming_writes_exactly_its_range_at_every_alignment() {
+    fn a_copy_writes_exactly_its_range_at_every_alignment() {
+        [Stores::Streaming, Stores::Mixed].into_iter().for_each(check_every_alignment);
+    }
+
+    fn check_every_alignment(stores: Stores) {
         let source: Vec<u8> = (0..400).map(|index| (index % 251 + 1) as u8).collect();
         for (start, bytes) in (0..65).flat_map(|start| (0..260).map(move |bytes| (start, bytes))) {
             let from = &source[bytes % 17..][..bytes];
@@ -77,8 +88,8 @@ mod tests {
             expected[start..][..bytes].copy_from_slice(from);
             let mut copied = [0; 400];
             // SAFETY: both ranges lie in their arrays.
-            unsafe { Stores::Streaming.copy(from.as_ptr(), copied.as_mut_ptr().add(start), bytes) };
-            assert_eq!(copied, expected, "{bytes} bytes at {start}");
+            unsafe { stores.copy(from.as_ptr(), copied.as_mut_ptr().add(start), bytes) };
+            assert_eq!(copied, expected, "{stores:?}, {bytes} bytes at {start}");
         }
     }
 }

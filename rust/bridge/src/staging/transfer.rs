@@ -78,7 +78,7 @@ impl Transfer {
     unsafe fn through_pinned_block(self, access: Access) -> Option<Result<(), Status>> {
         let lease = Lease::take(Context::current().ok()?, Role::Caller)?;
         // SAFETY: the caller's promise.
-        Some(unsafe { self.through(access, 0..self.bytes, lease.half(0), plan::stores(self.way, self.bytes)) })
+        Some(unsafe { self.through(access, 0..self.bytes, lease.half(0)) })
     }
 
     /// # Safety
@@ -94,7 +94,7 @@ impl Transfer {
         let mut scratch = Vec::<u8>::new();
         scratch.try_reserve_exact(if in_pieces { SCRATCH_BYTES } else { self.bytes }).or(Err(ERROR_OUT_OF_MEMORY))?;
         // SAFETY: the scratch memory holds each range; the rest is the caller's promise.
-        let mut copy = |range| unsafe { self.through(access, range, scratch.as_mut_ptr(), Stores::Cached) };
+        let mut copy = |range| unsafe { self.through(access, range, scratch.as_mut_ptr()) };
         if !in_pieces {
             return copy(0..self.bytes);
         }
@@ -106,21 +106,15 @@ impl Transfer {
     ///
     /// # Safety
     /// As for [`Self::run`], and `buffer` must hold the range.
-    unsafe fn through(
-        self,
-        access: Access,
-        range: Range<usize>,
-        buffer: *mut u8,
-        stores: Stores,
-    ) -> Result<(), Status> {
+    unsafe fn through(self, access: Access, range: Range<usize>, buffer: *mut u8) -> Result<(), Status> {
         // SAFETY: the caller's promise.
         unsafe {
             if self.way == Direction::ToDevice {
-                self.host.transfer(access, self.way, range.clone(), buffer, stores);
+                self.host.transfer(access, self.way, range.clone(), buffer, Stores::Cached);
             }
             driver::copy(self.way, self.device + range.start, buffer, range.len())?;
             if self.way == Direction::FromDevice {
-                self.host.transfer(access, self.way, range, buffer, stores);
+                self.host.transfer(access, self.way, range, buffer, Stores::Cached);
             }
         }
         Ok(())

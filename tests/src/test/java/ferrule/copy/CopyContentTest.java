@@ -29,7 +29,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 @WithContext
 class CopyContentTest {
     private static final int MARGIN = 64;
-    private static final int LARGEST = 9 * MIB + 3;
+    /** Enough for eight threads, from which on a download writes its array in another way. */
+    private static final int LARGEST = 17 * MIB + 3;
 
     @ParameterizedTest
     @EnumSource(HostKind.class)
@@ -76,13 +77,13 @@ class CopyContentTest {
     /** Under {@code -Xcheck:jni}, as in the other tests, the JVM cannot pin arrays and Ferrule goes another way. */
     @Test
     void oddSizesAndOffsetsWithoutJniChecks() {
-        ChildJvm.of(Unchecked.class).option("-XX:-CheckJNICalls").output();
+        ChildJvm.of(Unchecked.class).option("-XX:-CheckJNICalls").property("ferrule.copy.threads", "12").output();
     }
 
     static final class Unchecked {
         public static void main(String[] arguments) {
             newContext(0);
-            for (HostKind kind : new HostKind[] {HostKind.BYTES, HostKind.SHORTS, HostKind.DOUBLES}) {
+            for (HostKind kind : HostKind.values()) {
                 new CopyContentTest().oddSizesAndOffsets(kind);
             }
         }

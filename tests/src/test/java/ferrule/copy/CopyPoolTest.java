@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.internal.copy.StagedCopy;
+import ferrule.internal.core.Handles;
+import ferrule.internal.driver.DriverNative;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.io.InputStream;
@@ -135,7 +137,7 @@ class CopyPoolTest {
     static final class EndingContexts {
         private static int seed;
 
-        public static void main(String[] arguments) throws Exception {
+        public static void main(String[] arguments) {
             for (int round = 0; round < 2; round++) {
                 CUcontext context = newContext(0);
                 copyOnEachRoute();
@@ -144,7 +146,7 @@ class CopyPoolTest {
             // Foreign code destroys a context without Ferrule being told.
             CUcontext foreign = newContext(0);
             copyOnEachRoute();
-            Foreign.destroy(foreign);
+            assertEquals(0, DriverNative.cuCtxDestroy_v2(Handles.value(foreign)));
 
             CUcontext primary = new CUcontext();
             for (int round = 0; round < 2; round++) {
