@@ -1,6 +1,7 @@
 package ferrule.objects;
 
 import static jcuda.driver.CUdevice_attribute.*;
+import static jcuda.driver.JCudaDriver.cuLaunchKernel;
 import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.DeviceArray;
@@ -9,8 +10,14 @@ import ferrule.Kernel;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import jcuda.CudaException;
 import jcuda.Pointer;
+import jcuda.driver.CUresult;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KernelTest extends OnDevice {
     private static final String KERNELS = String.join("\n",
@@ -63,6 +70,33 @@ class KernelTest extends OnDevice {
         assertArrayEquals(new double[] {1, -2, -3, 65534, -5, -6L << 40, 7.5, 1e300, 9, 0.25, 11}, out.toArray());
     }
 
+    /** A struct, or more arguments than a frame has cells, takes the launch off its usual path. Both APIs have one. */
+    @ParameterizedTest
+    @ValueSource(ints = {3, 126, 127})
+    void theArgumentsAfterAStructArrive(int count) {
+        int[] expected = IntStream.rangeClosed(1, count).toArray();
+        StringBuilder parameters = new StringBuilder();
+        StringBuilder body = new StringBuilder();
+        for (int i = 0; i < count; i++) {
+            parameters.append(", int n" + i);
+            body.append("out[" + i + "] = n" + i + " + odd.bytes[2];");
+        }
+        Kernel many = gpu.compile("struct Odd { char bytes[3]; }; __global__ void many(int *out, Odd odd" + parameters
+                + ") {" + body + "}").kernel("many");
+        DeviceArray<int[]> out = gpu.allocate(int[].class, count);
+        byte[] odd = {0, 0, 1};
+
+        many.launch(ONE, Stream.concat(Stream.of(out, ByteBuffer.wrap(odd)), IntStream.range(0, count).boxed())
+                .toArray());
+        assertArrayEquals(expected, out.toArray());
+
+        out.fill(0);
+        Pointer list = Pointer.to(Stream.concat(Stream.of(Pointer.to(out.pointer()), Pointer.to(odd)),
+                IntStream.range(0, count).mapToObj(n -> Pointer.to(new int[] {n}))).toArray(Pointer[]::new));
+        gpu.run(() -> assertEquals(0, cuLaunchKernel(many.handle(), 1, 1, 1, 1, 1, 1, 0, null, list, null)));
+        assertArrayEquals(expected, out.toArray());
+    }
+
     @Test
     void argumentsAreCheckedAgainstTheKernel() {
         Kernel saxpy = kernel("saxpy");
@@ -107,6 +141,15 @@ class KernelTest extends OnDevice {
         assertEquals(0, resident % gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
         assertArrayEquals(new int[] {resident, 1, 1, threads, 1, 1}, shapeOf(Grid.resident().cooperative()));
         assertTrue(shape.residentBlocks(threads, 40_000) < resident, "shared memory limits occupancy");
+    }
+
+    @Test
+    void onlyACooperativeGridMustFitOnTheDevice() {
+        Kernel nothing = named("nothing");
+        Grid tooLarge = Grid.blocks(nothing.residentBlocks(32, 0) + 1).threads(32);
+        assertDoesNotThrow(() -> nothing.launch(tooLarge));
+        assertEquals(CUresult.CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
+                assertThrows(CudaException.class, () -> nothing.launch(tooLarge.cooperative())).getCode());
     }
 
     @Test

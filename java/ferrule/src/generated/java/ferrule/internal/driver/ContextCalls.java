@@ -146,7 +146,7 @@ public final class ContextCalls {
 
     public static int cuCtxGetCurrent(CUcontext pctx) {
         CudaLibrary.DRIVER.require();
-        return Contexts.cuCtxGetCurrent(pctx);
+        return Queries.cuCtxGetCurrent(pctx);
     }
 
     public static int cuCtxGetDevice(CUdevice device) {

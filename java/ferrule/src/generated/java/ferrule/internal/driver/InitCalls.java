@@ -25,16 +25,7 @@ public final class InitCalls {
 
     public static int cuDriverGetVersion(int[] driverVersion) {
         CudaLibrary.DRIVER.require();
-        final String function = "cuDriverGetVersion";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(driverVersion, function, "driverVersion");
-            long driverVersionAt = frame.slotFor(driverVersion.length, "driverVersion");
-            int outcome = DriverNative.cuDriverGetVersion(driverVersionAt);
-            if (outcome == 0) {
-                driverVersion[0] = frame.getInt(driverVersionAt);
-            }
-            return outcome;
-        }
+        return Queries.cuDriverGetVersion(driverVersion);
     }
 
     public static int cuGetErrorName(int error, String[] pStr) {

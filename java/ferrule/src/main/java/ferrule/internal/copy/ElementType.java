@@ -6,14 +6,18 @@ import java.util.Objects;
 public enum ElementType {
     BYTE(1), CHAR(2), SHORT(2), INT(4), FLOAT(4), LONG(8), DOUBLE(8);
 
-    final int size;
+    public final int size;
 
     ElementType(int size) {
         this.size = size;
     }
 
     public static ElementType of(Object array) {
-        Class<?> type = Objects.requireNonNull(array, "array").getClass();
+        return ofArrays(Objects.requireNonNull(array, "array").getClass());
+    }
+
+    /** {@code type} is the class of an array. */
+    public static ElementType ofArrays(Class<?> type) {
         if (type == float[].class) {
             return FLOAT;
         } else if (type == int[].class) {
@@ -29,6 +33,7 @@ public enum ElementType {
         } else if (type == char[].class) {
             return CHAR;
         }
-        throw new IllegalArgumentException("not an array of numbers: " + type.getTypeName());
+        throw new IllegalArgumentException("The type must be byte[], short[], char[], int[], long[], float[] or"
+                + " double[], not " + type.getTypeName());
     }
 }

@@ -1,7 +1,6 @@
 package ferrule.internal.driver;
 
 import ferrule.internal.copy.StagedCopy;
-import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Lifetime;
@@ -24,16 +23,6 @@ public final class Contexts {
     /** The calling thread's context; 0 if it has none. */
     public static long currentValue() {
         return Math.max(0, ShortcutNative.currentContext());
-    }
-
-    static int cuCtxGetCurrent(CUcontext pctx) {
-        Check.required(pctx, "cuCtxGetCurrent", "pctx");
-        long context = ShortcutNative.currentContext();
-        if (context < 0) {
-            return (int) -context;
-        }
-        Handles.found(pctx, CUcontext.class, context);
-        return 0;
     }
 
     /** The context that a stream's work runs in; 0 if the stream is not valid. */

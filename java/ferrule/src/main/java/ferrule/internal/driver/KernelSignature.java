@@ -17,7 +17,7 @@ import jcuda.driver.CUresult;
  */
 public final class KernelSignature {
     /** CUDA's limit on a kernel's parameters. */
-    static final int MOST_BYTES = 32764;
+    public static final int MOST_BYTES = 32764;
 
     private static final KernelSignature UNKNOWN = new KernelSignature(null, 0);
     /** Drivers before 12.4 cannot say. */

@@ -1,5 +1,6 @@
 package ferrule.internal.objects;
 
+import ferrule.internal.copy.ElementType;
 import java.util.Objects;
 
 /** The element types of arrays, named by the class of the Java array. */
@@ -8,21 +9,7 @@ public final class Elements {
     }
 
     public static int size(Class<?> type) {
-        Class<?> element = Objects.requireNonNull(type, "type").getComponentType();
-        if (element == float.class || element == int.class) {
-            return 4;
-        }
-        if (element == double.class || element == long.class) {
-            return 8;
-        }
-        if (element == short.class || element == char.class) {
-            return 2;
-        }
-        if (element == byte.class) {
-            return 1;
-        }
-        throw new IllegalArgumentException("The type must be byte[], short[], char[], int[], long[], float[] or"
-                + " double[], not " + type.getTypeName());
+        return ElementType.ofArrays(Objects.requireNonNull(type, "type")).size;
     }
 
     public static long bytes(Class<?> type, long length) {

@@ -6,7 +6,6 @@ import static jcuda.driver.CUfunction_attribute.*;
 
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
-import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.FunctionCalls;
 import ferrule.internal.driver.KernelSignature;
 import ferrule.internal.driver.ShortcutNative;
@@ -17,14 +16,14 @@ import jcuda.driver.CUfunction;
 
 /** Launches one kernel. What a launch needs from the driver is asked for once. */
 public final class Launcher {
-    private static final String LAUNCH = "Kernel.launch";
+    static final String LAUNCH = "Kernel.launch";
 
     public final Resource resource;
     public final String name;
     public final int mostThreads;
 
     private final CUfunction function;
-    private final Parameters parameters;
+    private final Arguments arguments;
     private final int plainBlockSize;
     /** By dynamic shared bytes, of which a block has under 256 KiB. */
     private final Map<Integer, Integer> blockSizes = new ConcurrentHashMap<>();
@@ -39,7 +38,7 @@ public final class Launcher {
         this.function = function;
         mostThreads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
         allowedSharedBytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-        parameters = new Parameters(name, declarations, KernelSignature.of(function).sizes);
+        arguments = new Arguments(new Parameters(name, declarations, KernelSignature.of(function).sizes));
         plainBlockSize = askBlockSize(0);
     }
 
@@ -50,7 +49,7 @@ public final class Launcher {
 
     /** {@code memoryOf} gives an array argument's memory, and null for any other argument. */
     public void launch(Queue queue, int x, int y, int z, int threadsX, int threadsY, int threadsZ, int sharedBytes,
-            boolean cooperative, Object[] arguments, Function<Object, Memory> memoryOf) {
+            boolean cooperative, Object[] values, Function<Object, Memory> memoryOf) {
         Capture.refuseStrayWork(queue.capture);
         allowShared(sharedBytes);
         Context context = resource.context;
@@ -60,25 +59,11 @@ public final class Launcher {
             queue.use(resource);
             long kernel = Handles.required(function, LAUNCH, "the kernel");
             long stream = Handles.required(queue.handle, LAUNCH, "the stream");
-            long table = parameters.lower(frame, queue, arguments, memoryOf);
-            if (x == 0 || y == 0 || z == 0) {
-                return;
+            long table = arguments.lower(frame, queue, values, memoryOf);
+            if (x != 0 && y != 0 && z != 0) {
+                check(ShortcutNative.launchIn(context.value, kernel, x, y, z, threadsX, threadsY, threadsZ, sharedBytes,
+                        cooperative, stream, table), cooperative ? "cuLaunchCooperativeKernel" : "cuLaunchKernel");
             }
-            if (!cooperative) {
-                check(ShortcutNative.launchIn(context.value, kernel, x, y, z, threadsX, threadsY, threadsZ,
-                        sharedBytes, stream, table), "cuLaunchKernel");
-                return;
-            }
-            // Nothing but native calls from the push to the pop, so a virtual thread stays on its carrier.
-            check(DriverNative.cuCtxPushCurrent_v2(context.value), "cuCtxPushCurrent");
-            int status;
-            try {
-                status = DriverNative.cuLaunchCooperativeKernel(kernel, x, y, z, threadsX, threadsY, threadsZ,
-                        sharedBytes, stream, table);
-            } finally {
-                DriverNative.cuCtxPopCurrent_v2(0);
-            }
-            check(status, "cuLaunchCooperativeKernel");
         } finally {
             context.gate.leave(ticket);
         }

@@ -117,7 +117,7 @@ public final class Memory {
     }
 
     /** Inside the gate: returns the address, for work that goes to the stream. */
-    public long usedBy(Queue queue) {
+    long usedBy(Queue queue) {
         queue.use(resource);
         if (users != null) {
             users.add(queue);
