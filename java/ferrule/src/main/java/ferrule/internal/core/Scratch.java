@@ -56,7 +56,8 @@ public class Scratch {
     }
 
     public final void putCell(int index, long value) {
-        cells.put(index, value);
+        // The mask changes no index, but keeps the JIT from making three copies of the caller's loop.
+        cells.put(index & (CELLS - 1), value);
     }
 
     /** Returns aligned memory with any content. */

@@ -12,6 +12,7 @@ import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
+import java.util.Arrays;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 
@@ -20,6 +21,11 @@ public final class KernelArguments {
     private static final String NAME = "kernelParams";
     private static final String ARGUMENT = "a kernel argument";
     private static final NativePointerObject[] NONE = {};
+    // The classes that wrap a writable array. Comparing with them is half the work of instanceof and hasArray.
+    private static final Class<?> INTS = IntBuffer.allocate(0).getClass();
+    private static final Class<?> FLOATS = FloatBuffer.allocate(0).getClass();
+    private static final Class<?> LONGS = LongBuffer.allocate(0).getClass();
+    private static final Class<?> DOUBLES = DoubleBuffer.allocate(0).getClass();
 
     private KernelArguments() {
     }
@@ -30,28 +36,49 @@ public final class KernelArguments {
         if (list == null) {
             return lowerUnlisted(frame, kernel, arguments, extra);
         }
-        long offset = Internals.OF.offset(arguments);
-        Check.extent(offset, 0, Internals.OF.capacity(arguments), frame.function(), NAME);
-        int first = (int) (offset / Abi.WORD);
         int[] sizes = KernelSignature.of(kernel).sizes;
-        boolean unchecked = sizes == null || !Check.ENABLED && sizes.length > list.length - first;
-        if (unchecked) {
-            sizes = sizesGiven(list, first);
-        }
-        if (sizes.length > list.length - first) {
-            throw tooFew(frame, kernel, sizes, list.length - first);
-        }
+        boolean usual = sizes != null && sizes.length <= list.length && Internals.OF.offset(arguments) == 0;
+        return usual ? lowerList(frame, kernel, list, sizes) : lowerUnusualList(frame, kernel, arguments, sizes);
+    }
+
+    private static long lowerList(Frame frame, NativePointerObject kernel, NativePointerObject[] list, int[] sizes) {
         long cells = frame.takeCells(sizes.length);
-        long table = cells != 0 ? cells : frame.reserve((long) sizes.length * Abi.WORD);
+        if (cells == 0) {
+            return lowerFrom(0, frame, kernel, list, sizes, 0);
+        }
         for (int i = 0; i < sizes.length; i++) {
-            if (cells == 0 || !putPlainValue(frame, i, list[first + i], sizes[i])) {
-                if (table == cells) {
-                    table = frame.copyOf(cells, (long) sizes.length * Abi.WORD);
-                }
-                frame.putWord(table + (long) i * Abi.WORD, lowerAnyValue(frame, kernel, i, list[first + i], sizes[i]));
+            if (!putPlainValue(frame, i, list[i], sizes[i])) {
+                return lowerFrom(i, frame, kernel, list, sizes, cells);
             }
         }
-        return unchecked ? SpareArguments.append(frame, table, sizes.length) : table;
+        return cells;
+    }
+
+    /** Goes on in a table of its own, which can point elsewhere than to the cells. */
+    private static long lowerFrom(int first, Frame frame, NativePointerObject kernel, NativePointerObject[] list,
+            int[] sizes, long cells) {
+        long table = frame.copyOf(cells, (long) sizes.length * Abi.WORD);
+        for (int i = first; i < sizes.length; i++) {
+            if (cells == 0 || !putPlainValue(frame, i, list[i], sizes[i])) {
+                frame.putWord(table + (long) i * Abi.WORD, lowerAnyValue(frame, kernel, i, list[i], sizes[i]));
+            }
+        }
+        return table;
+    }
+
+    /** A list with an offset, one that is too short, or one for a kernel whose sizes are not known. */
+    private static long lowerUnusualList(Frame frame, NativePointerObject kernel, Pointer arguments, int[] sizes) {
+        long offset = Internals.OF.offset(arguments);
+        Check.extent(offset, 0, Internals.OF.capacity(arguments), frame.function(), NAME);
+        NativePointerObject[] whole = Internals.OF.list(arguments);
+        NativePointerObject[] list = Arrays.copyOfRange(whole, (int) (offset / Abi.WORD), whole.length);
+        if (sizes != null && sizes.length <= list.length) {
+            return lowerList(frame, kernel, list, sizes);
+        }
+        if (sizes != null && Check.ENABLED) {
+            throw tooFew(frame, kernel, sizes, list.length);
+        }
+        return SpareArguments.append(frame, lowerList(frame, kernel, list, sizesGiven(list)), list.length);
     }
 
     private static long lowerUnlisted(Frame frame, NativePointerObject kernel, Pointer arguments, Pointer extra) {
@@ -75,10 +102,10 @@ public final class KernelArguments {
     }
 
     /** Where the kernel's own sizes are not known, each argument is passed whole. */
-    private static int[] sizesGiven(NativePointerObject[] list, int first) {
-        int[] sizes = new int[list.length - first];
+    private static int[] sizesGiven(NativePointerObject[] list) {
+        int[] sizes = new int[list.length];
         for (int i = 0; i < sizes.length; i++) {
-            long given = list[first + i] instanceof Pointer ? available((Pointer) list[first + i]) : 0;
+            long given = list[i] instanceof Pointer ? available((Pointer) list[i]) : 0;
             sizes[i] = (int) Math.max(0, Math.min(given, KernelSignature.MOST_BYTES));
         }
         return sizes;
@@ -98,13 +125,13 @@ public final class KernelArguments {
         if (addresses != null && addresses.length == 1 && (size == 8 || size == 4)) {
             // All eight bytes, since even on a 32-bit JVM the kernel is usually 64-bit code.
             bits = address(frame, addresses[0]);
-        } else if (size == 4 && buffer instanceof IntBuffer && isArray(buffer)) {
+        } else if (size == 4 && isArray(buffer, INTS)) {
             bits = ((IntBuffer) buffer).array()[0];
-        } else if (size == 4 && buffer instanceof FloatBuffer && isArray(buffer)) {
+        } else if (size == 4 && isArray(buffer, FLOATS)) {
             bits = Float.floatToRawIntBits(((FloatBuffer) buffer).array()[0]);
-        } else if (size == 8 && buffer instanceof LongBuffer && isArray(buffer)) {
+        } else if (size == 8 && isArray(buffer, LONGS)) {
             bits = ((LongBuffer) buffer).array()[0];
-        } else if (size == 8 && buffer instanceof DoubleBuffer && isArray(buffer)) {
+        } else if (size == 8 && isArray(buffer, DOUBLES)) {
             bits = Double.doubleToRawLongBits(((DoubleBuffer) buffer).array()[0]);
         } else {
             return false;
@@ -121,8 +148,8 @@ public final class KernelArguments {
         return Pointers.address(frame, object, ARGUMENT);
     }
 
-    private static boolean isArray(Buffer buffer) {
-        return buffer.hasArray() && buffer.capacity() > 0;
+    private static boolean isArray(Buffer buffer, Class<?> wrapper) {
+        return buffer != null && buffer.getClass() == wrapper && buffer.capacity() > 0;
     }
 
     private static long lowerAnyValue(Frame frame, NativePointerObject kernel, int index, NativePointerObject argument,
@@ -188,7 +215,6 @@ public final class KernelArguments {
     private static IllegalArgumentException tooFew(Frame frame, NativePointerObject kernel, int[] sizes, int given) {
         return Check.wrong(frame.function(), KernelSignature.nameOf(kernel), "takes " + sizes.length
                 + " arguments but got " + given + "; argument " + given
-                + " has 0 bytes, but the kernel's parameter has "
-                + sizes[given]);
+                + " has 0 bytes, but the kernel's parameter has " + sizes[given]);
     }
 }
