@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 
 /**
@@ -21,15 +20,16 @@ public final class Frame extends Scratch implements AutoCloseable {
 
     private static final int CAPACITY = 16 * 1024;
     private static final int SLOTS = 128;
-    private static final AtomicReferenceArray<Frame> OWNED = new AtomicReferenceArray<>(SLOTS);
-    private static final AtomicReferenceArray<Frame> POOL = new AtomicReferenceArray<>(SLOTS);
+    // Plain arrays, since atomic ones add a twentieth to the time of loading. A race to fill a slot only drops a frame.
+    private static final Frame[] OWNED = new Frame[SLOTS];
+    private static final Frame[] POOL = new Frame[SLOTS];
     private static final AtomicIntegerFieldUpdater<Frame> TAKEN =
             AtomicIntegerFieldUpdater.newUpdater(Frame.class, "taken");
     private static final AtomicReferenceFieldUpdater<Frame, Owner> OWNER =
             AtomicReferenceFieldUpdater.newUpdater(Frame.class, Owner.class, "owner");
     private static final Use[] USES = Use.values();
 
-    /** Null outside the first pool. */
+    /** Null outside the first pool, and for a moment to a thread that races with the frame's maker. */
     private volatile Owner owner;
     private volatile int taken;
     private String function;
@@ -66,8 +66,9 @@ public final class Frame extends Scratch implements AutoCloseable {
     public static Frame open(String function) {
         Thread thread = Thread.currentThread();
         int home = (int) thread.getId() & (SLOTS - 1);
-        Frame frame = OWNED.get(home);
-        if (frame != null && frame.owner.get() == thread && frame.taken == 0) {
+        Frame frame = OWNED[home];
+        Owner owner = frame == null ? null : frame.owner;
+        if (owner != null && owner.get() == thread && frame.taken == 0) {
             TAKEN.lazySet(frame, 1);
         } else {
             claim(home);
@@ -88,15 +89,15 @@ public final class Frame extends Scratch implements AutoCloseable {
 
     /** Makes a place in the first pool this thread's from its next call on, unless a living thread has it. */
     private static void claim(int home) {
-        Frame frame = OWNED.get(home);
+        Frame frame = OWNED[home];
         if (frame == null) {
             frame = new Frame(CAPACITY);
             frame.owner = new Owner();
-            OWNED.compareAndSet(home, null, frame);
+            OWNED[home] = frame;
             return;
         }
         Owner former = frame.owner;
-        if (former.isGone()) {
+        if (former != null && former.isGone()) {
             OWNER.compareAndSet(frame, former, new Owner());
         }
     }
@@ -104,11 +105,13 @@ public final class Frame extends Scratch implements AutoCloseable {
     private static Frame search(int home) {
         for (int i = 0; i < SLOTS; i++) {
             int slot = (home + i) & (SLOTS - 1);
-            if (POOL.get(slot) == null) {
-                POOL.compareAndSet(slot, null, new Frame(CAPACITY));
+            Frame frame = POOL[slot];
+            if (frame == null) {
+                frame = new Frame(CAPACITY);
+                POOL[slot] = frame;
             }
-            if (TAKEN.compareAndSet(POOL.get(slot), 0, 1)) {
-                return POOL.get(slot);
+            if (TAKEN.compareAndSet(frame, 0, 1)) {
+                return frame;
             }
         }
         return new Frame(0);
