@@ -32,34 +32,30 @@ public final class LinearCopies {
     static int cuMemcpyHtoDAsync(CUdeviceptr dstDevice, Pointer srcHost, long bytes, CUstream hStream) {
         String function = "cuMemcpyHtoDAsync";
         long device = Pointers.device(Check.required(dstDevice, function, "dstDevice"), function, "dstDevice");
-        long stream = Handles.optional(hStream, function, "hStream");
-        int staged = stagedInStream(function, true, device, srcHost, "srcHost", bytes, stream);
-        if (staged != StagedCopy.NOT_STAGED) {
-            return staged;
-        }
-        try (Frame frame = Frame.open(function)) {
-            frame.usedAfterReturn();
-            long address = HostPointers.copySource(frame, srcHost, "srcHost", bytes);
-            StreamWork.prepare(frame, stream);
-            int status = DriverNative.cuMemcpyHtoDAsync_v2(device, address, bytes, stream);
-            return StreamWork.submitted(frame, stream, status);
-        }
+        return inStream(function, true, device, srcHost, "srcHost", bytes, hStream);
     }
 
     static int cuMemcpyDtoHAsync(Pointer dstHost, CUdeviceptr srcDevice, long bytes, CUstream hStream) {
         String function = "cuMemcpyDtoHAsync";
         long device = Pointers.device(Check.required(srcDevice, function, "srcDevice"), function, "srcDevice");
+        return inStream(function, false, device, dstHost, "dstHost", bytes, hStream);
+    }
+
+    private static int inStream(String function, boolean toDevice, long device, Pointer host, String name, long bytes,
+            CUstream hStream) {
         long stream = Handles.optional(hStream, function, "hStream");
-        int staged = stagedInStream(function, false, device, dstHost, "dstHost", bytes, stream);
+        int staged = stagedInStream(function, toDevice, device, host, name, bytes, stream);
         if (staged != StagedCopy.NOT_STAGED) {
             return staged;
         }
         try (Frame frame = Frame.open(function)) {
             frame.usedAfterReturn();
-            long address = HostPointers.copyDestination(frame, dstHost, "dstHost", bytes);
+            long address = toDevice ? HostPointers.copySource(frame, host, name, bytes)
+                    : HostPointers.copyDestination(frame, host, name, bytes);
             StreamWork.prepare(frame, stream);
-            int status = DriverNative.cuMemcpyDtoHAsync_v2(address, device, bytes, stream);
-            status = StreamWork.submitted(frame, stream, status);
+            int status = StreamWork.submitted(frame, stream,
+                    toDevice ? DriverNative.cuMemcpyHtoDAsync_v2(device, address, bytes, stream)
+                            : DriverNative.cuMemcpyDtoHAsync_v2(address, device, bytes, stream));
             if (status == 0) {
                 frame.writeBack();
             }
