@@ -75,7 +75,7 @@ final class Copies {
 
     private void measure(boolean up, float[] array, long bytes) throws RunnerException {
         int burst = (int) Math.max(1, Math.min(20, (32 << 20) / bytes));
-        int rounds = bytes <= 1 << 20 ? 31 : bytes < HEADLINE ? 9 : bytes == HEADLINE && headline ? 7 : 3;
+        int rounds = bytes <= 1 << 20 ? 31 : bytes <= HEADLINE ? 9 : 3;
         Contest contest = new Contest(burst, bytes < HEADLINE ? 2 : 0, rounds)
                 .add(Row.PAGEABLE, count -> copy(up, count, pageable, bytes))
                 .add(Row.FERRULE, count -> copy(up, count, ferrule, array))

@@ -70,7 +70,7 @@ final class ObjectApi {
     }
 
     private static Contest launches() {
-        return new Contest(SmallCalls.LAUNCH_BURST, 100, 400);
+        return new Contest(SmallCalls.LAUNCH_BURST, 100, SmallCalls.LAUNCH_ROUNDS);
     }
 
     private void report(String work, Contest launches) throws RunnerException {

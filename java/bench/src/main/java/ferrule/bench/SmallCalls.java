@@ -10,6 +10,7 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Queries, event records and launches on one thread. */
 final class SmallCalls {
     static final int LAUNCH_BURST = 100;
+    static final int LAUNCH_ROUNDS = 1000;
 
     private final Map<String, Calls> bindings = new LinkedHashMap<>();
     private final Results results;
@@ -47,11 +48,11 @@ final class SmallCalls {
     }
 
     private void launch(String work, ObjIntConsumer<Calls> call) throws RunnerException {
-        results.add(new Row(work + suffix, Row.NATIVE, Target.times(1.10), medians(LAUNCH_BURST, 400, call)));
+        results.add(new Row(work + suffix, Row.NATIVE, Target.times(1.10), medians(LAUNCH_BURST, LAUNCH_ROUNDS, call)));
     }
 
     private void query(String work, int burst, ObjIntConsumer<Calls> call) throws RunnerException {
-        Map<String, Double> values = medians(burst, 120, call);
+        Map<String, Double> values = medians(burst, 400, call);
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         @SuppressWarnings("deprecation") // Its replacement needs Java 19.
         long thread = Thread.currentThread().getId();

@@ -9,7 +9,7 @@ import jcuda.driver.JCudaDriver;
 /** What loading adds to the life of a JVM: extracting and loading the bridge, opening the driver, and one call. */
 final class StartUp {
     private static final String EMPTY = "empty main";
-    private static final int ROUNDS = 11;
+    private static final int ROUNDS = 21;
 
     private StartUp() {
     }

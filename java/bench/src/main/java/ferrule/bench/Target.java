@@ -4,9 +4,7 @@ import java.math.BigDecimal;
 
 /** What Ferrule's time must satisfy, given the reference's. */
 final class Target {
-    enum Kind { TIMES, PLUS, RATE, UNDER, NONE }
-
-    static final Target NONE = new Target(Kind.NONE, 0);
+    enum Kind { TIMES, PLUS, RATE, UNDER }
 
     final Kind kind;
     final double limit;
@@ -73,10 +71,8 @@ final class Target {
                 return "<= +" + Units.time(limit);
             case RATE:
                 return ">= " + factor + "x rate";
-            case UNDER:
-                return "< " + Units.time(limit);
             default:
-                return "";
+                return "< " + Units.time(limit);
         }
     }
 }
