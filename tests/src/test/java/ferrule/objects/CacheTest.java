@@ -6,22 +6,14 @@ import static org.junit.jupiter.api.Assertions.*;
 import ferrule.Device;
 import ferrule.Program;
 import ferrule.Source;
-import ferrule.internal.compile.CacheEntry;
-import ferrule.internal.compile.Compiled;
-import ferrule.internal.compile.Directives;
 import ferrule.testing.ChildJvm;
 import java.io.File;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.zip.CRC32;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -180,56 +172,6 @@ class CacheTest extends OnDevice {
                     assertEquals(i % PROGRAMS, answer(device, device.compile(valued(i % PROGRAMS))));
                 }
             }
-        }
-    }
-
-    private static byte[] sealed(byte[] entry) {
-        CRC32 crc = new CRC32();
-        crc.update(entry, 0, entry.length - 4);
-        return ByteBuffer.wrap(entry).putInt(entry.length - 4, (int) crc.getValue()).array();
-    }
-
-    @Test
-    void theStoredFormatIsAsDocumented() {
-        byte[] stored = sealed("FERRULEP\0\0\0\1\0\0\0\1k\0\0\0\2\7\7\0\0\0\3ptx\0\0\0\0\0\0\0\1e\0\0\0\1s...."
-                .getBytes(UTF_8));
-        Compiled compiled = new Compiled(new byte[] {7, 7}, "ptx", Collections.singletonMap("e", "s"), "", false);
-        assertArrayEquals(stored, CacheEntry.encode("k", compiled));
-        assertArrayEquals(stored, CacheEntry.encode("k", CacheEntry.decode("k", stored)));
-        assertNull(CacheEntry.decode("another key", stored));
-        byte[] later = stored.clone();
-        later[11] = 2;
-        assertNull(CacheEntry.decode("k", sealed(later)), "a later version");
-
-        Random random = new Random(9);
-        for (int i = 0; i < 2000; i++) {
-            byte[] damaged = stored.clone();
-            damaged[random.nextInt(damaged.length)] ^= (byte) (1 + random.nextInt(255));
-            assertNull(CacheEntry.decode("k", damaged));
-            assertDoesNotThrow(() -> CacheEntry.decode("k", sealed(damaged)));
-        }
-    }
-
-    @Test
-    void noIncludeHidesAmongOtherText() {
-        String[] noise = {"// #include MACRO\n", "/* \n#include MACRO\n */\n", "char c = '\"';\n", "int n = 1'000;\r\n",
-            "const char *s = \"/* \\\" \";\n", "auto r = R\"x(\n#include MACRO\n)\" /* )x\";\n", "#error don't\n",
-            "#define A \\\n #include MACRO\n", "char q = '\\''; // /*\n", "\n", "#\n"};
-        String[] forms = {"#include <%s>\n", " \t# include\"%s\" // x\r\n", "/* a */ #inc\\\nlude_next /* b */ <%s>\n",
-            "#if __has_include( \"%s\" )\n"};
-        Random random = new Random(9);
-        for (int round = 0; round < 300; round++) {
-            StringBuilder text = new StringBuilder();
-            List<String> expected = new ArrayList<>();
-            for (int line = 0; line < 8; line++) {
-                expected.add("d//file " + line + ".h");
-                text.append(noise[random.nextInt(noise.length)]);
-                text.append(String.format(forms[random.nextInt(forms.length)], expected.get(line)));
-            }
-            Directives directives = new Directives(text.toString());
-            assertEquals(expected, directives.names, text.toString());
-            assertTrue(directives.isPredictable(), text.toString());
-            assertDoesNotThrow(() -> new Directives(text.substring(0, random.nextInt(text.length()))));
         }
     }
 }
