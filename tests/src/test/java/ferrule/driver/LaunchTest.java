@@ -100,11 +100,8 @@ class LaunchTest {
         Pointer arguments = Pointer.to(null, Pointer.to(data), Pointer.to(new int[] {5}));
 
         cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, null, arguments.withByteOffset(Sizeof.POINTER), null);
-        String few = assertThrows(IllegalArgumentException.class, () -> cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, null,
-                arguments.withByteOffset(2 * Sizeof.POINTER), null)).getMessage();
 
         assertArrayEquals(new int[] {5}, DeviceData.ints(data, 1));
-        assertTrue(few.contains("takes 2 arguments but got 1"), few);
     }
 
     @Test

@@ -52,7 +52,8 @@ class OlderDriverTest {
     static void hideNewerExports(@TempDir Path folder) throws IOException {
         driver = folder.resolve("libcuda.so.1");
         Map<String, Integer> versions = DriverExports.versions();
-        Set<String> hidden = DriverExports.writeSimulatorWithout(name -> versions.getOrDefault(name, 0) > 12000, driver);
+        Set<String> hidden =
+                DriverExports.writeSimulatorWithout(name -> versions.getOrDefault(name, 0) > 12000, driver);
         assertTrue(hidden.contains("cuFuncGetParamInfo") && hidden.contains("cuCtxCreate_v4"), hidden.toString());
     }
 
