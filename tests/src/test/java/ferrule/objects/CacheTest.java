@@ -95,6 +95,7 @@ class CacheTest extends OnDevice {
         write("v.h", "#define VALUE 2");
         assertCompiles(false, 2, computed);
         assertCompiles(false, 9, Source.of("#define VALUE sizeof(__TIME__)\n" + ANSWER));
+        assertCompiles(false, 9, Source.of(ANSWER).options("-DVALUE=sizeof(__TIME__)"));
         assertFalse(Files.exists(cache));
     }
 

@@ -38,6 +38,7 @@ final class HeaderFiles {
         List<String> options = unit.effectiveOptions();
         values(options, FOLDER_OPTION).forEach(folder -> folders.add(new File(folder).getAbsoluteFile()));
         values(options, HEADER_OPTION).forEach(header -> find(header, null));
+        complete &= options.stream().allMatch(option -> new Directives(option).isPredictable());
         scan(unit.text, null);
         unit.headers.forEach((name, text) -> scan(text, new File(name).getAbsoluteFile().getParentFile()));
         while (!unscanned.isEmpty()) {
