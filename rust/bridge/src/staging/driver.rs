@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_uint, c_void};
 use std::mem::transmute;
 use std::ptr;
 
+use super::rows::Rectangle;
 use crate::library::{Library, Symbol};
 
 /// A `CUresult` other than success.
@@ -140,6 +141,13 @@ impl Stream {
                 }
             }
         }
+    }
+
+    /// # Safety
+    /// As for [`Self::copy`].
+    pub unsafe fn copy_rectangle(self, rectangle: &Rectangle) -> Result<(), Status> {
+        // SAFETY: the caller's promise.
+        unsafe { call!(c"cuMemcpy2DAsync_v2"(rectangle => *const Rectangle, self.0 => usize)) }
     }
 }
 

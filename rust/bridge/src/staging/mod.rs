@@ -9,6 +9,7 @@ mod pin;
 mod pipeline;
 mod plan;
 mod pool;
+mod rows;
 mod stores;
 mod transfer;
 
@@ -21,6 +22,7 @@ use jni::sys::{jboolean, jint, jlong};
 pub(crate) use self::driver::{Direction, Stream};
 pub(crate) use self::host::{Access, Element, Host};
 use self::pipeline::Job;
+use self::rows::Rows;
 pub(crate) use self::stores::Stores;
 use self::transfer::Transfer;
 use crate::boundary::guard;
@@ -94,6 +96,31 @@ unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copyInStream(
     })
 }
 
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copyRows(
+    mut env: JNIEnv,
+    class: JClass,
+    to_device: jboolean,
+    device: jlong,
+    array: JObject,
+    element: jint,
+    start: jlong,
+    bytes: jlong,
+    threads: jint,
+    width: jint,
+    pitch: jint,
+) -> jint {
+    guard(&mut env, |env| {
+        let rows = (pitch != width).then_some(Rows { width: width as usize, pitch: pitch as usize });
+        let transfer = Transfer { rows, ..transfer(to_device, device, &array, element, start, bytes) };
+        let access = Access { env: env.get_raw(), array: array.as_raw() };
+        let recruit = &mut |job| recruit(env, &class, &array, job);
+        // SAFETY: as in `copy`, and `StagedCopy` has checked that the rows split no element.
+        let result = unsafe { transfer.run_in_rows(access, threads as usize, recruit) };
+        Ok(result.map_or(NOT_STAGED, |result| result.err().unwrap_or(0)))
+    })
+}
+
 fn transfer(
     to_device: jboolean,
     device: jlong,
@@ -108,7 +135,7 @@ fn transfer(
     } else {
         Host::Array { element: Element::from_ordinal(element), offset: start as usize }
     };
-    Transfer { way, device: device as usize, host, bytes: bytes as usize }
+    Transfer { way, device: device as usize, host, bytes: bytes as usize, rows: None }
 }
 
 /// Hands a reference to `job` to a Java thread, which gives it to `help`.

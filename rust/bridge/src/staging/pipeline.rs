@@ -48,7 +48,7 @@ pub unsafe fn run(
         return Some(Err(status));
     }
     let lane = Lane::new(context, Role::Caller)?;
-    let pieces = Pieces::for_pipeline(transfer.host, transfer.bytes);
+    let pieces = transfer.pieces();
     let threads = threads.min(pieces.useful_threads());
     let job = Arc::new(Job {
         transfer,
@@ -110,7 +110,7 @@ impl Job {
     /// # Safety
     /// As for [`Self::work`].
     unsafe fn move_pieces(&self, lane: &Lane, access: Access) -> Result<(), Status> {
-        let Transfer { way, device, host, .. } = self.transfer;
+        let Transfer { way, host, .. } = self.transfer;
         let mut on_the_bus: [Option<Range<usize>>; 2] = [None, None];
         for half in [0, 1].into_iter().cycle() {
             let (buffer, done) = (lane.lease.half(half), lane.queue.events[half]);
@@ -126,7 +126,7 @@ impl Job {
                     if way == Direction::ToDevice {
                         host.transfer(access, way, piece.clone(), buffer, self.stores);
                     }
-                    lane.queue.stream.copy(way, device + piece.start, buffer, piece.len())?;
+                    self.transfer.send(lane.queue.stream, piece.clone(), buffer)?;
                     done.record(lane.queue.stream)?;
                     on_the_bus[half] = Some(piece);
                 }

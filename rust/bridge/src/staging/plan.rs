@@ -61,6 +61,11 @@ impl Pieces {
         Self::of_size(host, bytes, size.max(256 * KIB).next_multiple_of(4 * KIB))
     }
 
+    /// The same in whole rows. Start and width must be whole elements, and a row must fit in a piece.
+    pub fn in_rows_of(self, width: usize) -> Self {
+        Self { bytes: self.bytes, size: (self.size / width).max(1) * width, skew: 0 }
+    }
+
     pub fn of_size(host: Host, bytes: usize, size: usize) -> Self {
         Self { bytes, size, skew: host.skew() }
     }
@@ -104,6 +109,19 @@ mod tests {
                 covered = piece.end;
             }
             prop_assert_eq!(covered, bytes);
+        }
+
+        #[test]
+        fn pieces_of_rows_are_whole_rows(scale in 0..21u32, odd in 0..5000usize, height in 1..500usize) {
+            let width = (1 << scale) + odd;
+            let pieces = Pieces::for_pipeline(Host::Array { element: Element::Byte, offset: 3 }, width * height);
+            let mut covered = 0;
+            for piece in (0..).map_while(|index| pieces.in_rows_of(width).get(index)) {
+                prop_assert_eq!(piece.start, covered);
+                prop_assert!(!piece.is_empty() && piece.len() <= LARGEST_PIECE && piece.len() % width == 0);
+                covered = piece.end;
+            }
+            prop_assert_eq!(covered, width * height);
         }
     }
 }

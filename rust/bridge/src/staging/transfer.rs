@@ -1,12 +1,13 @@
-//! One blocking copy between host and device, and the routes that take a single thread.
+//! One copy between host and device, and the routes that take a single thread.
 
 use std::ops::Range;
 
 use super::driver::{self, Context, DevicePointer, Direction, Status, Stream};
 use super::host::{Access, Host};
 use super::pipeline;
-use super::plan::{self, Pieces, Route};
+use super::plan::{self, LARGEST_PIECE, Pieces, Route};
 use super::pool::{Lease, Role};
+use super::rows::Rows;
 use super::stores::Stores;
 
 const ERROR_OUT_OF_MEMORY: Status = 2;
@@ -20,6 +21,8 @@ pub struct Transfer {
     pub device: DevicePointer,
     pub host: Host,
     pub bytes: usize,
+    /// Only for [`Self::run_in_rows`].
+    pub rows: Option<Rows>,
 }
 
 impl Transfer {
@@ -68,9 +71,46 @@ impl Transfer {
         }
     }
 
+    /// Does what `cuMemcpy2D` would, or returns `None` with nothing copied.
+    ///
+    /// # Safety
+    /// As for [`Self::run`]. The start and the width of a row must be whole elements.
+    pub unsafe fn run_in_rows(
+        self,
+        access: Access,
+        threads: usize,
+        recruit: pipeline::Recruit,
+    ) -> Option<Result<(), Status>> {
+        if self.rows.is_some_and(|rows| rows.width > LARGEST_PIECE) || !self.suits_pipeline() {
+            return None;
+        }
+        // SAFETY: the caller's promise.
+        unsafe { pipeline::run(self, access, threads, recruit, || Stream::DEFAULT.synchronize()) }
+    }
+
+    pub fn pieces(self) -> Pieces {
+        let pieces = Pieces::for_pipeline(self.host, self.bytes);
+        self.rows.map_or(pieces, |rows| pieces.in_rows_of(rows.width))
+    }
+
+    /// Puts one of [`Self::pieces`] on the bus, to or from `buffer`.
+    ///
+    /// # Safety
+    /// As for [`Stream::copy`].
+    pub unsafe fn send(self, stream: Stream, piece: Range<usize>, buffer: *mut u8) -> Result<(), Status> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.rows {
+                Some(rows) => stream.copy_rectangle(&rows.rectangle(self.way, self.device, piece, buffer)),
+                None => stream.copy(self.way, self.device + piece.start, buffer, piece.len()),
+            }
+        }
+    }
+
     fn suits_pipeline(self) -> bool {
         let needs_no_staging = matches!(self.host, Host::Native { address } if driver::is_known(address as *mut u8));
-        !needs_no_staging && driver::is_one_allocation(self.device, self.bytes)
+        let extent = self.rows.map_or(self.bytes, |rows| rows.extent(self.bytes));
+        !needs_no_staging && driver::is_one_allocation(self.device, extent)
     }
 
     /// # Safety

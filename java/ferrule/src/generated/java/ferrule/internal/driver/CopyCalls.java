@@ -134,6 +134,10 @@ public final class CopyCalls {
     public static int cuMemcpy2D(CUDA_MEMCPY2D pCopy) {
         CudaLibrary.DRIVER.require();
         final String function = "cuMemcpy2D";
+        int shortcut = RowCopies.staged(pCopy);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             Check.required(pCopy, function, "pCopy");
             long pCopyAt = CUDA_MEMCPY2DCodec.lower(frame, pCopy);
@@ -149,6 +153,10 @@ public final class CopyCalls {
     public static int cuMemcpy2DUnaligned(CUDA_MEMCPY2D pCopy) {
         CudaLibrary.DRIVER.require();
         final String function = "cuMemcpy2DUnaligned";
+        int shortcut = RowCopies.staged(pCopy);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             Check.required(pCopy, function, "pCopy");
             long pCopyAt = CUDA_MEMCPY2DCodec.lower(frame, pCopy);
@@ -164,6 +172,10 @@ public final class CopyCalls {
     public static int cuMemcpy3D(CUDA_MEMCPY3D pCopy) {
         CudaLibrary.DRIVER.require();
         final String function = "cuMemcpy3D";
+        int shortcut = RowCopies.staged(pCopy);
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             Check.required(pCopy, function, "pCopy");
             long pCopyAt = CUDA_MEMCPY3DCodec.lower(frame, pCopy);

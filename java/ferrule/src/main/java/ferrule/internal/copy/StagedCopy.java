@@ -15,6 +15,7 @@ public final class StagedCopy {
     /** The driver takes smaller uploads from pageable memory without waiting for the stream, and so must we. */
     private static final long SMALLEST_UPLOAD_IN_STREAM = 16 << 20;
     private static final long SMALLEST_DOWNLOAD_IN_STREAM = 512 << 10;
+    private static final long SMALLEST_IN_ROWS = 256 << 10;
 
     private StagedCopy() {
     }
@@ -47,6 +48,21 @@ public final class StagedCopy {
         }
         return StagingNative.copyInStream(toDevice, device, array, checkedElement(array, byteOffset, bytes),
                 byteOffset, bytes, CopySettings.threads(), stream);
+    }
+
+    /**
+     * A blocking copy between an array and rows of {@code width} bytes that lie {@code pitch} apart on the device.
+     * {@code bytes} is a whole number of rows. Returns the status, or {@link #NOT_STAGED}.
+     */
+    public static int inRows(boolean toDevice, long device, Object array, long byteOffset, long bytes, long width,
+            long pitch) {
+        // Two threads must not share an element, and a pitch past CUDA's limit is for the driver to refuse.
+        if (bytes < SMALLEST_IN_ROWS || (byteOffset | width) % ElementType.of(array).size != 0
+                || pitch > Integer.MAX_VALUE) {
+            return NOT_STAGED;
+        }
+        return StagingNative.copyRows(toDevice, device, array, checkedElement(array, byteOffset, bytes), byteOffset,
+                bytes, CopySettings.threads(), (int) width, (int) pitch);
     }
 
     /**

@@ -18,6 +18,9 @@ final class StagingNative {
     static native int copyInStream(boolean toDevice, long device, Object array, int element, long start, long bytes,
             int threads, long stream);
 
+    static native int copyRows(boolean toDevice, long device, Object array, int element, long start, long bytes,
+            int threads, int width, int pitch);
+
     private static native void help(long job, Object array);
 
     /** Called by {@link #copy} for each further thread that it could use. */

@@ -44,6 +44,20 @@ public final class Rows {
         return Check.plus(Check.plus(start, lastRow), width);
     }
 
+    public long width() {
+        return width;
+    }
+
+    /** The bytes in the rows, without the gaps. */
+    public long bytes() {
+        return Check.times(width, Check.times(height, depth));
+    }
+
+    /** The distance from each row to the next, or -1 if rows overlap or a slice does not go on from the one before. */
+    public long evenPitch() {
+        return pitch >= width && (depth == 1 || slicePitch == Check.times(pitch, height)) ? pitch : -1;
+    }
+
     private static long span(long count, long step) {
         return count == 1 ? 0 : Check.times(count - 1, step);
     }

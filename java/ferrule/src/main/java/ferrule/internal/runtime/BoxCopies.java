@@ -1,5 +1,6 @@
 package ferrule.internal.runtime;
 
+import ferrule.internal.copy.StagedCopy;
 import ferrule.internal.core.Causes;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
@@ -62,6 +63,10 @@ public final class BoxCopies {
         dst = end(p.dstArray, p.dstPtr, p.dstPos, "p.dst");
         if (!measure(p.extent, p.kind)) {
             return status;
+        }
+        int staged = CopyEnd.staged(order, dst, src, p.kind, width, height, depth);
+        if (staged != StagedCopy.NOT_STAGED) {
+            return staged;
         }
         try (Frame frame = order.open()) {
             lowerEnds(frame, p.kind);

@@ -2,13 +2,16 @@ package ferrule.internal.runtime;
 
 import static jcuda.driver.CUmemorytype.*;
 
+import ferrule.internal.copy.StagedCopy;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.HostPointers;
+import ferrule.internal.core.Internals;
 import ferrule.internal.core.Pointers;
 import ferrule.internal.core.Rows;
 import ferrule.internal.driver.PitchedCopies;
+import ferrule.internal.driver.RowCopies;
 import ferrule.internal.driver.StagedBoxes;
 import jcuda.Pointer;
 import jcuda.driver.CUarray;
@@ -74,6 +77,25 @@ final class CopyEnd {
     int refusePitch(long width) {
         return Arguments.refuse(cudaError.cudaErrorInvalidPitchValue,
                 "The pitch of " + name + " is " + pitch + ", but a row has " + width + " bytes.");
+    }
+
+    /** The status of the copy if it blocks and {@link RowCopies} takes it; else {@link StagedCopy#NOT_STAGED}. */
+    static int staged(Order order, CopyEnd dst, CopyEnd src, int kind, long width, long height, long depth) {
+        Pointer to = dst.stageable(kind, true);
+        Pointer from = src.stageable(kind, false);
+        return !order.blocks || to == null || from == null || CurrentDevice.enter() != 0 ? StagedCopy.NOT_STAGED
+                : RowCopies.staged(to, dst.rows(width, height, depth), from, src.rows(width, height, depth));
+    }
+
+    /** Null unless it is device memory, or a Java array that the kind takes for host memory. */
+    private Pointer stageable(int kind, boolean written) {
+        return array == null && (Pointers.isDeviceMemory(pointer)
+                || Internals.OF.array(pointer) != null && !onDevice(kind, written)) ? pointer : null;
+    }
+
+    private Rows rows(long width, long height, long depth) {
+        return depth == 1 && z == 0 && sliceHeight == 0 ? RowCopies.rectangle(x, y, pitch, width, height)
+                : RowCopies.box(x, y, z, pitch, sliceHeight, width, height, depth);
     }
 
     /** Checks the extent of host memory, and stages a Java array in the frame. */

@@ -1,5 +1,6 @@
 package ferrule.internal.runtime;
 
+import ferrule.internal.copy.StagedCopy;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
@@ -78,6 +79,10 @@ public final class RectangleCopies {
             if (end.array != null && Handles.value(end.array) == 0) {
                 return Arguments.refuseNullHandle(end.name);
             }
+        }
+        int staged = CopyEnd.staged(order, dst, src, kind, width, height, 1);
+        if (staged != StagedCopy.NOT_STAGED) {
+            return staged;
         }
         try (Frame frame = order.open()) {
             dst.lower(frame, kind, true, width, height, 1);
