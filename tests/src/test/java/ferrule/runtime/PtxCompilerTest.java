@@ -59,6 +59,15 @@ class PtxCompilerTest {
         assertEquals("", errorLog());
     }
 
+    /** Where there is a driver, nvJitLink would take the second from its cache. */
+    @Test
+    void theSameCodeHasItsLogAgain() {
+        for (int time = 0; time < 2; time++) {
+            assertEquals(NVPTXCOMPILE_SUCCESS, compile(PTX, "-v"), this::errorLog);
+            assertTrue(infoLog().contains("'answer' for 'sm_75'"), infoLog());
+        }
+    }
+
     @Test
     void aFileAsPeopleSaveItCompilesForItsOwnTarget() {
         String saved = "\ufeff// r\u00e9sum\u00e9\n/* .target */\n" + PTX;

@@ -9,10 +9,12 @@ import ferrule.internal.core.Texts;
 import ferrule.internal.driver.Image;
 import ferrule.internal.loader.CudaLibrary;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** One run of nvJitLink on one PTX input. */
 final class JitLink {
     private static final int INPUT_PTX = 2;
+    private static final int ERROR_UNRECOGNIZED_OPTION = 1;
 
     private interface Getter {
         int get(long linker, long into);
@@ -22,6 +24,7 @@ final class JitLink {
     private final boolean old = !CudaLibrary.NVJITLINK.hasSymbol("nvJitLinkCreate");
     private final Frame frame;
     private long linker;
+    private boolean refusedAnOption;
 
     private JitLink(Frame frame) {
         this.frame = frame;
@@ -29,17 +32,22 @@ final class JitLink {
 
     static Compilation run(Image ptx, List<String> options, String function) {
         try (Frame frame = Frame.open(function)) {
-            return new JitLink(frame).compile(ptx, options.toArray(new String[0]));
+            // A hit in nvJitLink's cache would come without the compiler's log. Early releases lack the option.
+            JitLink link = new JitLink(frame);
+            Compilation uncached = link.compile(ptx, Stream.concat(options.stream(), Stream.of("-no-cache")));
+            return link.refusedAnOption ? new JitLink(frame).compile(ptx, options.stream()) : uncached;
         }
     }
 
-    private Compilation compile(Image ptx, String[] options) {
+    private Compilation compile(Image ptx, Stream<String> given) {
+        String[] options = given.toArray(String[]::new);
         long optionsAt = Strings.lowerAll(frame, options, "compileOptions", options.length);
         long data = ptx.lower(frame);
         long name = Strings.lower(frame, "input.ptx", "name");
         long linkerAt = frame.slot();
         int status = old ? __nvJitLinkCreate_12_0(linkerAt, options.length, optionsAt)
                 : nvJitLinkCreate(linkerAt, options.length, optionsAt);
+        refusedAnOption = status == ERROR_UNRECOGNIZED_OPTION;
         // A linker that refuses its options is still made, to hold the log.
         linker = frame.getWord(linkerAt);
         if (linker == 0) {
