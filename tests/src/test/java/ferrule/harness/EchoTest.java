@@ -1,9 +1,10 @@
-package ferrule.marshalling;
+package ferrule.harness;
 
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.marshalling.Echo;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import org.junit.jupiter.api.Test;

@@ -34,7 +34,7 @@ public final class Echo extends Callback {
     private static native void install(long trampoline, int id);
 
     /** Must come before the JVM's first CUDA call. */
-    static void start() {
+    public static void start() {
         startAs(CudaLibrary.values());
     }
 
