@@ -191,7 +191,8 @@ class ExtractionTest {
 
     @Test
     void aFolderThatTheLocaleCannotNameIsPassedOver() throws Exception {
-        Libraries.copy(Jvm.SIM_JAR, dir.resolve("app.jar"));
-        withAccentedFolder().variable("LC_ALL", "C").probe("bridge").has(LOADED);
+        // Not from the checkout, whose path that locale may be unable to name too.
+        Path app = Jars.write(dir.resolve("app.jar"), Jars.withProbe(Jars.read(Jvm.JAR), ""));
+        withAccentedFolder().classPath(app).variable("LC_ALL", "C").probe("bridge").has(LOADED);
     }
 }

@@ -98,7 +98,7 @@ class PackagingTest {
         String output = jvm.property("ferrule.cuda.home", System.getProperty("ferrule.cuda.home")).classPath(Jvm.PROBES)
                 .startMain(ManyLoaders.class, Jvm.JAR.toString(), Jvm.SIM_JAR.toString()).await().exitsWith(0).output;
         assertEquals(LOADERS, output.split("CUDA works", -1).length - 1, output);
-        assertEquals(LOADERS, output.split("with \\S+libnvrtc-builtins", -1).length - 1, output);
+        assertEquals(LOADERS, output.split("with .+libnvrtc-builtins", -1).length - 1, output);
     }
 
     @Test
