@@ -159,10 +159,11 @@
           <forkCount>1C</forkCount>
           <reuseForks>false</reuseForks>
           <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
-          <!-- JniWarningGuard reads the VM's log and fails the test that drew a warning. -->
+          <!-- JniWarningGuard reads the VM's log and fails the test that drew a warning.
+               NVRTC swaps signal handlers while it compiles; a report of that would corrupt Surefire's channel. -->
           <argLine>
             -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput "-XX:LogFile=${vm.log}"
-            -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+            -XX:+AllowUserSignalHandlers -XX:+UseSerialGC -XX:TieredStopAtLevel=1
           </argLine>
           <!-- Keeps java.class.path a plain list of jars, which child JVMs reuse. -->
           <useManifestOnlyJar>false</useManifestOnlyJar>
