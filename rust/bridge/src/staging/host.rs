@@ -14,6 +14,9 @@ use super::stores::Stores;
 
 /// The JVM copies a region element by element, which from this size on is notably slower than `memcpy`.
 const WORTH_PINNING: usize = 8 << 10;
+/// A byte offset that splits an element leaves the others misaligned in the buffer. HotSpot for 32-bit x86 then copies
+/// `short` and `char` regions wrongly; its 64-bit ports take any address.
+const REGIONS_NEED_ALIGNMENT: bool = cfg!(target_pointer_width = "32");
 
 /// An array's element type. The order is that of `ferrule.internal.copy.ElementType`.
 #[derive(Clone, Copy)]
@@ -91,7 +94,7 @@ impl Host {
                 // SAFETY: the three ranges partition the caller's.
                 unsafe {
                     access.part_of_element(element, way, head, buffer);
-                    access.elements(element, way, whole.clone(), buffer.add(whole.start - start));
+                    access.unaligned_elements(element, way, whole.clone(), buffer.add(whole.start - start));
                     access.part_of_element(element, way, tail.clone(), buffer.add(tail.start - start));
                 }
             }
@@ -131,6 +134,31 @@ impl Access {
 
     /// # Safety
     /// As for [`Host::transfer`], and `bytes` must be whole elements.
+    unsafe fn unaligned_elements(self, element: Element, way: Direction, bytes: Range<usize>, buffer: *mut u8) {
+        if !REGIONS_NEED_ALIGNMENT || buffer.addr().is_multiple_of(element.size()) {
+            // SAFETY: the caller's promise.
+            return unsafe { self.elements(element, way, bytes, buffer) };
+        }
+        let mut storage = [0u64; 512];
+        let (room, aligned) = (size_of_val(&storage), storage.as_mut_ptr().cast::<u8>());
+        for start in bytes.clone().step_by(room) {
+            let length = room.min(bytes.end - start);
+            // SAFETY: the piece lies in the caller's range, fits `storage`, and is whole elements because `room` is.
+            unsafe {
+                let piece = buffer.add(start - bytes.start);
+                if way == Direction::ToDevice {
+                    self.elements(element, way, start..start + length, aligned);
+                    ptr::copy_nonoverlapping(aligned, piece, length);
+                } else {
+                    ptr::copy_nonoverlapping(piece, aligned, length);
+                    self.elements(element, way, start..start + length, aligned);
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::unaligned_elements`], and `buffer` must be aligned if [`REGIONS_NEED_ALIGNMENT`].
     unsafe fn elements(self, element: Element, way: Direction, bytes: Range<usize>, buffer: *mut u8) {
         if bytes.is_empty() {
             return;
