@@ -18,6 +18,12 @@ const EXAMPLES: [&str; 3] = ["DeviceQuery", "VectorAdd", "JuliaSet"];
 const NVRTC_EXAMPLES: [&str; 2] = ["MatrixMultiply", "Saxpy"];
 /// The tests that depend on the width of a pointer and on the calling convention.
 const ROUND_TRIP_TESTS: &str = "ferrule.marshalling";
+/// The tests that depend on how a JVM copies arrays. None may start another JVM, which the i386 and arm64 ones cannot.
+const COPY_TESTS: [&str; 3] = [
+    "ferrule.copy.CopyContentTest#oddSizesAndOffsets",
+    "ferrule.copy.CopyContentTest#manyThreadsAtOnce",
+    "ferrule.copy.RowCopyTest#everyRowArrivesAndNoGapChanges",
+];
 const JNI_WARNINGS: [&str; 3] = ["WARNING in native method", "WARNING: JNI", "Warning: Calling other JNI functions"];
 
 pub fn run(sh: &Shell, chosen: &[Jvm]) -> Result<()> {
@@ -69,7 +75,10 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
     let echo = cross::build(sh, jvm.platform, &[native::ECHO])?.join(jvm.platform.cargo_library(native::ECHO));
     options.push(format!("-Dferrule.test.echo={}", path(&echo)));
     options.push("-Dferrule.test.tags=!soak".into());
-    programs.push(("round-trip", vec!["ferrule.harness.InProcessRunner".into(), ROUND_TRIP_TESTS.into()]));
+    for (name, tests) in [("round-trip", &[ROUND_TRIP_TESTS][..]), ("copies", &COPY_TESTS)] {
+        let arguments = ["ferrule.harness.InProcessRunner"].iter().chain(tests);
+        programs.push((name, arguments.map(ToString::to_string).collect()));
+    }
 
     let _in_logs = sh.push_dir(logs);
     let (command, options) = (&launcher.command, &options);
@@ -97,10 +106,11 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
 }
 
 fn has_jni_warning(jvm: Jvm, log: &str) -> bool {
-    // Java 8's launcher draws this one itself, before any Java code runs, if `main` has arguments.
+    // Java 8's launcher draws this one itself, before any Java code runs, for each argument of `main`.
     const LAUNCHER: &str = "WARNING in native method: JNI call made without checking exceptions when required to from \
                             CallStaticObjectMethod\n";
-    let log = log.strip_prefix(LAUNCHER).filter(|rest| jvm.name == "java8" && !rest.starts_with('\t')).unwrap_or(log);
+    let rest = log.trim_start_matches(LAUNCHER);
+    let log = if jvm.name == "java8" && !rest.starts_with('\t') { rest } else { log };
     JNI_WARNINGS.iter().any(|warning| log.contains(warning))
 }
 
