@@ -1,7 +1,7 @@
 //! The native methods of `ferrule.internal.loader.LoaderNative`, which documents them.
 
 use std::ffi::{c_int, c_void};
-use std::mem::{forget, transmute};
+use std::mem::{ManuallyDrop, forget, transmute};
 use std::ptr::NonNull;
 
 use jni::JNIEnv;
@@ -102,25 +102,43 @@ extern "system" fn Java_ferrule_internal_loader_LoaderNative_version(
 ) -> jint {
     guard(&mut env, |env| {
         let function = text(env, &function)?;
-        let Some(library) = SharedObject::in_slot(slot as usize) else { return Ok(0) };
-        let Some(address) = library.address_of(function.as_bytes()) else { return Ok(0) };
-        if function == "cuDriverGetVersion" {
-            return Ok(driver_version(library).filter(|&(status, _)| status == 0).map_or(0, |(_, version)| version));
-        }
-        let (mut major, mut minor) = (0, 0);
-        let succeeded = if function.ends_with("GetProperty") {
-            type GetProperty = extern "system" fn(c_int, &mut c_int) -> c_int;
-            // SAFETY: the signature that cuBLAS, cuRAND and cuFFT share; properties 0 and 1 are major and minor.
-            let property = unsafe { transmute::<NonNull<c_void>, GetProperty>(address) };
-            property(0, &mut major) == 0 && property(1, &mut minor) == 0
-        } else {
-            type Version = extern "C" fn(&mut c_int, &mut c_int) -> c_int;
-            // SAFETY: the signature of nvrtcVersion and nvJitLinkVersion, the only other names in Java's table.
-            let version = unsafe { transmute::<NonNull<c_void>, Version>(address) };
-            version(&mut major, &mut minor) == 0
-        };
-        Ok(if succeeded { major.saturating_mul(1000).saturating_add(minor.saturating_mul(10)) } else { 0 })
+        Ok(SharedObject::in_slot(slot as usize).map_or(0, |library| version(library, &function)))
     })
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_internal_loader_LoaderNative_versionOfFile(
+    mut env: JNIEnv,
+    _class: JClass,
+    path: JString,
+    function: JString,
+) -> jint {
+    guard(&mut env, |env| {
+        let (path, function) = (text(env, &path)?, text(env, &function)?);
+        // NVIDIA's libraries are not made to be closed once they have run.
+        Ok(SharedObject::open(&path).map_or(0, |library| version(&ManuallyDrop::new(library), &function)))
+    })
+}
+
+/// 12040 for 12.4, or 0 if the function is missing or fails.
+fn version(library: &SharedObject, function: &str) -> jint {
+    let Some(address) = library.address_of(function.as_bytes()) else { return 0 };
+    if function == "cuDriverGetVersion" {
+        return driver_version(library).filter(|&(status, _)| status == 0).map_or(0, |(_, version)| version);
+    }
+    let (mut major, mut minor) = (0, 0);
+    let succeeded = if function.ends_with("GetProperty") {
+        type GetProperty = extern "system" fn(c_int, &mut c_int) -> c_int;
+        // SAFETY: the signature that cuBLAS, cuRAND and cuFFT share; properties 0 and 1 are major and minor.
+        let property = unsafe { transmute::<NonNull<c_void>, GetProperty>(address) };
+        property(0, &mut major) == 0 && property(1, &mut minor) == 0
+    } else {
+        type Version = extern "C" fn(&mut c_int, &mut c_int) -> c_int;
+        // SAFETY: the signature of nvrtcVersion and nvJitLinkVersion, the only other names in Java's table.
+        let version = unsafe { transmute::<NonNull<c_void>, Version>(address) };
+        version(&mut major, &mut minor) == 0
+    };
+    if succeeded { major.saturating_mul(1000).saturating_add(minor.saturating_mul(10)) } else { 0 }
 }
 
 #[unsafe(no_mangle)]

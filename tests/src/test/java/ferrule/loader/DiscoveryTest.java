@@ -63,6 +63,75 @@ class DiscoveryTest {
     }
 
     @Test
+    void wheelsOutsideAnEnvironment() throws Exception {
+        assumeNotInstalled("CUFFT");
+        String file = "/nvidia/cu13/lib/libcufft.so.12";
+        Libraries.write(dir.resolve("pyenv/shims/python3"), "");
+        Libraries.write(dir.resolve("pyenv/version"), "3.11\r\n");
+        cufft("pyenv/versions/3.13.1/lib/python3.13/site-packages" + file);
+        cufft("pyenv/versions/3.11.9/lib/python3.11/site-packages" + file);
+        Path[] inOrder = {cufft("ld/libcufft.so.12"), cufft("target" + file),
+            cufft("home/.local/lib/python3.11/site-packages" + file),
+            cufft("pyenv/versions/3.11.10/lib/python3.11/site-packages" + file)};
+        Jvm jvm = withDriver(13000).variable("HOME", dir.resolve("home")).variable("PYTHONPATH", dir.resolve("target"))
+                .variable("PATH", dir.resolve("pyenv/shims")).variable("LD_LIBRARY_PATH", dir.resolve("ld"));
+        for (Path expected : inOrder) {
+            jvm.probe("CUFFT").cause("loaded " + expected);
+            Files.delete(expected);
+        }
+        jvm.variable("PYENV_VERSION", "3.13.1").probe("CUFFT").cause("loaded " + dir.resolve("pyenv/versions/3.13.1"));
+    }
+
+    @Test
+    void wheelsOfDebiansPython() throws Exception {
+        assumeNotInstalled("CUFFT");
+        Libraries.write(dir.resolve("bin/python3"), "");
+        Path library = cufft("lib/python3/dist-packages/nvidia/cu13/lib/libcufft.so.12");
+        withDriver(13000).variable("PATH", dir.resolve("bin")).probe("CUFFT").cause("loaded " + library);
+        cufft("local/lib/python3.11/dist-packages/nvidia/cu13/lib/libcufft.so.12");
+        assumeTrue(!Jvm.join(Jvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
+                "the test hides /usr/local, which holds the JDK or the checkout");
+        withDriver(13000).mounts("--bind|" + dir.resolve("local") + "|/usr/local").probe("CUFFT")
+                .cause("loaded /usr/local/lib/python3.11/dist-packages/nvidia");
+    }
+
+    @Test
+    void anNvrtcWhosePtxTheDriverTakesGoesFirst() throws Exception {
+        assumeNotInstalled("NVRTC");
+        Path newer = nvrtc("a", 13, 5);
+        Path older = nvrtc("b", 12, 0);
+        String path = Jvm.join(newer.getParent(), older.getParent());
+        withDriver(13000).variable("LD_LIBRARY_PATH", path).probe("NVRTC").cause("loaded " + older);
+        withDriver(13050).variable("LD_LIBRARY_PATH", path).probe("NVRTC").cause("loaded " + newer);
+        withDriver(13000).variable("CUDA_HOME", newer.getParent()).probe("NVRTC").cause("loaded " + newer)
+                .lacks("newer CUDA");
+        Path sameName = nvrtc("c", 13, 0);
+        withDriver(13000).variable("LD_LIBRARY_PATH", Jvm.join(path, sameName.getParent())).probe("NVRTC")
+                .cause("loaded " + sameName);
+    }
+
+    private Path nvrtc(String folder, int major, int minor) throws Exception {
+        Libraries.exporting(dir.resolve(folder + "/libnvrtc-builtins.so." + major + "." + minor), "builtins");
+        return Libraries.elf(dir.resolve(folder + "/libnvrtc.so." + major), "int nvrtcCreateProgram() { return 0; }"
+                + "int nvrtcVersion(int *a, int *b) { *a = " + major + "; *b = " + minor + "; return 0; }");
+    }
+
+    @Test
+    void theCurandOfTheDriversCudaGoesFirst() throws Exception {
+        assumeNotInstalled("CURAND");
+        Path[] files = new Path[2];
+        for (int i = 0; i < 2; i++) {
+            files[i] = Libraries.elf(dir.resolve(i + "/libcurand.so.10"), "int curandCreateGenerator() { return 0; }"
+                    + "int curandGetProperty(int which, int *v) { *v = which ? " + (4 - i) + " : 10; return 0; }");
+        }
+        String path = Jvm.join(files[0].getParent(), files[1].getParent());
+        withDriver(12080).variable("LD_LIBRARY_PATH", path).probe("CURAND").cause("loaded " + files[1]);
+        withDriver(13000).variable("LD_LIBRARY_PATH", path).probe("CURAND").cause("loaded " + files[0]);
+        withDriver(12080).variable("LD_LIBRARY_PATH", files[0].getParent()).probe("CURAND")
+                .has("loaded " + files[0], "is of a newer CUDA than the driver", "cuda-toolkit[curand]>=12,<12.9");
+    }
+
+    @Test
     void theNewestOfTheStandardFolders() throws Exception {
         assumeNotInstalled("CUFFT");
         assumeTrue(!Jvm.join(Jvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
@@ -140,7 +209,8 @@ class DiscoveryTest {
     void aMissingLibraryAffectsNoOther() throws Exception {
         Path library = cufft("lib64/libcufft.so.11");
         withDriver(12040).property("ferrule.cuda.home", dir).probe("CUBLAS", "CUFFT", "DRIVER")
-                .cause("No cuBLAS was found", "libcublas.so.12").remedy("pip install nvidia-cublas-cu12")
+                .cause("No cuBLAS was found", "libcublas.so.12")
+                .remedy("nvidia-cublas-cu12", "pip install \"cuda-toolkit[cublas]>=12,<12.5\"")
                 .has("loaded " + library, "loaded " + dir.resolve("driver.so"));
     }
 

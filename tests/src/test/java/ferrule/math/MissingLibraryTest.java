@@ -46,7 +46,7 @@ class MissingLibraryTest {
     void theErrorSaysHowToInstallTheLibrary() {
         assumeFalse(CudaLibrary.CUFFT.isAvailable(), "this machine has cuFFT");
         String message = assertThrows(UnsatisfiedLinkError.class, JCufft::initialize).getMessage();
-        assertTrue(message.contains("cuFFT") && message.contains("pip install nvidia-cufft"), message);
+        assertTrue(message.contains("cuFFT") && message.contains("cuda-toolkit[cufft]"), message);
     }
 
     @Test

@@ -4,6 +4,7 @@ import static jcuda.driver.CUdevice_attribute.*;
 
 import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.loader.Wheels;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -46,7 +47,8 @@ final class JitErrors {
             lines.add("The image has no code that this device can run: " + offered);
         }
         if (status == CUresult.CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
-            lines.add("Update the driver, compile with a toolkit no newer than the driver, or load a cubin.");
+            lines.add("Update the driver, load a cubin, or compile with a toolkit no newer than the driver: "
+                    + Wheels.install("cuda-nvrtc", CudaLibrary.DRIVER.version()));
         }
         return lines.toString();
     }

@@ -27,6 +27,7 @@ public enum CudaLibrary {
 
     static final int OLDEST_MAJOR = 12;
     static final int NEWEST_MAJOR = 13;
+    private static final int FIRST_CURAND_OF_13 = 10040;
 
     /** A function that every version exports, and that tells this library from any other; or several, with |. */
     final String marker;
@@ -83,6 +84,15 @@ public enum CudaLibrary {
     /** Returns the version that the library reports, 12040 for 12.4, or 0 if it does not. */
     public int version() {
         return isAvailable() ? LoaderNative.version(ordinal(), versionFunction) : 0;
+    }
+
+    /**
+     * Returns the CUDA version that a file asks of the driver beyond what its name says, or 0. NVRTC writes PTX of its
+     * own minor version, and cuRAND has one name in CUDA 12 (10.3) and 13 (10.4).
+     */
+    int driverNeededBy(String path) {
+        int version = this == NVRTC || this == CURAND ? LoaderNative.versionOfFile(path, versionFunction) : 0;
+        return this == NVRTC ? version : version >= FIRST_CURAND_OF_13 ? 13000 : 0;
     }
 
     public boolean isSimulated() {

@@ -17,7 +17,11 @@ final class LibrarySearch implements Opener {
     /** Whether the user named the file, in which case it need only export the marker. */
     private boolean named;
     private Problem firstUnusable;
-    private int driverMajor;
+    /** 0 if it is not known. */
+    private int driverVersion;
+    /** The newest CUDA that a file may ask for in this round of the search. */
+    private int newestAllowed = Integer.MAX_VALUE;
+    private boolean postponedAny;
 
     LibrarySearch(CudaLibrary library) {
         this.library = library;
@@ -64,44 +68,47 @@ final class LibrarySearch implements Opener {
 
     private Problem search() {
         boolean isDriver = library == CudaLibrary.DRIVER;
-        driverMajor = isDriver ? 0 : CudaLibrary.DRIVER.version() / 1000;
+        driverVersion = isDriver ? 0 : CudaLibrary.DRIVER.version();
+        int driverMajor = driverVersion / 1000;
         List<Integer> runnable = new ArrayList<>();
         List<Integer> tooNew = new ArrayList<>();
         for (int major = CudaLibrary.NEWEST_MAJOR; major >= CudaLibrary.OLDEST_MAJOR; major--) {
             (driverMajor == 0 || major <= driverMajor ? runnable : tooNew).add(major);
         }
         String home = isDriver ? null : Settings.get(CUDA_HOME);
-        if (searchFor(runnable, home)) {
+        // A newer minor version makes cubins that the driver runs, so it comes next and draws no warning.
+        if (searchFor(runnable, home, driverVersion == 0 ? Integer.MAX_VALUE : driverVersion)
+                || postponedAny && searchFor(runnable, home, driverMajor * 1000 + 999)) {
             return null;
         }
-        if (searchFor(tooNew, home)) {
+        if (searchFor(tooNew, home, Integer.MAX_VALUE)) {
             Logging.warning(outcome.path() + " is of a newer CUDA than the driver, which runs CUDA " + driverMajor
-                    + ". Update the driver, or install " + library.title() + " for CUDA " + driverMajor + ".", null);
+                    + ". Update the driver, or install " + library.title() + " for CUDA " + driverMajor + ": "
+                    + Wheels.install(library.wheel, driverVersion), null);
             return null;
         }
         return notFound(home);
     }
 
-    private boolean searchFor(List<Integer> majors, String home) {
+    private boolean searchFor(List<Integer> majors, String home, int newest) {
         if (majors.isEmpty()) {
             return false;
         }
+        newestAllowed = newest;
         List<String> names = fileNames(majors);
         if (home != null) {
             return tryRoot(new Place(new File(home), Settings.source(CUDA_HOME)), names, majors);
         }
         boolean isDriver = library == CudaLibrary.DRIVER;
-        if (!isDriver) {
-            for (Place root : Toolkits.ofEnvironment()) {
-                if (tryRoot(root, names, majors)) {
-                    return true;
-                }
-            }
-        }
-        if (trySystem(names)) {
+        if (!isDriver && tryRoots(Toolkits.ofEnvironment(), names, majors) || trySystem(names)) {
             return true;
         }
-        for (Place root : isDriver ? Toolkits.driverFolders() : Toolkits.standard()) {
+        return isDriver ? tryRoots(Toolkits.driverFolders(), names, majors)
+                : tryRoots(Toolkits.standard(), names, majors) || tryRoots(Pythons.elsewhere(), names, majors);
+    }
+
+    private boolean tryRoots(List<Place> roots, List<String> names, List<Integer> majors) {
+        for (Place root : roots) {
             if (tryRoot(root, names, majors)) {
                 return true;
             }
@@ -152,6 +159,9 @@ final class LibrarySearch implements Opener {
             }
             if (!present) {
                 // The system may know more: a library that is loaded already, or a path built into the JVM.
+                if (isPostponed(name, "system search")) {
+                    continue;
+                }
                 if (LoaderNative.open(library.ordinal(), name, library.marker, refusesStub()) == null) {
                     outcome.succeed(name, "system search");
                     return true;
@@ -163,9 +173,10 @@ final class LibrarySearch implements Opener {
     }
 
     private boolean tryFile(File file, String step) {
-        if (!seen.add(file)) {
+        if (seen.contains(file) || isPostponed(file, step)) {
             return false;
         }
+        seen.add(file);
         Problem problem = open(file);
         if (problem == null) {
             outcome.succeed(file.getPath(), step);
@@ -174,6 +185,21 @@ final class LibrarySearch implements Opener {
         outcome.skip(file.getPath(), step, problem);
         firstUnusable = firstUnusable != null ? firstUnusable : problem;
         return false;
+    }
+
+    private boolean isPostponed(File file, String step) {
+        return newestAllowed != Integer.MAX_VALUE && FileCheck.before(file) == null
+                && isPostponed(file.getPath(), step);
+    }
+
+    /** Whether the library asks more of the driver than this round allows. */
+    private boolean isPostponed(String path, String step) {
+        int needed = newestAllowed == Integer.MAX_VALUE ? 0 : library.driverNeededBy(path);
+        if (needed > newestAllowed) {
+            postponedAny = true;
+            outcome.note(path, step, "is of CUDA " + CudaLibrary.versionText(needed) + ", newer than the driver");
+        }
+        return needed > newestAllowed;
     }
 
     @Override
@@ -214,8 +240,8 @@ final class LibrarySearch implements Opener {
         if (library == CudaLibrary.DRIVER) {
             return new Problem("no-driver", cause, DriverProblems.howToInstall());
         }
-        String wheel = "nvidia-" + library.wheel + (driverMajor == CudaLibrary.OLDEST_MAJOR ? "-cu12" : "");
-        String install = "Install the CUDA Toolkit, or run \"pip install " + wheel + "\" in the active environment";
+        String install = "Install the CUDA Toolkit, or the package " + Wheels.name(library.wheel, driverVersion)
+                + " with " + Wheels.install(library.wheel, driverVersion);
         String other = home != null ? ", and unset " + CUDA_HOME + " or point it there; or name"
                 : "; or name a toolkit with -D" + CUDA_HOME + "=DIR or";
         return new Problem("no-library", cause, install + other + " the file with -D" + library.setting() + "=PATH.");

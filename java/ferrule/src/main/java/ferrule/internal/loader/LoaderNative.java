@@ -23,6 +23,9 @@ final class LoaderNative {
     /** Calls the library's version function. Returns 12040 for 12.4, or 0 if the function is missing or fails. */
     static native int version(int slot, String function);
 
+    /** The same for a file that may not be chosen. It stays open, but takes no slot. */
+    static native int versionOfFile(String path, String function);
+
     /** Takes the ordinal of a {@code LogLevel}. */
     static native void setLogLevel(int level);
 

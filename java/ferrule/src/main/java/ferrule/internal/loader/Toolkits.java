@@ -16,15 +16,7 @@ final class Toolkits {
         for (String variable : new String[] {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
             Place.add(roots, Settings.environment(variable), variable);
         }
-        for (String variable : new String[] {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-            String prefix = Settings.environment(variable);
-            if (prefix != null) {
-                addWheels(roots, new File(prefix), "pip wheels in " + variable);
-            }
-        }
-        if (Settings.environment("VIRTUAL_ENV") == null) {
-            addWheelsOfPythonOnPath(roots);
-        }
+        roots.addAll(Pythons.active());
         return roots;
     }
 
@@ -117,27 +109,5 @@ final class Toolkits {
             padded.append(c);
         }
         return padded.toString();
-    }
-
-    /** Container images often activate an environment by nothing more than putting it first on PATH. */
-    private static void addWheelsOfPythonOnPath(List<Place> roots) {
-        for (File folder : Settings.folders(Settings.environment("PATH"))) {
-            if (new File(folder, Platform.isWindows() ? "python.exe" : "python3").isFile()) {
-                boolean isPrefix = Platform.isWindows() && !folder.getName().equalsIgnoreCase("Scripts");
-                addWheels(roots, isPrefix ? folder : folder.getParentFile(), "pip wheels of the Python on PATH");
-                return;
-            }
-        }
-    }
-
-    private static void addWheels(List<Place> roots, File prefix, String step) {
-        List<File> pythons = startingWith(new File(prefix, "lib"), "python3");
-        pythons.add(new File(prefix, "Lib"));
-        for (File python : pythons) {
-            File wheels = new File(python, "site-packages/nvidia");
-            if (wheels.isDirectory()) {
-                Place.add(roots, wheels.getPath(), step);
-            }
-        }
     }
 }
