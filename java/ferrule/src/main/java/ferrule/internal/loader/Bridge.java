@@ -9,12 +9,21 @@ import java.util.List;
 public final class Bridge {
     private static final String SETTING = "ferrule.library";
     private static final Outcome OUTCOME = load();
+    /** A constant for the JIT. */
+    private static final boolean LOADED = OUTCOME.isLoaded();
 
     private Bridge() {
     }
 
     public static Outcome outcome() {
         return OUTCOME;
+    }
+
+    /** Throws an {@link UnsatisfiedLinkError} unless it is loaded. */
+    public static void require() {
+        if (!LOADED) {
+            OUTCOME.require();
+        }
     }
 
     /** Returns the resource of the bridge ({@code ferrule}) or the simulator ({@code ferrule-sim}) for a platform. */
@@ -39,6 +48,7 @@ public final class Bridge {
         Outcome outcome = new Outcome();
         try {
             Problem problem = checkPackage();
+            problem = problem != null ? problem : Shadowing.check();
             if (problem == null) {
                 String setting = Settings.get(SETTING);
                 problem = setting == null ? loadFromJar(outcome) : loadFile(new File(setting), outcome);
