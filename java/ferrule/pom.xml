@@ -25,6 +25,9 @@
   <build>
     <resources>
       <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
         <directory>${ferrule.natives}/ferrule</directory>
         <targetPath>ferrule/native</targetPath>
       </resource>

@@ -2,6 +2,7 @@ package ferrule;
 
 import ferrule.internal.compile.Inputs;
 import ferrule.internal.compile.Unit;
+import ferrule.internal.core.Texts;
 import java.nio.file.Path;
 import java.util.Objects;
 
@@ -13,7 +14,8 @@ import java.util.Objects;
  * }</pre>
  *
  * <p>Files and resources are UTF-8, and are read at once; one that cannot be gives an
- * {@link java.io.UncheckedIOException}. The toolkit's headers are found if they are installed with NVRTC.
+ * {@link java.io.UncheckedIOException}. The common standard headers work with NVRTC alone, and the toolkit's are found
+ * if they are installed with it.
  */
 public final class Source {
     final Unit unit;
@@ -47,7 +49,7 @@ public final class Source {
     /** Adds a header that {@code #include "name"} finds. */
     public Source header(String name, String text) {
         Unit changed = unit.copy();
-        changed.headers.put(checked(name, "name"), checked(text, "text"));
+        changed.headers.put(checked(name, "name"), Texts.withLineFeeds(checked(text, "text")));
         return new Source(changed);
     }
 

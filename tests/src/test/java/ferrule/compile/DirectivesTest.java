@@ -2,7 +2,7 @@ package ferrule.compile;
 
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.assertNull;
 
 import ferrule.internal.compile.Directives;
 import java.util.ArrayList;
@@ -46,7 +46,8 @@ class DirectivesTest {
             }
             Directives directives = new Directives(text.toString());
             assertEquals(expected, directives.names, text.toString());
-            assertTrue(directives.isPredictable(), text.toString());
+            assertNull(directives.doubt(), text.toString());
+            assertEquals(Collections.emptyList(), directives.computed, text.toString());
             assertDoesNotThrow(() -> new Directives(text.substring(0, random.nextInt(text.length()))));
         }
     }

@@ -13,5 +13,5 @@ import org.junit.jupiter.api.condition.OS;
 @Retention(RetentionPolicy.RUNTIME)
 @Tag("host")
 @EnabledOnOs(value = OS.LINUX, architectures = "amd64", disabledReason = "builds its files with x86_64 Linux's tools")
-@interface OnLinuxHost {
+public @interface OnLinuxHost {
 }

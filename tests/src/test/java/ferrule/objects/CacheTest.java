@@ -2,6 +2,10 @@ package ferrule.objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.Device;
 import ferrule.Program;
@@ -17,7 +21,11 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CacheTest extends OnDevice {
     private static final String SIZE = "ferrule.cache.mib";
@@ -90,13 +98,85 @@ class CacheTest extends OnDevice {
     @Test
     void whatNoKeyCanCoverIsNotCached() throws IOException {
         write("v.h", "#define VALUE 1");
-        Source computed = Source.of("#define NAME <v.h>\n#include NAME\n" + ANSWER).includePath(folder);
+        Source computed = Source.of("#define NAME(x) #x\n#include NAME(v.h)\n" + ANSWER).includePath(folder);
         assertCompiles(false, 1, computed);
         write("v.h", "#define VALUE 2");
         assertCompiles(false, 2, computed);
+        assertCompiles(false, 2, Source.of("??=include <v.h>\n" + ANSWER).includePath(folder).options("-std=c++14"));
         assertCompiles(false, 9, Source.of("#define VALUE sizeof(__TIME__)\n" + ANSWER));
         assertCompiles(false, 9, Source.of(ANSWER).options("-DVALUE=sizeof(__TIME__)"));
         assertFalse(Files.exists(cache));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%:include <v.h>", "#inc\\\r\r\nlude <v.h>", "// old\r#include <v.h>",
+        "#define NAME <v.h>\n#include NAME", "#define IN(file) <DIR/file>\n#define DIR .\n#include IN(v.h)",
+        "#define A B\n#define B(x) x\n#include A(\"v.h\")", "#include GIVEN"})
+    void everyWayToIncludeIsFollowed(String directive) throws IOException {
+        Source source = Source.of(directive + "\n" + ANSWER).includePath(folder).options("-DGIVEN=<v.h>");
+        write("v.h", "#define VALUE 1");
+        assertMissThenHit(1, source);
+        write("v.h", "#define VALUE 2");
+        assertMissThenHit(2, source);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"#define NAME <v.h>\n#if __has_include(NAME)",
+        "#define EXISTS(x) __has_include(x)\n#if EXISTS(<v.h>)"})
+    void aFileThatAConditionAsksForIsPartOfTheKey(String condition) throws IOException {
+        Source source = Source.of(condition + "\n#define VALUE 1\n#else\n#define VALUE 0\n#endif\n" + ANSWER)
+                .includePath(folder);
+        assertMissThenHit(0, source);
+        write("v.h", "");
+        assertMissThenHit(1, source);
+    }
+
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "the locale decides Java's file names only there")
+    void aHeaderThatJavaCannotNameIsNotCached() throws Exception {
+        // A shell makes the folder, since this JVM may be unable to name it too.
+        String script = "d=$(printf 'jos\\303\\251'); mkdir -p $d; echo \"#define VALUE $0\" > $d/v.h";
+        try {
+            for (String value : new String[] {"1", "2"}) {
+                assertEquals(0, shell(script, value));
+                String output = ChildJvm.of(Accented.class).directory(folder).environment("LC_ALL", "C")
+                        .property("ferrule.log", "debug").output();
+                assertTrue(output.contains("answer " + value) && output.contains("/v.h has letters"), output);
+            }
+        } finally {
+            shell("rm -r jos*", "");
+        }
+    }
+
+    private int shell(String script, String argument) throws Exception {
+        return new ProcessBuilder("sh", "-c", script, argument).directory(folder.toFile()).start().waitFor();
+    }
+
+    static final class Accented {
+        private Accented() {
+        }
+
+        public static void main(String[] args) {
+            try (Device device = Device.open()) {
+                Source source = Source.of("#include <v.h>\n" + ANSWER).options("-Ijos\u00e9");
+                System.out.println("answer " + answer(device, device.compile(source)));
+            }
+        }
+    }
+
+    @Test
+    void aProgramThatUsesCubIsCached() {
+        assertMissThenHit(5, Source.of("#include <cub/block/block_reduce.cuh>\n"
+                + "extern \"C\" __global__ void answer(int *out) { typedef cub::BlockReduce<int, 1> Reduce;"
+                + " __shared__ Reduce::TempStorage room; *out = Reduce(room).Sum(5); }"));
+    }
+
+    @Test
+    void aProgramThatNeedsFerrulesHeadersIsCachedUntilItHasItsOwn() throws IOException {
+        Source source = Source.of("#include <limits.h>\n#define VALUE CHAR_BIT\n" + ANSWER).includePath(folder);
+        assertMissThenHit(8, source);
+        write("limits.h", "#define CHAR_BIT 9");
+        assertMissThenHit(9, source);
     }
 
     @Test

@@ -28,9 +28,10 @@ public final class CacheKey {
 
     static String of(String compiler, Unit unit, HeaderFiles files) {
         List<String> options = unit.effectiveOptions();
-        if (!files.isComplete() || options.stream().anyMatch(option -> FILE_OPTION.matcher(option).matches())) {
-            Logging.debug("Not caching " + unit.name + ": it includes a file that is unreadable or named by a macro,"
-                    + " uses the date or time, or has an option for files of NVRTC's own");
+        String doubt = options.stream().filter(option -> FILE_OPTION.matcher(option).matches()).findFirst()
+                .map(option -> "the option " + option + " has NVRTC use files of its own").orElse(files.doubt());
+        if (doubt != null) {
+            Logging.debug("Not caching " + unit.name + ": " + doubt);
             return null;
         }
         CacheKey key = new CacheKey();

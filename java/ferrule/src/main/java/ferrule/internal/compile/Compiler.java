@@ -6,7 +6,9 @@ import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.nvrtc.CompilerCalls;
 import ferrule.internal.nvrtc.ProgramOutputs;
+import java.io.File;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
@@ -28,18 +30,34 @@ public final class Compiler {
             unit.options.add("--gpu-architecture="
                     + target(capability, toolkit.architectures, toolkit.version, CudaLibrary.DRIVER.version()));
         }
-        toolkit.headerFolders().forEach(folder -> unit.options.add("--include-path=" + folder));
+        List<File> toolkitFolders = toolkit.installation.headerFolders();
+        toolkitFolders.forEach(folder -> unit.options.add("--include-path=" + folder));
 
         ProgramCache cache = ProgramCache.configured();
         HeaderFiles files = new HeaderFiles(unit);
         String key = cache == null ? null : CacheKey.of(toolkit.identity, unit, files);
         Compiled compiled = key == null ? null : cache.read(key);
-        if (compiled == null) {
-            compiled = run(files.withoutMarks(unit), rejected);
-            // A header that was saved meanwhile would put one version's code under the other's key.
-            if (key != null && key.equals(CacheKey.of(toolkit.identity, unit))) {
-                cache.write(key, compiled);
-            }
+        if (compiled != null) {
+            return compiled;
+        }
+        // Ferrule's headers come second, so that they change nothing for a source that can do without them.
+        Unit supplied = StandardHeaders.addedTo(unit, files, toolkitFolders);
+        String suppliedKey = key == null || supplied == null ? null : CacheKey.of(toolkit.identity, supplied, files);
+        compiled = suppliedKey == null ? null : cache.read(suppliedKey);
+        if (compiled != null) {
+            return compiled;
+        }
+        BiFunction<Integer, String, CudaException> explained =
+                (status, log) -> rejected.apply(status, log + MissingHeaders.remedy(log, toolkit.version));
+        compiled = run(files.withCleanHeaders(unit), (status, log) ->
+                supplied != null && StandardHeaders.mayMend(log, toolkitFolders) ? null : explained.apply(status, log));
+        boolean needsOurs = compiled == null;
+        if (needsOurs) {
+            compiled = run(files.withCleanHeaders(supplied), explained);
+        }
+        // A header that was saved meanwhile would put one version's code under the other's key.
+        if (key != null && key.equals(CacheKey.of(toolkit.identity, unit))) {
+            cache.write(needsOurs ? suppliedKey : key, compiled);
         }
         return compiled;
     }
@@ -61,6 +79,7 @@ public final class Compiler {
         return (best == capability && nvrtcVersion / 1000 <= driverVersion / 1000 ? "sm_" : "compute_") + best;
     }
 
+    /** Returns null for a failure of which {@code rejected} makes no exception. */
     private static Compiled run(Unit unit, BiFunction<Integer, String, CudaException> rejected) {
         nvrtcProgram program = new nvrtcProgram();
         check(CompilerCalls.nvrtcCreateProgram(program, unit.text, unit.name, unit.headers.size(),
@@ -76,7 +95,11 @@ public final class Compiler {
             String[] log = new String[1];
             check(ProgramOutputs.nvrtcGetProgramLog(program, log), "nvrtcGetProgramLog");
             if (status != 0) {
-                throw rejected.apply(status, log[0].trim());
+                CudaException failure = rejected.apply(status, log[0].trim());
+                if (failure == null) {
+                    return null;
+                }
+                throw failure;
             }
             return outputs(program, unit, log[0].trim());
         } finally {

@@ -1,11 +1,14 @@
 package ferrule.internal.compile;
 
+import ferrule.internal.core.Texts;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,45 +26,78 @@ import java.util.regex.Pattern;
 final class HeaderFiles {
     private static final Pattern FOLDER_OPTION = Pattern.compile("(?s)(?:-I|--?include-path)[= ]?(.*)");
     private static final Pattern HEADER_OPTION = Pattern.compile("(?s)(?:-include|--?pre-include)[= ]?(.*)");
+    private static final Pattern MACRO_OPTION = Pattern.compile("(?s)(?:-D|--?define-macro)[= ]?(.*)");
+    /** NVRTC gets its paths in UTF-8, while Java writes them in the locale's character set. */
+    private static final boolean SHARES_SPELLING = File.separatorChar != '/'
+            || "UTF-8".equalsIgnoreCase(System.getProperty("sun.jnu.encoding"));
 
-    /** In the order of their discovery. */
+    /** In the order of their discovery, and with line ends that NVRTC understands. */
     final Map<File, byte[]> contents = new LinkedHashMap<>();
 
     private final List<File> folders = new ArrayList<>();
     private final Map<String, Set<File>> meanings = new HashMap<>();
+    /** What each name can mean to NVRTC at the least: it looks beside the including file only for one in quotes. */
+    private final Map<String, Set<File>> sureMeanings = new HashMap<>();
+    private final Set<File> withOldLineEnds = new HashSet<>();
     private final Deque<File> unscanned = new ArrayDeque<>();
-    private boolean complete = true;
+    private final List<Text> texts = new ArrayList<>();
+    private String doubt;
+
+    private static final class Text {
+        final String name;
+        final File folder;
+        final Directives directives;
+
+        Text(String name, File folder, String text) {
+            this.name = name;
+            this.folder = folder;
+            this.directives = new Directives(text);
+        }
+    }
 
     HeaderFiles(Unit unit) {
         folders.add(new File(unit.name).getAbsoluteFile().getParentFile());
         folders.add(new File("").getAbsoluteFile());
         List<String> options = unit.effectiveOptions();
         values(options, FOLDER_OPTION).forEach(folder -> folders.add(new File(folder).getAbsoluteFile()));
-        values(options, HEADER_OPTION).forEach(header -> find(header, null));
-        complete &= options.stream().allMatch(option -> new Directives(option).isPredictable());
-        scan(unit.text, null);
-        unit.headers.forEach((name, text) -> scan(text, new File(name).getAbsoluteFile().getParentFile()));
-        while (!unscanned.isEmpty()) {
-            File header = unscanned.remove();
-            scan(Inputs.text(contents.get(header)), header.getParentFile());
+        values(options, HEADER_OPTION).forEach(header -> find(header, null, true));
+        options.forEach(option -> doubt("the option " + option, new Directives(option).doubt()));
+        scan(unit.name, null, unit.text);
+        unit.headers.forEach((name, text) -> scan(name, new File(name).getAbsoluteFile().getParentFile(), text));
+        scanFound();
+        if (texts.stream().anyMatch(text -> !text.directives.computed.isEmpty())) {
+            followMacros(values(options, MACRO_OPTION));
         }
+        meanings.forEach((name, files) -> doubt("\"" + name + "\"",
+                files.size() > 1 && !Collections.disjoint(files, withOldLineEnds)
+                        ? "can mean several files, and one has CR line ends" : null));
     }
 
-    /** False if the output may depend on more than these files. */
-    boolean isComplete() {
-        return complete;
+    /** Why the output may depend on more than these files, with the file at fault; or null. */
+    String doubt() {
+        return doubt;
+    }
+
+    boolean mayInclude(String name) {
+        return meanings.containsKey(name);
+    }
+
+    /** The files that an include of this name finds. */
+    Set<File> found(String name) {
+        return sureMeanings.getOrDefault(name, Collections.emptySet());
     }
 
     /**
-     * NVRTC stumbles over a byte order mark in a file that it reads itself, so such files are handed to it as text.
-     * It finds those by the name in the directive, which is why a name that could mean two files is left alone.
+     * NVRTC stumbles over a byte order mark and CR line ends in a file that it reads itself, so such files are handed
+     * to it as text. It finds those by the name in the directive, so a name that could mean two files is left alone.
      */
-    Unit withoutMarks(Unit unit) {
+    Unit withCleanHeaders(Unit unit) {
         Unit changed = unit.copy();
         meanings.forEach((name, files) -> {
             File file = files.size() == 1 ? files.iterator().next() : null;
             byte[] content = contents.get(file);
-            if (content != null && content.length >= 3 && content[0] == (byte) 0xEF && content[1] == (byte) 0xBB) {
+            if (content != null && content.length >= 3 && content[0] == (byte) 0xEF && content[1] == (byte) 0xBB
+                    || withOldLineEnds.contains(file)) {
                 // Under its full path it keeps its place in messages, and finds the files beside it.
                 String path = file.getPath().replace(File.separatorChar, '/');
                 changed.headers.putIfAbsent(path, Inputs.text(content));
@@ -88,28 +124,70 @@ final class HeaderFiles {
         return values;
     }
 
-    private void scan(String text, File folder) {
-        Directives directives = new Directives(text);
-        complete &= directives.isPredictable();
-        directives.names.forEach(name -> find(name, folder));
+    private void doubt(String subject, String reason) {
+        if (doubt == null && reason != null) {
+            doubt = subject + " " + reason;
+        }
     }
 
-    private void find(String name, File beside) {
+    private void scan(String name, File folder, String content) {
+        Text text = new Text(name, folder, content);
+        texts.add(text);
+        doubt(name, text.directives.doubt());
+        text.directives.names.forEach(header -> find(header, folder, text.directives.quoted.contains(header)));
+    }
+
+    private void scanFound() {
+        while (!unscanned.isEmpty()) {
+            File header = unscanned.remove();
+            scan(header.getPath(), header.getParentFile(), Inputs.text(contents.get(header)));
+        }
+    }
+
+    /** A file that a macro names may define macros in turn, so this goes on until no file is new. */
+    private void followMacros(List<String> definedByOptions) {
+        Macros macros = new Macros();
+        definedByOptions.forEach(definition -> macros.define(definition.trim().replaceFirst("=", " ")));
+        Map<String, String> unresolved = new LinkedHashMap<>();
+        for (int read = 0; read < texts.size(); scanFound()) {
+            texts.subList(read, texts.size()).forEach(text -> text.directives.definitions().forEach(macros::define));
+            read = texts.size();
+            unresolved.clear();
+            for (Text text : texts) {
+                for (String computed : text.directives.computed) {
+                    Set<String> names = macros.filesNamedBy(computed);
+                    if (names == null) {
+                        unresolved.put(text.name, computed);
+                    } else {
+                        names.forEach(name -> find(name, text.folder, true));
+                    }
+                }
+            }
+        }
+        unresolved.forEach((name, computed) -> doubt(name, "names a file by " + computed + ", which is too intricate"));
+    }
+
+    private void find(String name, File beside, boolean quoted) {
         boolean isNew = meanings.putIfAbsent(name, new HashSet<>()) == null;
         if (new File(name).isAbsolute()) {
-            consider(name, new File(name));
+            consider(name, new File(name), true);
             return;
         }
         if (beside != null) {
-            consider(name, new File(beside, name));
+            consider(name, new File(beside, name), quoted);
         }
         if (isNew) {
-            folders.forEach(folder -> consider(name, new File(folder, name)));
+            folders.forEach(folder -> consider(name, new File(folder, name), true));
         }
     }
 
-    private void consider(String name, File candidate) {
+    private void consider(String name, File candidate, boolean sure) {
+        if (candidate.getPath().chars().anyMatch(c -> SHARES_SPELLING ? c == '\uFFFD' : c > 127 || c == '?')) {
+            doubt(candidate.getPath(), "has letters that Java cannot look for in this locale; use a UTF-8 one");
+            return;
+        }
         if (!candidate.isFile()) {
+            doubt(candidate.getPath(), candidate.exists() && !candidate.isDirectory() ? "is no plain file" : null);
             return;
         }
         try {
@@ -117,12 +195,24 @@ final class HeaderFiles {
             // own folder, since that is where the file's includes are looked for.
             File file = new File(candidate.getParentFile().getCanonicalFile(), candidate.getName());
             meanings.get(name).add(file);
+            if (sure) {
+                sureMeanings.computeIfAbsent(name, key -> new HashSet<>()).add(file);
+            }
             if (!contents.containsKey(file)) {
-                contents.put(file, Files.readAllBytes(file.toPath()));
+                contents.put(file, read(file));
                 unscanned.add(file);
             }
         } catch (IOException | InvalidPathException e) {
-            complete = false;
+            doubt(candidate.getPath(), "cannot be read: " + e);
         }
+    }
+
+    private byte[] read(File file) throws IOException {
+        String bytes = new String(Files.readAllBytes(file.toPath()), StandardCharsets.ISO_8859_1);
+        String mended = Texts.withLineFeeds(bytes);
+        if (!mended.equals(bytes)) {
+            withOldLineEnds.add(file);
+        }
+        return mended.getBytes(StandardCharsets.ISO_8859_1);
     }
 }

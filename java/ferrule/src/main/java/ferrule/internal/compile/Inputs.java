@@ -1,5 +1,6 @@
 package ferrule.internal.compile;
 
+import ferrule.internal.core.Texts;
 import java.io.ByteArrayOutputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -67,7 +68,7 @@ public final class Inputs {
     }
 
     public static String text(byte[] content) {
-        return new String(content, StandardCharsets.UTF_8);
+        return Texts.withLineFeeds(new String(content, StandardCharsets.UTF_8));
     }
 
     private static String absolute(Class<?> anchor, String name) {

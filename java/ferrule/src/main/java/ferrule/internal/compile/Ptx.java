@@ -1,19 +1,27 @@
 package ferrule.internal.compile;
 
+import ferrule.internal.core.Texts;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** The little that is read from PTX text: its version, and its kernels with their parameter lists. */
+/** The little that is read from PTX text: its version, its kernels with their parameter lists, and its variables. */
 public final class Ptx {
     private static final Pattern VERSION = Pattern.compile("(?m)^\\.version (\\d+)\\.(\\d)\\b");
     private static final Pattern COMMENT_OR_STRING = Pattern.compile("//[^\\n]*|/\\*(?s:.*?)\\*/|\"[^\"\\n]*\"");
     private static final Pattern ENTRY = Pattern.compile("\\.entry\\s+([\\w$%]+)\\s*(?:\\(([^)]*)\\))?");
+    private static final Pattern VARIABLE = Pattern.compile(
+            "(?m)^(?:\\.\\w+\\s+)?\\.(?:global|const)\\s[^;=\\[]*?([\\w$]+)\\s*[;=\\[]");
+    private static final Pattern DEVICE_RUNTIME_CALL = Pattern.compile(
+            "\\.extern\\s+\\.func\\s*(?:\\([^)]*\\))?\\s*(?:__cudaCDP|cudaLaunchDevice|cudaGetParameterBuffer)");
+    private static final Pattern HIDDEN_SCOPE = Pattern.compile("([1-9]\\d{1,3})(?:_GLOBAL__N|_INTERNAL)_");
     /** PTX 8.0, which came with CUDA 12.0. */
     private static final int OLDEST_VERSION = 80;
 
@@ -31,7 +39,7 @@ public final class Ptx {
                 return null;
             }
         }
-        return new Ptx(new String(image, StandardCharsets.ISO_8859_1));
+        return new Ptx(Texts.withLineFeeds(new String(image, StandardCharsets.ISO_8859_1)));
     }
 
     /**
@@ -56,24 +64,47 @@ public final class Ptx {
 
     /** Returns the kernel with this symbol, or else those whose mangled symbols stand for a name like {@code a::b}. */
     public List<String> kernelsCalled(String name) {
-        List<String> found = new ArrayList<>();
-        if (entries().containsKey(name)) {
-            found.add(name);
-            return found;
+        // I marks the arguments of a template, which a bare name does not choose.
+        return called(name, kernels(), "E.*", "[^I].*");
+    }
+
+    /** The same for {@code __device__} and {@code __constant__} variables. */
+    public List<String> variablesCalled(String name) {
+        Set<String> variables = new LinkedHashSet<>();
+        for (Matcher matcher = VARIABLE.matcher(code()); matcher.find();) {
+            variables.add(matcher.group(1));
         }
-        String[] parts = name.split("::", -1);
-        StringBuilder mangled = new StringBuilder(parts.length > 1 ? "_ZN" : "_Z");
+        return called(name, variables, "E", "");
+    }
+
+    /** Whether a kernel launches kernels, or uses the runtime API in another way that takes a library. */
+    public boolean needsDeviceRuntime() {
+        return text.contains(".extern") && DEVICE_RUNTIME_CALL.matcher(text).find();
+    }
+
+    private static List<String> called(String name, Set<String> symbols, String afterNested, String afterPlain) {
+        if (symbols.contains(name)) {
+            return Collections.singletonList(name);
+        }
+        String[] parts = name.replaceFirst("^::", "").split("::", -1);
+        StringBuilder path = new StringBuilder();
         for (String part : parts) {
-            // L marks a static function, and I the arguments of a template, which a bare name does not choose.
-            mangled.append("L?").append(part.length()).append(Pattern.quote(part));
+            // L marks what is static.
+            path.append("L?").append(part.length()).append(Pattern.quote(part));
         }
-        Pattern pattern = Pattern.compile(mangled + (parts.length > 1 ? "E.*" : "[^I].*"));
-        for (String symbol : kernels()) {
-            if (pattern.matcher(symbol).matches()) {
-                found.add(symbol);
-            }
+        Pattern pattern = Pattern.compile("_ZN" + path + afterNested + "|_Z" + path + afterPlain);
+        return symbols.stream().filter(symbol -> symbol.equals(parts[0]) && parts.length == 1
+                || pattern.matcher(withoutHiddenScopes(symbol)).matches()).collect(Collectors.toList());
+    }
+
+    /** Drops the anonymous namespaces of a symbol, and the scope that NVRTC puts around what is static. */
+    private static String withoutHiddenScopes(String symbol) {
+        Matcher scope = HIDDEN_SCOPE.matcher(symbol);
+        if (!scope.find()) {
+            return symbol;
         }
-        return found;
+        int end = Math.min(symbol.length(), scope.end(1) + Integer.parseInt(scope.group(1)));
+        return withoutHiddenScopes(symbol.substring(0, scope.start()) + symbol.substring(end));
     }
 
     /** Threads that race here read the text once each. */

@@ -1,5 +1,6 @@
 package ferrule.internal.compile;
 
+import ferrule.internal.core.Texts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class Unit {
 
     public Unit(String name, String text) {
         this.name = name;
-        this.text = text;
+        this.text = Texts.withLineFeeds(text);
     }
 
     /** The options with those that NVRTC takes from the environment. */

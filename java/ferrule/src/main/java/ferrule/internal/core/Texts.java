@@ -3,7 +3,7 @@ package ferrule.internal.core;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
-/** C strings in byte arrays; {@link Strings} has those in native memory. */
+/** Text for C: line ends, and C strings in byte arrays; {@link Strings} has those in native memory. */
 public final class Texts {
     private Texts() {
     }
@@ -26,5 +26,10 @@ public final class Texts {
         byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
         Arrays.fill(into, 0, capacity, (byte) 0);
         System.arraycopy(bytes, 0, into, 0, Math.max(0, Math.min(bytes.length, capacity - 1)));
+    }
+
+    /** NVIDIA's compilers take a CR alone for a space, so that the first comment would swallow such a file. */
+    public static String withLineFeeds(String text) {
+        return text.indexOf('\r') < 0 ? text : text.replaceAll("\r(?!\r*\n)", "\n");
     }
 }

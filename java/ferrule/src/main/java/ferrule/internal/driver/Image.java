@@ -15,6 +15,8 @@ import jcuda.Pointer;
  * long as its headers say.
  */
 public final class Image {
+    private static final byte ELF_START = 0x7F;
+
     /** Null for memory of unknown extent, which is passed as it is. */
     private final byte[] bytes;
     private final long address;
@@ -54,7 +56,7 @@ public final class Image {
         }
     }
 
-    /** Drops a byte order mark. The driver refuses other bytes above 127 even in comments, so they become '?'. */
+    /** Without a byte order mark or CR line ends. The driver refuses bytes above 127 even in comments. */
     private static byte[] asciiText(byte[] content) {
         boolean marked = content.length >= 3 && content[0] == (byte) 0xEF && content[1] == (byte) 0xBB
                 && content[2] == (byte) 0xBF;
@@ -62,7 +64,7 @@ public final class Image {
         for (int i = 0; i < text.length; i++) {
             text[i] = text[i] < 0 ? (byte) '?' : text[i];
         }
-        return text;
+        return Texts.withLineFeeds(new String(text, StandardCharsets.US_ASCII)).getBytes(StandardCharsets.US_ASCII);
     }
 
     public long lower(Frame frame) {
@@ -77,5 +79,10 @@ public final class Image {
     /** The PTX, or null for a binary. */
     public String text() {
         return isText ? new String(bytes, StandardCharsets.US_ASCII) : null;
+    }
+
+    /** Whether loading it may run the compiler. A cubin is machine code. */
+    boolean mayNeedCompiling() {
+        return bytes == null || isText || bytes[0] != ELF_START;
     }
 }
