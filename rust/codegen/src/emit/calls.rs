@@ -43,8 +43,12 @@ pub fn all(model: &Model) -> Result<Vec<JavaFile>> {
     classes.iter().map(class).collect()
 }
 
+/// The runtime API answers with a status when there is no driver, so it needs only the bridge.
 pub fn require_library(model: &Model) -> String {
-    format!("CudaLibrary.{}.require();", model.library.opened_as.1)
+    match model.library.built_on {
+        Some(_) => "Bridge.require();".into(),
+        None => format!("CudaLibrary.{}.require();", model.library.opened_as.1),
+    }
 }
 
 fn body(method: &Method, model: &Model) -> Result<Vec<String>> {

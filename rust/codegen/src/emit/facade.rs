@@ -14,8 +14,13 @@ pub fn class(model: &Model) -> Option<JavaFile> {
             "{} Each function returns its status, or throws it after {{@link #setExceptionsEnabled}}.",
             model.summary.clone().unwrap_or(format!("CUDA's {} API.", library.name))
         ),
-        "A wrong argument throws before CUDA is called, and a missing library throws {@link UnsatisfiedLinkError}."
-            .into(),
+        format!(
+            "A wrong argument throws before CUDA is called, and {}.",
+            match library.built_on {
+                Some(_) => "without a driver the status is {@code cudaErrorInsufficientDriver}",
+                None => "a missing library throws {@link UnsatisfiedLinkError}",
+            }
+        ),
     ]);
     file.open(format!("public class {name}"));
     file.constants(&model.facade_constants);

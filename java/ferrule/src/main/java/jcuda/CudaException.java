@@ -1,6 +1,9 @@
 package jcuda;
 
-/** A status other than success. The message starts with the status's name. */
+/**
+ * A status other than success. The message starts with the status's name. For "out of memory" and "not ready", the
+ * classes of {@code jcuda.*} give that name alone, and the explanation as a suppressed exception.
+ */
 public class CudaException extends RuntimeException {
     /** The code of an exception that was not made from a status. */
     public static final int NO_CODE = -1;

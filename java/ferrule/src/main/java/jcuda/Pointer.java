@@ -133,6 +133,7 @@ public class Pointer extends NativePointerObject {
      * @param byteOffset counted from the start of the allocation, not from this pointer's offset
      * @param byteSize less than 2 GiB
      * @return the view, or null for any other kind of pointer
+     * @throws ArithmeticException if the size is 2 GiB or more, or the view ends past both the memory and 2 GiB
      */
     public ByteBuffer getByteBuffer(long byteOffset, long byteSize) {
         return buffer instanceof ByteBuffer ? Buffers.window(this, byteOffset, byteSize) : null;

@@ -20,6 +20,7 @@ import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.DeviceData;
@@ -46,11 +47,13 @@ import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphChildGraphNodeOwnership;
 import jcuda.driver.CUgraphEdgeData;
 import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUgraphExecUpdateResultInfo;
 import jcuda.driver.CUgraphNode;
 import jcuda.driver.CUgraphNodeParams;
+import jcuda.driver.CUgraphNodeType;
 import jcuda.driver.CUstream;
 import jcuda.driver.CUuserObject;
 import org.junit.jupiter.api.BeforeEach;
@@ -277,5 +280,28 @@ class GraphExtensionTest {
 
     private static long graphMemory(int attribute) {
         return longOf(value -> cuDeviceGetGraphMemAttribute(TestDevice.device(), attribute, Pointer.to(value)));
+    }
+
+    @Test
+    @NeedsGpu("child graphs that are moved")
+    void aMovedChildGraphEndsWithItsParent() {
+        CUgraph parent = new CUgraph();
+        CUgraph child = new CUgraph();
+        cuGraphCreate(parent, 0);
+        cuGraphCreate(child, 0);
+        CUgraphNode inner = new CUgraphNode();
+        cuGraphAddEmptyNode(inner, child, null, 0);
+        CUgraphNodeParams parameters = new CUgraphNodeParams();
+        parameters.type = CUgraphNodeType.CU_GRAPH_NODE_TYPE_GRAPH;
+        parameters.graph.graph = child;
+        parameters.graph.ownership = CUgraphChildGraphNodeOwnership.CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE;
+        CUgraphNode node = new CUgraphNode();
+        cuGraphAddNode(node, parent, null, null, 0, parameters);
+        CUgraph found = new CUgraph();
+        cuGraphChildGraphNodeGetGraph(node, found);
+        assertEquals(child, found);
+        cuGraphDestroy(parent);
+        assertThrows(IllegalStateException.class, () -> cuGraphGetNodes(child, null, new long[1]));
+        assertThrows(IllegalStateException.class, () -> cuGraphNodeGetType(inner, new int[1]));
     }
 }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.Statuses;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -57,7 +58,8 @@ class MistakeTest extends RuntimeFixture {
 
     @Test
     void exceptionsGiveTheCause() {
-        String message = assertFails(cudaErrorMemoryAllocation, () -> cudaMalloc(new Pointer(), -1)).getMessage();
+        String message = Statuses.explanation(
+                assertFails(cudaErrorMemoryAllocation, () -> cudaMalloc(new Pointer(), -1)));
         assertTrue(message.startsWith("cudaErrorMemoryAllocation in cudaMalloc: out of memory\nRequested -1 bytes"),
                 message);
         assertTrue(message.endsWith(" are free."), message);

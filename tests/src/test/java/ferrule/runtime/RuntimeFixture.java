@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.Statuses;
 import java.util.Arrays;
 import jcuda.CudaException;
 import jcuda.Pointer;
@@ -90,7 +91,7 @@ abstract class RuntimeFixture {
     static CudaException assertFails(int status, Executable call) {
         CudaException thrown = assertThrows(CudaException.class, call);
         assertEquals(status, thrown.getCode(), thrown.toString());
-        assertTrue(thrown.getMessage().startsWith(cudaError.stringFor(status) + " in cuda"), thrown.toString());
+        assertTrue(Statuses.explanation(thrown).startsWith(cudaError.stringFor(status) + " in cuda"), thrown.toString());
         return thrown;
     }
 

@@ -30,7 +30,7 @@ class ExplanationTest {
 
     private static void assertExplains(int code, String function, Executable call, String... patterns) {
         CudaException thrown = Statuses.assertFails(code, call);
-        String message = thrown.getMessage();
+        String message = Statuses.explanation(thrown);
         assertEquals(code, thrown.getCode());
         assertTrue(message.matches("(?s)" + CUresult.stringFor(code) + " in " + function + ": \\w.*"), message);
         for (String pattern : patterns) {

@@ -22,6 +22,7 @@ import jcuda.cuComplex;
 import jcuda.cuDoubleComplex;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUpointer_attribute;
 import jcuda.driver.CUstream;
 import jcuda.runtime.dim3;
 import org.junit.jupiter.api.Test;
@@ -76,15 +77,15 @@ class PointerTest {
     }
 
     @Test
-    void aNullElementOfAListGetsAPointerToWhatWasWritten() {
+    void aNullElementOfAListIsReadAsTheNullPointer() {
         CUdeviceptr table = DeviceData.zeros(2 * Sizeof.POINTER);
         cuMemcpyHtoD(table, Pointer.to(DeviceData.upload(new int[] {7}), null), 2 * Sizeof.POINTER);
-        CUdeviceptr[] typed = new CUdeviceptr[2];
+        CUdeviceptr[] typed = {new CUdeviceptr(), table.withByteOffset(0)};
         Pointer[] plain = new Pointer[1];
         cuMemcpyDtoH(Pointer.to(typed), table, 2 * Sizeof.POINTER);
-        cuMemcpyDtoH(Pointer.to(plain), table, Sizeof.POINTER);
+        cuPointerGetAttribute(Pointer.to(plain), CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_POINTER, typed[0]);
         assertEquals(7, DeviceData.ints(typed[0], 1)[0]);
-        assertNull(typed[1]);
+        assertEquals(new CUdeviceptr(), typed[1]);
         assertEquals(typed[0].hashCode(), plain[0].hashCode());
         assertThrows(IllegalArgumentException.class, () -> Pointer.to((Pointer[]) null));
     }

@@ -18,4 +18,9 @@ public final class Statuses {
         assertTrue(thrown.getMessage().matches("(?s)" + name + "\\b.*"), "expected " + name + ", got " + thrown);
         return thrown;
     }
+
+    /** The message, or the explanation that comes with a bare one. */
+    public static String explanation(CudaException thrown) {
+        return thrown.getMessage().contains(" ") ? thrown.getMessage() : thrown.getSuppressed()[0].getMessage();
+    }
 }

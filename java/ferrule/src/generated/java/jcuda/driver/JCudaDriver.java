@@ -3402,7 +3402,7 @@ public class JCudaDriver {
      * @param devPtr in; not null
      * @param count in
      * @param advice in
-     * @param device in; not null
+     * @param device in; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html">NVIDIA's reference</a>
@@ -3669,6 +3669,18 @@ public class JCudaDriver {
      */
     public static int cuStreamBeginCapture(CUstream hStream, int mode) {
         return check(StreamCalls.cuStreamBeginCapture(hStream, mode), "cuStreamBeginCapture");
+    }
+
+    /**
+     * Calls {@code cuStreamBeginCapture_v2}. The form of JCuda 10.0, which captures in the global mode.
+     *
+     * @param hStream in; may be null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html">NVIDIA's reference</a>
+     */
+    public static int cuStreamBeginCapture(CUstream hStream) {
+        return check(StreamCalls.cuStreamBeginCapture(hStream), "cuStreamBeginCapture");
     }
 
     /**
@@ -5821,7 +5833,7 @@ public class JCudaDriver {
      * @param hGraphExec in; not null
      * @param hNode in; not null
      * @param copyParams in; not null
-     * @param ctx in; not null
+     * @param ctx in; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html">NVIDIA's reference</a>

@@ -759,7 +759,7 @@ public final class GraphCalls {
                         CUgraph.class));
                 CUgraphNodeParamsCodec.readResults(frame, nodeParamsAt, nodeParams);
                 GraphReferences.keep(frame, phGraphNode);
-                GraphReferences.adoptBodies(phGraphNode, nodeParams);
+                GraphReferences.adoptGraphs(phGraphNode, nodeParams);
             }
             return outcome;
         }

@@ -154,7 +154,7 @@ public final class GraphExecCalls {
             long hNodeValue = Handles.required(hNode, function, "hNode");
             Check.required(copyParams, function, "copyParams");
             long copyParamsAt = CUDA_MEMCPY3DCodec.lower(frame, copyParams);
-            long ctxValue = Handles.required(ctx, function, "ctx");
+            long ctxValue = Handles.optional(ctx, function, "ctx");
             int outcome = DriverNative.cuGraphExecMemcpyNodeSetParams(hGraphExecValue, hNodeValue, copyParamsAt,
                     ctxValue);
             if (outcome == 0) {

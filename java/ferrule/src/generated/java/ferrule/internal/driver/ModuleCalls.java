@@ -141,14 +141,7 @@ public final class ModuleCalls {
 
     public static int cuLinkDestroy(CUlinkState state) {
         CudaLibrary.DRIVER.require();
-        final String function = "cuLinkDestroy";
-        long stateValue = Handles.required(state, function, "state");
-        Lifetime ending = Handles.known(state, CUlinkState.class);
-        int outcome = DriverNative.cuLinkDestroy(stateValue);
-        if (outcome == 0) {
-            Lifetimes.release(ending, function);
-        }
-        return outcome;
+        return Linker.cuLinkDestroy(state);
     }
 
     public static int cuModuleGetTexRef(CUtexref pTexRef, CUmodule hmod, String name) {

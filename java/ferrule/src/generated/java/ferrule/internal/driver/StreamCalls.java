@@ -171,6 +171,13 @@ public final class StreamCalls {
         return DriverNative.cuStreamBeginCapture_v2(hStreamValue, mode);
     }
 
+    public static int cuStreamBeginCapture(CUstream hStream) {
+        CudaLibrary.DRIVER.require();
+        final String function = "cuStreamBeginCapture";
+        long hStreamValue = Handles.optional(hStream, function, "hStream");
+        return DriverNative.cuStreamBeginCapture_v2(hStreamValue, 0);
+    }
+
     public static int cuStreamBeginCaptureToGraph(CUstream hStream, CUgraph hGraph, CUgraphNode[] dependencies,
             CUgraphEdgeData[] dependencyData, long numDependencies, int mode) {
         CudaLibrary.DRIVER.require();

@@ -97,7 +97,7 @@ public final class UnifiedCalls {
         final String function = "cuMemAdvise";
         Check.required(devPtr, function, "devPtr");
         long devPtrValue = Pointers.device(devPtr, function, "devPtr");
-        long deviceValue = Handles.required(device, function, "device");
+        long deviceValue = Handles.optional(device, function, "device");
         return DriverNative.cuMemAdvise(devPtrValue, Check.size(count, function, "count"), advice, (int) deviceValue);
     }
 

@@ -103,16 +103,7 @@ public final class CompilerCalls {
 
     public static int nvrtcCompileProgram(nvrtcProgram prog, int numOptions, String[] options) {
         CudaLibrary.NVRTC.require();
-        final String function = "nvrtcCompileProgram";
-        try (Frame frame = Frame.open(function)) {
-            long progValue = Handles.required(prog, function, "prog");
-            long optionsAt = Strings.lowerAll(frame, options, "options", numOptions);
-            int outcome = NvrtcNative.nvrtcCompileProgram(progValue, numOptions, optionsAt);
-            if (outcome != 0) {
-                NvrtcErrors.noteLog(outcome, prog);
-            }
-            return outcome;
-        }
+        return Compiling.nvrtcCompileProgram(prog, numOptions, options);
     }
 
     public static int nvrtcGetPTXSize(nvrtcProgram prog, long[] ptxSizeRet) {

@@ -7,7 +7,7 @@ import ferrule.internal.core.Handles;
 import ferrule.internal.core.Lifetime;
 import ferrule.internal.core.Lifetimes;
 import ferrule.internal.driver.DriverNative;
-import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.loader.Bridge;
 import jcuda.driver.CUarray;
 import jcuda.driver.CUmipmappedArray;
 import jcuda.runtime.cudaArray;
@@ -20,7 +20,7 @@ public final class RuntimeArrayCalls {
     private RuntimeArrayCalls() { }
 
     public static int cudaFreeArray(cudaArray array) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaFreeArray";
         long arrayValue = Handles.optional(array, function, "array");
         Lifetime ending = Handles.known(array, CUarray.class);
@@ -36,7 +36,7 @@ public final class RuntimeArrayCalls {
     }
 
     public static int cudaFreeMipmappedArray(cudaMipmappedArray mipmappedArray) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaFreeMipmappedArray";
         long mipmappedArrayValue = Handles.optional(mipmappedArray, function, "mipmappedArray");
         Lifetime ending = Handles.known(mipmappedArray, CUmipmappedArray.class);
@@ -52,7 +52,7 @@ public final class RuntimeArrayCalls {
     }
 
     public static int cudaGetMipmappedArrayLevel(cudaArray levelArray, cudaMipmappedArray mipmappedArray, int level) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGetMipmappedArrayLevel";
         try (Frame frame = Frame.open(function)) {
             Check.required(levelArray, function, "levelArray");
@@ -72,7 +72,7 @@ public final class RuntimeArrayCalls {
     }
 
     public static int cudaArrayGetPlane(cudaArray pPlaneArray, cudaArray hArray, int planeIdx) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaArrayGetPlane";
         try (Frame frame = Frame.open(function)) {
             Check.required(pPlaneArray, function, "pPlaneArray");
@@ -92,7 +92,7 @@ public final class RuntimeArrayCalls {
     }
 
     public static int cudaDestroyTextureObject(cudaTextureObject texObject) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDestroyTextureObject";
         long texObjectValue = Handles.required(texObject, function, "texObject");
         Lifetime ending = Handles.known(texObject);
@@ -108,7 +108,7 @@ public final class RuntimeArrayCalls {
     }
 
     public static int cudaDestroySurfaceObject(cudaSurfaceObject surfObject) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDestroySurfaceObject";
         long surfObjectValue = Handles.required(surfObject, function, "surfObject");
         Lifetime ending = Handles.known(surfObject);

@@ -7,7 +7,7 @@ import ferrule.internal.core.Handles;
 import ferrule.internal.core.Pointers;
 import ferrule.internal.core.Strings;
 import ferrule.internal.driver.DriverNative;
-import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.loader.Bridge;
 import jcuda.Pointer;
 import jcuda.driver.CUmemoryPool;
 import jcuda.runtime.cudaMemPool;
@@ -17,7 +17,7 @@ public final class RuntimeDeviceCalls {
     private RuntimeDeviceCalls() { }
 
     public static int cudaDeviceGetAttribute(int[] value, int cudaDeviceAttr_attr, int device) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetAttribute";
         try (Frame frame = Frame.open(function)) {
             Check.required(value, function, "value");
@@ -35,7 +35,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceGetP2PAttribute(int[] value, int attr, int srcDevice, int dstDevice) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetP2PAttribute";
         try (Frame frame = Frame.open(function)) {
             Check.required(value, function, "value");
@@ -53,7 +53,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceGetByPCIBusId(int[] device, String pciBusId) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetByPCIBusId";
         try (Frame frame = Frame.open(function)) {
             Check.required(device, function, "device");
@@ -73,7 +73,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceGetPCIBusId(String[] pciBusId, int len, int device) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetPCIBusId";
         try (Frame frame = Frame.open(function)) {
             Check.required(pciBusId, function, "pciBusId");
@@ -91,7 +91,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceSynchronize() {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -100,7 +100,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceSetLimit(int limit, long value) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceSetLimit";
         int ready = CurrentDevice.enter();
         if (ready != 0) {
@@ -110,7 +110,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceGetLimit(long[] pValue, int limit) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetLimit";
         try (Frame frame = Frame.open(function)) {
             Check.required(pValue, function, "pValue");
@@ -128,7 +128,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceGetCacheConfig(int[] pCacheConfig) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetCacheConfig";
         try (Frame frame = Frame.open(function)) {
             Check.required(pCacheConfig, function, "pCacheConfig");
@@ -146,7 +146,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceSetCacheConfig(int cacheConfig) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -155,7 +155,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceGetStreamPriorityRange(int[] leastPriority, int[] greatestPriority) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetStreamPriorityRange";
         try (Frame frame = Frame.open(function)) {
             long leastPriorityAt = leastPriority == null ? 0 : frame.slotFor(leastPriority.length, "leastPriority");
@@ -179,7 +179,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceGetDefaultMemPool(cudaMemPool pool_out, int dev) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetDefaultMemPool";
         try (Frame frame = Frame.open(function)) {
             Check.required(pool_out, function, "pool_out");
@@ -197,7 +197,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaIpcCloseMemHandle(Pointer devPtr) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaIpcCloseMemHandle";
         Check.required(devPtr, function, "devPtr");
         long devPtrValue = Pointers.device(devPtr, function, "devPtr");
@@ -209,7 +209,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceGetSharedMemConfig(int[] pConfig) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceGetSharedMemConfig";
         try (Frame frame = Frame.open(function)) {
             Check.required(pConfig, function, "pConfig");
@@ -227,7 +227,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceSetSharedMemConfig(int config) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -236,7 +236,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaThreadSynchronize() {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -245,7 +245,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaThreadSetLimit(int limit, long value) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaThreadSetLimit";
         int ready = CurrentDevice.enter();
         if (ready != 0) {
@@ -255,7 +255,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaThreadGetLimit(long[] pValue, int limit) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaThreadGetLimit";
         try (Frame frame = Frame.open(function)) {
             Check.required(pValue, function, "pValue");
@@ -273,7 +273,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaThreadGetCacheConfig(int[] pCacheConfig) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaThreadGetCacheConfig";
         try (Frame frame = Frame.open(function)) {
             Check.required(pCacheConfig, function, "pCacheConfig");
@@ -291,7 +291,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaThreadSetCacheConfig(int cacheConfig) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -300,7 +300,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaDeviceCanAccessPeer(int[] canAccessPeer, int device, int peerDevice) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaDeviceCanAccessPeer";
         try (Frame frame = Frame.open(function)) {
             Check.required(canAccessPeer, function, "canAccessPeer");
@@ -317,8 +317,24 @@ public final class RuntimeDeviceCalls {
         }
     }
 
+    public static int cudaProfilerInitialize(String configFile, String outputFile, int outputMode) {
+        Bridge.require();
+        final String function = "cudaProfilerInitialize";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(configFile, function, "configFile");
+            long configFileAt = Strings.lower(frame, configFile, "configFile");
+            Check.required(outputFile, function, "outputFile");
+            long outputFileAt = Strings.lower(frame, outputFile, "outputFile");
+            int ready = CurrentDevice.enter();
+            if (ready != 0) {
+                return ready;
+            }
+            return DriverNative.cuProfilerInitialize(configFileAt, outputFileAt, outputMode);
+        }
+    }
+
     public static int cudaProfilerStart() {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -327,7 +343,7 @@ public final class RuntimeDeviceCalls {
     }
 
     public static int cudaProfilerStop() {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;

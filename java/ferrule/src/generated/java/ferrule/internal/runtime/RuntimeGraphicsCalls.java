@@ -11,7 +11,7 @@ import ferrule.internal.core.Lifetimes;
 import ferrule.internal.core.ScalarArrays;
 import ferrule.internal.driver.Contexts;
 import ferrule.internal.driver.DriverNative;
-import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.loader.Bridge;
 import jcuda.Pointer;
 import jcuda.driver.CUarray;
 import jcuda.driver.CUgraphicsResource;
@@ -26,7 +26,7 @@ public final class RuntimeGraphicsCalls {
     private RuntimeGraphicsCalls() { }
 
     public static int cudaGraphicsUnregisterResource(cudaGraphicsResource resource) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsUnregisterResource";
         long resourceValue = Handles.required(resource, function, "resource");
         Lifetime ending = Handles.known(resource, CUgraphicsResource.class);
@@ -42,7 +42,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGraphicsResourceSetMapFlags(cudaGraphicsResource resource, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsResourceSetMapFlags";
         long resourceValue = Handles.required(resource, function, "resource");
         int ready = CurrentDevice.enter();
@@ -53,7 +53,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGraphicsMapResources(int count, cudaGraphicsResource[] resources, cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsMapResources";
         try (Frame frame = Frame.open(function)) {
             long streamValue = Handles.optional(stream, function, "stream");
@@ -67,7 +67,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGraphicsUnmapResources(int count, cudaGraphicsResource[] resources, cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsUnmapResources";
         try (Frame frame = Frame.open(function)) {
             long streamValue = Handles.optional(stream, function, "stream");
@@ -81,7 +81,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGraphicsResourceGetMappedPointer(Pointer devPtr, long[] size, cudaGraphicsResource resource) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsResourceGetMappedPointer";
         try (Frame frame = Frame.open(function)) {
             long devPtrAt = devPtr == null ? 0 : frame.slot();
@@ -106,7 +106,7 @@ public final class RuntimeGraphicsCalls {
 
     public static int cudaGraphicsSubResourceGetMappedArray(cudaArray arrayPtr, cudaGraphicsResource resource,
             int arrayIndex, int mipLevel) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsSubResourceGetMappedArray";
         try (Frame frame = Frame.open(function)) {
             Check.required(arrayPtr, function, "arrayPtr");
@@ -128,7 +128,7 @@ public final class RuntimeGraphicsCalls {
 
     public static int cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray mipmappedArray,
             cudaGraphicsResource resource) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsResourceGetMappedMipmappedArray";
         try (Frame frame = Frame.open(function)) {
             Check.required(mipmappedArray, function, "mipmappedArray");
@@ -149,7 +149,7 @@ public final class RuntimeGraphicsCalls {
 
     public static int cudaGLGetDevices(int[] pCudaDeviceCount, int[] pCudaDevices, int cudaDeviceCount,
             int cudaGLDeviceList_deviceList) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGLGetDevices";
         try (Frame frame = Frame.open(function)) {
             Check.required(pCudaDeviceCount, function, "pCudaDeviceCount");
@@ -170,7 +170,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGraphicsGLRegisterBuffer(cudaGraphicsResource resource, int buffer, int Flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsGLRegisterBuffer";
         try (Frame frame = Frame.open(function)) {
             Check.required(resource, function, "resource");
@@ -188,7 +188,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGraphicsGLRegisterImage(cudaGraphicsResource resource, int image, int target, int Flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphicsGLRegisterImage";
         try (Frame frame = Frame.open(function)) {
             Check.required(resource, function, "resource");
@@ -206,7 +206,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGLRegisterBufferObject(int bufObj) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -215,7 +215,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGLMapBufferObject(Pointer devPtr, int bufObj) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGLMapBufferObject";
         try (Frame frame = Frame.open(function)) {
             Check.required(devPtr, function, "devPtr");
@@ -233,7 +233,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGLUnmapBufferObject(int bufObj) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -242,7 +242,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGLUnregisterBufferObject(int bufObj) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -251,7 +251,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGLSetBufferObjectMapFlags(int bufObj, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -260,7 +260,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGLMapBufferObjectAsync(Pointer devPtr, int bufObj, cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGLMapBufferObjectAsync";
         try (Frame frame = Frame.open(function)) {
             Check.required(devPtr, function, "devPtr");
@@ -279,7 +279,7 @@ public final class RuntimeGraphicsCalls {
     }
 
     public static int cudaGLUnmapBufferObjectAsync(int bufObj, cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGLUnmapBufferObjectAsync";
         long streamValue = Handles.optional(stream, function, "stream");
         int ready = CurrentDevice.enter();

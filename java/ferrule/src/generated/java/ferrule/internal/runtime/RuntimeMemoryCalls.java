@@ -15,7 +15,7 @@ import ferrule.internal.driver.Contexts;
 import ferrule.internal.driver.DriverErrors;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.PointerTables;
-import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.loader.Bridge;
 import jcuda.Pointer;
 import jcuda.runtime.cudaStream_t;
 
@@ -24,7 +24,7 @@ public final class RuntimeMemoryCalls {
     private RuntimeMemoryCalls() { }
 
     public static int cudaMemGetInfo(long[] free, long[] total) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemGetInfo";
         try (Frame frame = Frame.open(function)) {
             long freeAt = free == null ? 0 : frame.slotFor(free.length, "free");
@@ -47,7 +47,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMalloc(Pointer devPtr, long size) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMalloc";
         try (Frame frame = Frame.open(function)) {
             Check.required(devPtr, function, "devPtr");
@@ -66,7 +66,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMallocPitch(Pointer devPtr, long[] pitch, long width, long height) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMallocPitch";
         try (Frame frame = Frame.open(function)) {
             Check.required(devPtr, function, "devPtr");
@@ -91,7 +91,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMallocManaged(Pointer devPtr, long size, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMallocManaged";
         try (Frame frame = Frame.open(function)) {
             Check.required(devPtr, function, "devPtr");
@@ -114,7 +114,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaFree(Pointer devPtr) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaFree";
         long devPtrValue = Pointers.device(devPtr, function, "devPtr");
         int ready = CurrentDevice.enter();
@@ -130,7 +130,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMallocHost(Pointer ptr, long size) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMallocHost";
         try (Frame frame = Frame.open(function)) {
             Check.required(ptr, function, "ptr");
@@ -152,7 +152,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaHostAlloc(Pointer ptr, long size, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaHostAlloc";
         try (Frame frame = Frame.open(function)) {
             Check.required(ptr, function, "ptr");
@@ -174,7 +174,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaFreeHost(Pointer ptr) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaFreeHost";
         try (Frame frame = Frame.open(function)) {
             long ptrAt = Pointers.address(frame, ptr, "ptr");
@@ -192,7 +192,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaHostRegister(Pointer ptr, long size, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaHostRegister";
         try (Frame frame = Frame.open(function)) {
             Check.required(ptr, function, "ptr");
@@ -210,7 +210,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaHostUnregister(Pointer ptr) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaHostUnregister";
         try (Frame frame = Frame.open(function)) {
             Check.required(ptr, function, "ptr");
@@ -229,7 +229,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaHostGetDevicePointer(Pointer pDevice, Pointer pHost, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaHostGetDevicePointer";
         try (Frame frame = Frame.open(function)) {
             Check.required(pDevice, function, "pDevice");
@@ -249,7 +249,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMemPrefetchAsync(Pointer devPtr, long count, int dstDevice, cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemPrefetchAsync";
         Check.required(devPtr, function, "devPtr");
         long devPtrValue = Pointers.device(devPtr, function, "devPtr");
@@ -263,7 +263,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMemAdvise(Pointer devPtr, long count, int advice, int device) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemAdvise";
         Check.required(devPtr, function, "devPtr");
         long devPtrValue = Pointers.device(devPtr, function, "devPtr");
@@ -275,7 +275,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMemRangeGetAttribute(Pointer data, long dataSize, int attribute, Pointer devPtr, long count) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemRangeGetAttribute";
         try (Frame frame = Frame.open(function)) {
             Check.required(devPtr, function, "devPtr");
@@ -297,7 +297,7 @@ public final class RuntimeMemoryCalls {
 
     public static int cudaMemRangeGetAttributes(Pointer[] data, long[] dataSizes, int[] attributes, long numAttributes,
             Pointer devPtr, long count) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemRangeGetAttributes";
         try (Frame frame = Frame.open(function)) {
             Check.required(devPtr, function, "devPtr");
@@ -321,7 +321,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMemset(Pointer mem, int c, long count) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemset";
         Check.required(mem, function, "mem");
         long memValue = Pointers.device(mem, function, "mem");
@@ -333,7 +333,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMemsetAsync(Pointer devPtr, int value, long count, cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemsetAsync";
         Check.required(devPtr, function, "devPtr");
         long devPtrValue = Pointers.device(devPtr, function, "devPtr");
@@ -347,7 +347,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMemset2D(Pointer mem, long pitch, int c, long width, long height) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemset2D";
         Check.required(mem, function, "mem");
         long memValue = Pointers.device(mem, function, "mem");
@@ -361,7 +361,7 @@ public final class RuntimeMemoryCalls {
 
     public static int cudaMemset2DAsync(Pointer devPtr, long pitch, int value, long width, long height,
             cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMemset2DAsync";
         Check.required(devPtr, function, "devPtr");
         long devPtrValue = Pointers.device(devPtr, function, "devPtr");
@@ -376,7 +376,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaMallocAsync(Pointer dptr, long bytesize, cudaStream_t hStream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaMallocAsync";
         try (Frame frame = Frame.open(function)) {
             Check.required(dptr, function, "dptr");
@@ -399,7 +399,7 @@ public final class RuntimeMemoryCalls {
     }
 
     public static int cudaFreeAsync(Pointer dptr, cudaStream_t hStream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaFreeAsync";
         long dptrValue = Pointers.device(dptr, function, "dptr");
         long hStreamValue = Handles.optional(hStream, function, "hStream");

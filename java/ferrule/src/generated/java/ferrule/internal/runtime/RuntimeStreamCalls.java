@@ -10,7 +10,7 @@ import ferrule.internal.core.Pointers;
 import ferrule.internal.driver.Contexts;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.GraphReferences;
-import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.loader.Bridge;
 import jcuda.Pointer;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUgraph;
@@ -26,7 +26,7 @@ public final class RuntimeStreamCalls {
     private RuntimeStreamCalls() { }
 
     public static int cudaStreamCreate(cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamCreate";
         try (Frame frame = Frame.open(function)) {
             Check.required(stream, function, "stream");
@@ -44,7 +44,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamCreateWithFlags(cudaStream_t pStream, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamCreateWithFlags";
         try (Frame frame = Frame.open(function)) {
             Check.required(pStream, function, "pStream");
@@ -62,7 +62,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamCreateWithPriority(cudaStream_t pStream, int flags, int priority) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamCreateWithPriority";
         try (Frame frame = Frame.open(function)) {
             Check.required(pStream, function, "pStream");
@@ -80,7 +80,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamGetPriority(cudaStream_t hStream, int[] priority) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamGetPriority";
         try (Frame frame = Frame.open(function)) {
             long hStreamValue = Handles.optional(hStream, function, "hStream");
@@ -99,7 +99,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamGetFlags(cudaStream_t hStream, int[] flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamGetFlags";
         try (Frame frame = Frame.open(function)) {
             long hStreamValue = Handles.optional(hStream, function, "hStream");
@@ -118,7 +118,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamGetId(cudaStream_t hStream, long[] streamId) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamGetId";
         try (Frame frame = Frame.open(function)) {
             long hStreamValue = Handles.optional(hStream, function, "hStream");
@@ -137,7 +137,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaCtxResetPersistingL2Cache() {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         int ready = CurrentDevice.enter();
         if (ready != 0) {
             return ready;
@@ -146,7 +146,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamCopyAttributes";
         long dstValue = Handles.optional(dst, function, "dst");
         long srcValue = Handles.optional(src, function, "src");
@@ -158,7 +158,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamDestroy(cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamDestroy";
         long streamValue = Handles.optional(stream, function, "stream");
         Lifetime ending = Handles.known(stream, CUstream.class);
@@ -174,7 +174,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamWaitEvent";
         long streamValue = Handles.optional(stream, function, "stream");
         long eventValue = Handles.required(event, function, "event");
@@ -186,7 +186,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamSynchronize(cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamSynchronize";
         long streamValue = Handles.optional(stream, function, "stream");
         int ready = CurrentDevice.enter();
@@ -197,7 +197,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamQuery(cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamQuery";
         long streamValue = Handles.optional(stream, function, "stream");
         int ready = CurrentDevice.enter();
@@ -208,7 +208,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamAttachMemAsync(cudaStream_t stream, Pointer devPtr, long length, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamAttachMemAsync";
         long streamValue = Handles.optional(stream, function, "stream");
         Check.required(devPtr, function, "devPtr");
@@ -222,7 +222,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamBeginCapture(cudaStream_t hStream, int mode) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamBeginCapture";
         long hStreamValue = Handles.optional(hStream, function, "hStream");
         int ready = CurrentDevice.enter();
@@ -233,7 +233,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamEndCapture(cudaStream_t hStream, cudaGraph_t phGraph) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamEndCapture";
         try (Frame frame = Frame.open(function)) {
             long hStreamValue = Handles.optional(hStream, function, "hStream");
@@ -250,7 +250,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaStreamIsCapturing(cudaStream_t hStream, int[] captureStatus) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaStreamIsCapturing";
         try (Frame frame = Frame.open(function)) {
             long hStreamValue = Handles.optional(hStream, function, "hStream");
@@ -269,7 +269,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaThreadExchangeStreamCaptureMode(int[] mode) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaThreadExchangeStreamCaptureMode";
         try (Frame frame = Frame.open(function)) {
             Check.required(mode, function, "mode");
@@ -288,7 +288,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaEventCreate(cudaEvent_t event) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaEventCreate";
         try (Frame frame = Frame.open(function)) {
             Check.required(event, function, "event");
@@ -306,7 +306,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaEventCreateWithFlags(cudaEvent_t event, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaEventCreateWithFlags";
         try (Frame frame = Frame.open(function)) {
             Check.required(event, function, "event");
@@ -324,7 +324,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaEventRecord";
         long eventValue = Handles.required(event, function, "event");
         long streamValue = Handles.optional(stream, function, "stream");
@@ -336,7 +336,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, int flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaEventRecordWithFlags";
         long eventValue = Handles.required(event, function, "event");
         long streamValue = Handles.optional(stream, function, "stream");
@@ -348,7 +348,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaEventQuery(cudaEvent_t event) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaEventQuery";
         long eventValue = Handles.required(event, function, "event");
         int ready = CurrentDevice.initialize();
@@ -359,7 +359,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaEventSynchronize(cudaEvent_t event) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaEventSynchronize";
         long eventValue = Handles.required(event, function, "event");
         int ready = CurrentDevice.initialize();
@@ -370,7 +370,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaEventDestroy(cudaEvent_t event) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaEventDestroy";
         long eventValue = Handles.required(event, function, "event");
         Lifetime ending = Handles.known(event, CUevent.class);
@@ -386,7 +386,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaEventElapsedTime(float[] ms, cudaEvent_t start, cudaEvent_t end) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaEventElapsedTime";
         try (Frame frame = Frame.open(function)) {
             Check.required(ms, function, "ms");
@@ -406,7 +406,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaGraphInstantiate(cudaGraphExec_t phGraphExec, cudaGraph_t hGraph, long flags) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphInstantiate";
         try (Frame frame = Frame.open(function)) {
             Check.required(phGraphExec, function, "phGraphExec");
@@ -426,7 +426,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaGraphUpload(cudaGraphExec_t hGraphExec, cudaStream_t hStream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphUpload";
         long hGraphExecValue = Handles.required(hGraphExec, function, "hGraphExec");
         long hStreamValue = Handles.optional(hStream, function, "hStream");
@@ -438,7 +438,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaGraphLaunch(cudaGraphExec_t hGraphExec, cudaStream_t hStream) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphLaunch";
         long hGraphExecValue = Handles.required(hGraphExec, function, "hGraphExec");
         long hStreamValue = Handles.optional(hStream, function, "hStream");
@@ -454,7 +454,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaGraphExecDestroy(cudaGraphExec_t hGraphExec) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphExecDestroy";
         long hGraphExecValue = Handles.required(hGraphExec, function, "hGraphExec");
         Lifetime ending = Handles.known(hGraphExec, CUgraphExec.class);
@@ -470,7 +470,7 @@ public final class RuntimeStreamCalls {
     }
 
     public static int cudaGraphDestroy(cudaGraph_t hGraph) {
-        CudaLibrary.DRIVER.require();
+        Bridge.require();
         final String function = "cudaGraphDestroy";
         long hGraphValue = Handles.required(hGraph, function, "hGraph");
         Lifetime ending = Handles.known(hGraph, CUgraph.class);

@@ -39,11 +39,15 @@ public final class Buffers {
 
     public static ByteBuffer window(Pointer pointer, long offset, long size) {
         Handles.optional(pointer, FUNCTION, "the memory");
-        Check.extent(offset, size, viewableBytes(pointer), FUNCTION, "the view");
-        if (size > Integer.MAX_VALUE) {
-            throw Check.wrong(FUNCTION, "the view", "would have " + size + " bytes, but a ByteBuffer holds less than"
-                    + " 2 GiB; take windows with getByteBuffer(byteOffset, byteSize)");
+        long available = viewableBytes(pointer);
+        boolean inside = (offset | size) >= 0 && size <= available - offset;
+        if (size != (int) size || !inside && (offset != (int) offset || offset + size != (int) (offset + size))) {
+            // Where JCuda's conversions to int overflow.
+            throw new ArithmeticException(FUNCTION + ": cannot view " + size + " bytes at offset " + offset + " of "
+                    + available + ". A ByteBuffer holds less than 2 GiB; view larger memory in windows, with"
+                    + " getByteBuffer(byteOffset, byteSize)");
         }
+        Check.extent(offset, size, available, FUNCTION, "the view");
         Lifetime allocation = allocationOf(pointer);
         if (allocation != null) {
             return NativeMemory.view(allocation.value + offset, (int) size);

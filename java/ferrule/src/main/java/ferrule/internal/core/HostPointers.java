@@ -109,6 +109,9 @@ public final class HostPointers {
         Check.extent(offset, end, Internals.OF.capacity(pointer), frame.function(), name);
         Object array = Internals.OF.array(pointer);
         if (array == null) {
+            if (written) {
+                refuseElementsWithoutAddress(frame, Internals.OF.list(pointer), name, offset, rows, read);
+            }
             return lowerList(frame, Internals.OF.list(pointer), name, written) + offset;
         }
         // What lies before the rows gets no memory, so the caller must move the pointer on; see StagedBoxes.
@@ -121,6 +124,21 @@ public final class HostPointers {
                     (start, bytes) -> NativeMemory.toArray(array, offset + start, address + start, bytes)));
         }
         return address;
+    }
+
+    /** Writing an address into a pointer to Java memory would cut it off from that memory. */
+    private static void refuseElementsWithoutAddress(Frame frame, NativePointerObject[] list, String name, long offset,
+            Rows rows, boolean fillsNulls) {
+        rows.forEach((start, bytes) -> {
+            for (int i = (int) ((offset + start) / Abi.WORD); (long) i * Abi.WORD < offset + start + bytes; i++) {
+                NativePointerObject element = fillsNulls ? list[i] : frame.element(list, name, i);
+                if (element instanceof Pointer && !Pointers.isNative((Pointer) element)) {
+                    throw Check.wrong(frame.function(), name + "[" + i + "]", "points to "
+                            + Pointers.kindOf((Pointer) element) + ", but the call would overwrite it with an address;"
+                            + " use new Pointer() there");
+                }
+            }
+        });
     }
 
     private static long lowerList(Frame frame, NativePointerObject[] list, String name, boolean written) {

@@ -84,6 +84,18 @@ public final class Lifetimes {
         return part;
     }
 
+    /** Makes an object that had no owner end with one. Either may be null. */
+    public static void handOver(Lifetime part, Lifetime owner) {
+        LOCK.lock();
+        try {
+            if (part != null && part.owner == null) {
+                adopt(part, owner);
+            }
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
     public static Lifetime ownerOf(Lifetime lifetime) {
         LOCK.lock();
         try {

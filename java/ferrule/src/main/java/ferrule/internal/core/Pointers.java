@@ -56,6 +56,7 @@ public final class Pointers {
         Handles.optional(pointer, frame.function(), name);
         if (Check.ENABLED) {
             Check.extent(offset, bytes, Internals.OF.capacity(pointer), frame.function(), name);
+            Arenas.requireOpen(buffer, frame.function(), name);
         }
         long address = NativeMemory.addressOf(buffer) + offset;
         // A graph outlives a registration; a stream does not, since unregistering waits for it.
@@ -72,9 +73,13 @@ public final class Pointers {
     }
 
     static IllegalArgumentException hasNoAddress(Pointer pointer, String function, String name) {
-        String kind = Internals.OF.list(pointer) != null ? "a list of pointers"
-                : Internals.OF.array(pointer) != null ? "a Java array" : "a direct buffer";
-        return Check.wrong(function, name, "is " + kind + ", which has no address that CUDA can keep;"
+        return Check.wrong(function, name, "is " + kindOf(pointer) + ", which has no address that CUDA can keep;"
                 + " use device or pinned memory");
+    }
+
+    /** For a pointer that is not native. */
+    static String kindOf(Pointer pointer) {
+        return Internals.OF.list(pointer) != null ? "a list of pointers"
+                : Internals.OF.array(pointer) != null ? "a Java array" : "a direct buffer";
     }
 }

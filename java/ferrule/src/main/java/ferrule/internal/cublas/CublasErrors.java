@@ -2,6 +2,7 @@ package ferrule.internal.cublas;
 
 import static jcuda.jcublas.cublasStatus.*;
 
+import ferrule.internal.core.BareMessages;
 import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.LibraryContext;
@@ -19,7 +20,8 @@ public final class CublasErrors {
                 name = HandleCalls.cublasGetStatusName(status) + " (" + status + ")";
             }
             String description = HandleCalls.cublasGetStatusString(status);
-            throw new CudaException(status, Causes.message(name, function, description, cause(status, function)));
+            throw BareMessages.ifRecoverable(new CudaException(status,
+                    Causes.message(name, function, description, cause(status, function))));
         }
         Causes.forget();
         return status;

@@ -2,6 +2,7 @@ package ferrule.internal.cufft;
 
 import static jcuda.jcufft.cufftResult.*;
 
+import ferrule.internal.core.BareMessages;
 import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.LibraryContext;
@@ -21,7 +22,8 @@ public final class CufftErrors {
         if (throwing) {
             int newer = status - CUFFT_NOT_SUPPORTED - 1;
             String name = newer >= 0 && newer < NEWER.length ? NEWER[newer] : stringFor(status);
-            throw new CudaException(status, Causes.message(name, function, null, cause(status)));
+            throw BareMessages.ifRecoverable(new CudaException(status,
+                    Causes.message(name, function, null, cause(status))));
         }
         Causes.forget();
         return status;

@@ -2,6 +2,7 @@ package ferrule.internal.curand;
 
 import static jcuda.jcurand.curandStatus.*;
 
+import ferrule.internal.core.BareMessages;
 import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.LibraryContext;
@@ -14,7 +15,8 @@ public final class CurandErrors {
 
     public static int failed(int status, String function, boolean throwing) {
         if (throwing) {
-            throw new CudaException(status, Causes.message(stringFor(status), function, null, cause(status)));
+            throw BareMessages.ifRecoverable(new CudaException(status,
+                    Causes.message(stringFor(status), function, null, cause(status))));
         }
         Causes.forget();
         return status;

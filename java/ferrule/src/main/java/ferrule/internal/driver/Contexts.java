@@ -5,6 +5,7 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Lifetime;
 import ferrule.internal.core.Lifetimes;
+import ferrule.internal.loader.CudaLibrary;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
@@ -26,10 +27,16 @@ public final class Contexts {
     }
 
     /** The context that a stream's work runs in; 0 if the stream is not valid. */
-    static long valueOfStream(long stream) {
+    public static long valueOfStream(long stream) {
         try (Frame frame = Frame.open("cuStreamGetCtx")) {
             long at = frame.slot();
-            return DriverNative.cuStreamGetCtx(stream, at) == 0 ? frame.getWord(at) : 0;
+            long greenAt = frame.slot();
+            // Drivers before CUDA 13 tell the context of a green context's stream only by way of the green context.
+            boolean found = DriverNative.cuStreamGetCtx(stream, at) == 0
+                    || CudaLibrary.DRIVER.hasSymbol("cuStreamGetCtx_v2")
+                    && DriverNative.cuStreamGetCtx_v2(stream, at, greenAt) == 0
+                    && (frame.getWord(greenAt) == 0 || DriverNative.cuCtxFromGreenCtx(at, frame.getWord(greenAt)) == 0);
+            return found ? frame.getWord(at) : 0;
         }
     }
 

@@ -2,11 +2,13 @@ package ferrule.internal.driver;
 
 import static jcuda.driver.CUresult.*;
 
+import ferrule.internal.core.BareMessages;
 import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.loader.DriverProblems;
 import java.io.File;
-import java.util.StringJoiner;
+import java.util.ArrayList;
+import java.util.List;
 import jcuda.CudaException;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
@@ -21,7 +23,7 @@ public final class DriverErrors {
 
     public static int failed(int status, String function, boolean throwing) {
         if (throwing) {
-            throw exception(status, function);
+            throw BareMessages.ifRecoverable(exception(status, function));
         }
         Causes.forget();
         return status;
@@ -114,26 +116,34 @@ public final class DriverErrors {
 
     static void noteMissingKernel(int status, CUmodule module, String name) {
         if (status == CUDA_ERROR_NOT_FOUND) {
-            Causes.note(status, () -> "The module has no kernel \"" + name + "\"" + kernelsOf(module)
-                    + ". C++ mangles a kernel's name unless it is declared extern \"C\".");
+            Causes.note(status, () -> missingKernel(name, kernelsOf(module)));
         }
     }
 
-    private static String kernelsOf(CUmodule module) {
-        int[] count = new int[1];
-        if (!CudaLibrary.DRIVER.hasSymbol("cuModuleEnumerateFunctions")
-                || ModuleCalls.cuModuleGetFunctionCount(count, module) != 0) {
-            return "";
+    private static String missingKernel(String name, List<String> kernels) {
+        if (kernels.contains(name)) {
+            return "Kernel \"" + name + "\" calls a function that is not in its module. Code compiled with -rdc must be"
+                    + " linked first (cuLinkAddData), and with the device runtime cudadevrt if it launches kernels.";
         }
-        CUfunction[] kernels = new CUfunction[count[0]];
-        StringJoiner names = new StringJoiner(", ", "; it has ", count[0] > MOST_KERNELS_NAMED ? " and more" : "");
-        if (ModuleCalls.cuModuleEnumerateFunctions(kernels, kernels.length, module) == 0) {
-            for (int i = 0; i < Math.min(kernels.length, MOST_KERNELS_NAMED); i++) {
+        String some = String.join(", ", kernels.subList(0, Math.min(kernels.size(), MOST_KERNELS_NAMED)));
+        return "The module has no kernel \"" + name + "\"" + (kernels.isEmpty() ? "" : "; it has " + some)
+                + (kernels.size() > MOST_KERNELS_NAMED ? " and more" : "")
+                + ". C++ mangles a kernel's name unless it is declared extern \"C\".";
+    }
+
+    private static List<String> kernelsOf(CUmodule module) {
+        List<String> names = new ArrayList<>();
+        int[] count = new int[1];
+        if (CudaLibrary.DRIVER.hasSymbol("cuModuleEnumerateFunctions")
+                && ModuleCalls.cuModuleGetFunctionCount(count, module) == 0) {
+            CUfunction[] kernels = new CUfunction[count[0]];
+            boolean listed = ModuleCalls.cuModuleEnumerateFunctions(kernels, kernels.length, module) == 0;
+            for (int i = 0; listed && i < kernels.length; i++) {
                 String[] name = new String[1];
                 FunctionCalls.cuFuncGetName(name, kernels[i]);
                 names.add(name[0]);
             }
         }
-        return names.setEmptyValue("").toString();
+        return names;
     }
 }

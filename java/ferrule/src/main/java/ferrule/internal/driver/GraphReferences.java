@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import jcuda.driver.CUDA_CHILD_GRAPH_NODE_PARAMS;
 import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphChildGraphNodeOwnership;
 import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUgraphNode;
 import jcuda.driver.CUgraphNodeParams;
@@ -160,8 +161,12 @@ public final class GraphReferences {
         return Lifetimes.ownerOf(Handles.known(node, CUgraphNode.class));
     }
 
-    /** The bodies of a conditional node belong to it. */
-    static void adoptBodies(CUgraphNode node, CUgraphNodeParams parameters) {
+    /** The bodies of a conditional node belong to it, and so does a child graph that was moved into it. */
+    static void adoptGraphs(CUgraphNode node, CUgraphNodeParams parameters) {
+        if (parameters.type == CUgraphNodeType.CU_GRAPH_NODE_TYPE_GRAPH
+                && parameters.graph.ownership == CUgraphChildGraphNodeOwnership.CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE) {
+            Lifetimes.handOver(Handles.lifetime(parameters.graph.graph, CUgraph.class), Handles.known(node));
+        }
         if (parameters.type == CUgraphNodeType.CU_GRAPH_NODE_TYPE_CONDITIONAL) {
             for (CUgraph body : parameters.conditional.phGraph_out) {
                 Handles.created(body, CUgraph.class, Handles.value(body), Handles.known(node));

@@ -30,11 +30,12 @@ public final class HostCalls {
         NodeCall(CUhostFn function, Object userData) {
             this.function = function;
             this.userData = userData;
+            HostFunctionThreads.expect();
         }
 
         @Override
         protected long run(long first, long second, long third) {
-            function.call(userData);
+            HostFunctionThreads.run(() -> function.call(userData));
             return 0;
         }
     }
@@ -48,12 +49,13 @@ public final class HostCalls {
             this.action = action;
             this.pending = Lifetimes.startUnlisted(0, -1, owner);
             pending.attachment = this;
+            HostFunctionThreads.expect();
         }
 
         @Override
         protected long run(long status, long second, long third) {
             Lifetimes.end(pending, "running");
-            action.accept((int) status);
+            HostFunctionThreads.run(() -> action.accept((int) status));
             return 0;
         }
 

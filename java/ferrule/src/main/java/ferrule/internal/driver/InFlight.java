@@ -3,6 +3,7 @@ package ferrule.internal.driver;
 import ferrule.internal.core.Block;
 import ferrule.internal.core.BriefLock;
 import ferrule.internal.core.Frame;
+import ferrule.internal.core.Waits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -117,9 +118,7 @@ public final class InFlight {
 
     /** Waits for the entries of a context whose end does not wait for its work. */
     static void drain(long context) {
-        while (hasEvents(context)) {
-            LockSupport.parkNanos(POLL_NANOS);
-        }
+        Waits.until(() -> !hasEvents(context), POLL_NANOS);
     }
 
     private static boolean hasEvents(long context) {
@@ -147,6 +146,8 @@ public final class InFlight {
         StreamCalls.cuThreadExchangeStreamCaptureMode(new int[] {CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED});
         int idle = 0;
         while (true) {
+            // Containers interrupt the threads that an application leaves, after which this one would spin.
+            Thread.interrupted();
             LockSupport.parkNanos(POLL_NANOS);
             LOCK.lock();
             try {

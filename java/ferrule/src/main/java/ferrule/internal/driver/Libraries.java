@@ -54,8 +54,9 @@ public final class Libraries {
             frame.putInt(keyAt, CUlibraryOption.CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE);
             frame.putWord(valueAt, CUlibraryHostUniversalFunctionAndDataTableCodec.lower(frame, table));
             try (Frame now = Frame.open(function)) {
-                int status = DriverNative.cuLibraryLoadData(at, image.lower(now), jit.keys(), jit.values(), jit.count(),
-                        keyAt, valueAt, table == null ? 0 : 1);
+                long imageAt = image.lower(now);
+                int status = Jit.load(image, () -> DriverNative.cuLibraryLoadData(at, imageAt, jit.keys(), jit.values(),
+                        jit.count(), keyAt, valueAt, table == null ? 0 : 1));
                 JitErrors.note(status, image, jit);
                 return status;
             }

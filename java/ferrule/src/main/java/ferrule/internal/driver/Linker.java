@@ -6,8 +6,10 @@ import ferrule.internal.core.Handles;
 import ferrule.internal.core.HostMemory;
 import ferrule.internal.core.HostPointers;
 import ferrule.internal.core.Lifetime;
+import ferrule.internal.core.Lifetimes;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
+import java.util.function.IntSupplier;
 import jcuda.Pointer;
 import jcuda.driver.CUjitInputType;
 import jcuda.driver.CUlinkState;
@@ -20,8 +22,41 @@ public final class Linker {
 
     public static int cuLinkCreate(JITOptions options, CUlinkState state) {
         Check.required(state, "cuLinkCreate", "stateOut");
-        return LastingOptions.create("cuLinkCreate", state, CUlinkState.class, options,
-                (frame, jit, at) -> DriverNative.cuLinkCreate_v2(jit.count(), jit.keys(), jit.values(), at));
+        LinkerThread.retain();
+        int status = -1;
+        try {
+            status = LastingOptions.create("cuLinkCreate", state, CUlinkState.class, options, (frame, jit, at) ->
+                    LinkerThread.run(() -> DriverNative.cuLinkCreate_v2(jit.count(), jit.keys(), jit.values(), at)));
+            return status;
+        } finally {
+            if (status != 0 || optionsOf(state) == null) {
+                LinkerThread.release();
+            }
+        }
+    }
+
+    static int cuLinkDestroy(CUlinkState state) {
+        long value = Handles.required(state, "cuLinkDestroy", "state");
+        Lifetime ending = Handles.known(state, CUlinkState.class);
+        boolean isOurs = optionsOf(state) != null;
+        int status = onItsThread(state, () -> DriverNative.cuLinkDestroy(value));
+        if (status == 0) {
+            Lifetimes.end(ending, "cuLinkDestroy");
+            if (isOurs) {
+                LinkerThread.release();
+            }
+        }
+        return status;
+    }
+
+    private static int onItsThread(CUlinkState state, IntSupplier call) {
+        return optionsOf(state) != null ? LinkerThread.run(call) : call.getAsInt();
+    }
+
+    /** Null for a linker that native code has made. */
+    private static JitArguments optionsOf(CUlinkState state) {
+        Lifetime lifetime = Handles.known(state, CUlinkState.class);
+        return lifetime == null ? null : (JitArguments) lifetime.attachment;
     }
 
     public static int cuLinkAddData(CUlinkState state, int type, Pointer data, long size, String name,
@@ -60,8 +95,9 @@ public final class Linker {
         JitArguments jit = JitArguments.of(frame, options, false);
         long dataAt = isImage ? image.lower(frame) : Strings.lowerBytes(frame, content);
         long size = isImage ? image.size() : content.length;
-        int status = DriverNative.cuLinkAddData_v2(value, type, dataAt, size, Strings.lower(frame, name, "name"),
-                jit.count(), jit.keys(), jit.values());
+        long nameAt = Strings.lower(frame, name, "name");
+        int status = onItsThread(state, () -> DriverNative.cuLinkAddData_v2(value, type, dataAt, size, nameAt,
+                jit.count(), jit.keys(), jit.values()));
         jit.writeBack();
         return reported(status, state, image);
     }
@@ -73,7 +109,7 @@ public final class Linker {
         try (Frame frame = Frame.open(function)) {
             long cubinAt = frame.slot();
             long sizeAt = frame.slotFor(size == null ? 1 : size.length, "sizeOut");
-            int status = DriverNative.cuLinkComplete(value, cubinAt, sizeAt);
+            int status = onItsThread(state, () -> DriverNative.cuLinkComplete(value, cubinAt, sizeAt));
             if (status == 0) {
                 Handles.assign(cubin, frame.getWord(cubinAt), null);
                 HostMemory.allocated(cubin, frame.getWord(sizeAt), Handles.lifetime(state, CUlinkState.class));
@@ -87,8 +123,7 @@ public final class Linker {
 
     /** The logs are those of the options that the state was created with. */
     private static int reported(int status, CUlinkState state, Image image) {
-        Lifetime lifetime = Handles.known(state, CUlinkState.class);
-        JitArguments options = lifetime == null ? null : (JitArguments) lifetime.attachment;
+        JitArguments options = optionsOf(state);
         if (options != null) {
             options.writeBack();
             JitErrors.note(status, image, options);

@@ -37,7 +37,9 @@ public final class Modules {
         Image image = Image.of(fatCubin, function, "fatCubin");
         try (Frame frame = Frame.open(function)) {
             long at = frame.slot();
-            return loaded(DriverNative.cuModuleLoadFatBinary(at, image.lower(frame)), module, frame.getWord(at));
+            long imageAt = image.lower(frame);
+            int status = Jit.load(image, () -> DriverNative.cuModuleLoadFatBinary(at, imageAt));
+            return loaded(status, module, frame.getWord(at));
         }
     }
 
@@ -78,7 +80,9 @@ public final class Modules {
         try (Frame frame = Frame.open(function)) {
             JitArguments jit = options.apply(frame);
             long at = frame.slot();
-            int status = DriverNative.cuModuleLoadDataEx(at, image.lower(frame), jit.count(), jit.keys(), jit.values());
+            long imageAt = image.lower(frame);
+            int status = Jit.load(image,
+                    () -> DriverNative.cuModuleLoadDataEx(at, imageAt, jit.count(), jit.keys(), jit.values()));
             jit.writeBack();
             JitErrors.note(status, image, jit);
             return loaded(status, module, frame.getWord(at));

@@ -85,6 +85,11 @@ public final class Outcome {
         return Collections.unmodifiableList(companions);
     }
 
+    /** Returns the cause, the remedy and each place tried; null if the library was loaded. */
+    public String diagnosis() {
+        return message;
+    }
+
     /** Throws unless the library was loaded: a new error each time, so that its stack trace is the caller's. */
     public void require() {
         if (!isLoaded()) {

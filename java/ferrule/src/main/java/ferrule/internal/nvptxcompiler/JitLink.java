@@ -2,6 +2,7 @@ package ferrule.internal.nvptxcompiler;
 
 import static ferrule.internal.nvptxcompiler.PtxCompilerNative.*;
 
+import ferrule.internal.core.DeepStack;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
@@ -30,7 +31,12 @@ final class JitLink {
         this.frame = frame;
     }
 
+    /** A linker keeps state with its thread, and crashes unless it ends on the thread that it ran on. */
     static Compilation run(Image ptx, List<String> options, String function) {
+        return DeepStack.call(() -> runHere(ptx, options, function));
+    }
+
+    private static Compilation runHere(Image ptx, List<String> options, String function) {
         try (Frame frame = Frame.open(function)) {
             // A hit in nvJitLink's cache would come without the compiler's log. Early releases lack the option.
             JitLink link = new JitLink(frame);

@@ -1,5 +1,6 @@
 package ferrule.internal.nvptxcompiler;
 
+import ferrule.internal.core.BareMessages;
 import ferrule.internal.core.Causes;
 import jcuda.CudaException;
 import jcuda.nvptxcompiler.nvPTXCompileResult;
@@ -12,8 +13,8 @@ public final class PtxCompilerErrors {
     public static int failed(int status, String function, boolean throwing) {
         String cause = Causes.take(status);
         if (throwing) {
-            throw new CudaException(status,
-                    Causes.message(nvPTXCompileResult.stringFor(status), function, null, cause));
+            throw BareMessages.ifRecoverable(new CudaException(status,
+                    Causes.message(nvPTXCompileResult.stringFor(status), function, null, cause)));
         }
         return status;
     }

@@ -1,5 +1,6 @@
 package ferrule.internal.nvrtc;
 
+import ferrule.internal.core.BareMessages;
 import ferrule.internal.core.Causes;
 import jcuda.CudaException;
 import jcuda.nvrtc.nvrtcProgram;
@@ -12,7 +13,7 @@ public final class NvrtcErrors {
 
     public static int failed(int status, String function, boolean throwing) {
         if (throwing) {
-            throw exception(status, function);
+            throw BareMessages.ifRecoverable(exception(status, function));
         }
         Causes.forget();
         return status;

@@ -11,6 +11,8 @@ import ferrule.internal.driver.DeviceCalls;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.InitCalls;
 import ferrule.internal.driver.VirtualThreadContexts;
+import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.loader.DriverProblems;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 
@@ -32,6 +34,9 @@ public final class CurrentDevice {
     public static int initialize() {
         if (initialized) {
             return 0;
+        }
+        if (!CudaLibrary.DRIVER.isAvailable()) {
+            return Arguments.refuse(DriverProblems.statusWithoutDriver(), CudaLibrary.DRIVER.outcome().diagnosis());
         }
         int status = InitCalls.cuInit(0);
         initialized = status == 0;

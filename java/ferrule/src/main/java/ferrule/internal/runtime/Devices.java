@@ -10,6 +10,7 @@ import ferrule.internal.driver.DeviceCalls;
 import ferrule.internal.driver.InitCalls;
 import ferrule.internal.loader.CudaLibrary;
 import java.util.Arrays;
+import jcuda.JCudaVersion;
 import jcuda.driver.CUcontext;
 
 /** Choosing, configuring and resetting devices. */
@@ -19,12 +20,17 @@ public final class Devices {
     private Devices() {
     }
 
+    /** The public class has loaded the bridge by now, and a missing driver is for the other functions to report. */
     public static void initialize() {
-        CudaLibrary.DRIVER.require();
+    }
+
+    public static String getJCudaVersion() {
+        return JCudaVersion.get();
     }
 
     public static int cudaDriverGetVersion(int[] driverVersion) {
-        return InitCalls.cuDriverGetVersion(Arguments.output(driverVersion, "cudaDriverGetVersion", "driverVersion"));
+        Arguments.output(driverVersion, "cudaDriverGetVersion", "driverVersion")[0] = 0;
+        return CudaLibrary.DRIVER.isAvailable() ? InitCalls.cuDriverGetVersion(driverVersion) : 0;
     }
 
     public static int cudaRuntimeGetVersion(int[] runtimeVersion) {

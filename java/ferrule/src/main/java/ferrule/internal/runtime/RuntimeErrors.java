@@ -1,5 +1,6 @@
 package ferrule.internal.runtime;
 
+import ferrule.internal.core.BareMessages;
 import ferrule.internal.core.Causes;
 import ferrule.internal.driver.DriverErrors;
 import ferrule.internal.driver.InitCalls;
@@ -19,7 +20,7 @@ public final class RuntimeErrors {
             ThreadState.get().lastError = status;
         }
         if (throwing) {
-            throw exception(status, function);
+            throw BareMessages.ifRecoverable(exception(status, function));
         }
         Causes.forget();
         return status;
