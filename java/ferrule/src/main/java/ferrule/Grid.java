@@ -13,11 +13,13 @@ import ferrule.internal.objects.Queue;
  * }</pre>
  *
  * <p>Without {@code threads}, a block has {@link Kernel#bestBlockSize} threads: in rows of 32 when covering more than
- * one row, and otherwise in one row. A launch with an empty grid does nothing.
+ * one row, and otherwise in one row. If that takes more blocks than CUDA allows, it gets a shape that fits. A launch
+ * with an empty grid does nothing.
  */
 public final class Grid {
     private static final int WARP = 32;
     private static final int MOST_BLOCKS_IN_Y_OR_Z = 65535;
+    private static final int MOST_THREADS_IN_Z = 64;
 
     /** What the size counts. */
     private enum Unit { BLOCKS, THREADS, RESIDENT }
@@ -129,6 +131,11 @@ public final class Grid {
             inX = !covering || sizeY == 1 ? size : Math.min(size, WARP);
             inY = size / inX;
             inZ = 1;
+            if (covering && (blocksFor(sizeY, inY) > MOST_BLOCKS_IN_Y_OR_Z || sizeZ > MOST_BLOCKS_IN_Y_OR_Z
+                    || blocksFor(sizeX, inX) > Integer.MAX_VALUE)) {
+                withBlockThatFits(size, launcher.mostThreads).launch(launcher, queue, arguments);
+                return;
+            }
         } else if ((double) inX * inY * inZ > launcher.mostThreads) {
             throw tooManyThreads(launcher, inX, inY, inZ);
         }
@@ -139,6 +146,21 @@ public final class Grid {
         requireWithinLimits(x, y, z);
         launcher.launch(queue, (int) x, (int) y, (int) z, inX, inY, inZ, sharedBytes, cooperative, arguments,
                 CudaArray::memoryOf);
+    }
+
+    /** The smallest block with which the grid stays within CUDA's limits, widened to about {@code best} threads. */
+    private Grid withBlockThatFits(int best, int most) {
+        long x = Math.max(1, blocksFor(sizeX, Integer.MAX_VALUE));
+        long y = Math.max(1, blocksFor(sizeY, MOST_BLOCKS_IN_Y_OR_Z));
+        long z = Math.max(1, blocksFor(sizeZ, MOST_BLOCKS_IN_Y_OR_Z));
+        if (z > MOST_THREADS_IN_Z || (double) x * y * z > most) {
+            throw new IllegalArgumentException("No block of up to " + most + " threads can cover "
+                    + text(sizeX, sizeY, sizeZ) + ": CUDA's limit is "
+                    + text(Integer.MAX_VALUE, MOST_BLOCKS_IN_Y_OR_Z, MOST_BLOCKS_IN_Y_OR_Z) + " blocks");
+        }
+        x = Math.max(x, Math.min(sizeX, best / (y * z)));
+        y = Math.max(y, Math.min(sizeY, best / (x * z)));
+        return threads((int) x, (int) y, (int) z);
     }
 
     private static long blocksFor(long threads, int perBlock) {

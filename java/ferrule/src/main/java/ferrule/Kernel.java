@@ -12,7 +12,7 @@ import jcuda.driver.CUfunction;
  * <li>a pointer takes a {@link CudaArray}, a native {@link jcuda.Pointer}, or an address as a {@code long};
  * <li>a number or {@code bool} takes the Java primitive of the same size and kind, so {@code 2f} and not {@code 2} for
  * a {@code float};
- * <li>a struct takes a {@link java.nio.ByteBuffer}, whose remaining bytes are copied.
+ * <li>a struct takes a {@link java.nio.ByteBuffer} in native byte order, whose remaining bytes are copied.
  * </ul>
  */
 public final class Kernel {

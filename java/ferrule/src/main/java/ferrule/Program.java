@@ -30,7 +30,10 @@ public final class Program implements AutoCloseable {
         return new Kernel(code.kernel(Objects.requireNonNull(name, "name")), defaultStream);
     }
 
-    /** Returns a {@code __device__} or {@code __constant__} variable as an array, which closes with this program. */
+    /**
+     * Returns a {@code __device__} or {@code __constant__} variable as an array, which closes with this program. It is
+     * named as for {@link #kernel}.
+     */
     public <A> DeviceArray<A> variable(String name, Class<A> type) {
         int size = Elements.size(type);
         Memory memory = code.variable(Objects.requireNonNull(name, "name"));

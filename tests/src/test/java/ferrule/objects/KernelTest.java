@@ -3,6 +3,11 @@ package ferrule.objects;
 import static jcuda.driver.CUdevice_attribute.*;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.DeviceArray;
 import ferrule.Grid;
@@ -17,6 +22,7 @@ import jcuda.Pointer;
 import jcuda.driver.CUresult;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KernelTest extends OnDevice {
@@ -84,10 +90,9 @@ class KernelTest extends OnDevice {
         Kernel many = gpu.compile("struct Odd { char bytes[3]; }; __global__ void many(int *out, Odd odd" + parameters
                 + ") {" + body + "}").kernel("many");
         DeviceArray<int[]> out = gpu.allocate(int[].class, count);
-        byte[] odd = {0, 0, 1};
+        ByteBuffer odd = ByteBuffer.wrap(new byte[] {0, 0, 1}).order(ByteOrder.nativeOrder());
 
-        many.launch(ONE, Stream.concat(Stream.of(out, ByteBuffer.wrap(odd)), IntStream.range(0, count).boxed())
-                .toArray());
+        many.launch(ONE, Stream.concat(Stream.of(out, odd), IntStream.range(0, count).boxed()).toArray());
         assertArrayEquals(expected, out.toArray());
 
         out.fill(0);
@@ -184,5 +189,43 @@ class KernelTest extends OnDevice {
         assertWrong("not 65536 x 65536", () -> nothing.launch(Grid.blocks(1).threads(65536, 65536)));
         assertWrong("1 x 65536 blocks", () -> nothing.launch(Grid.blocks(1, 65536)));
         assertWrong("CUDA's limit", () -> nothing.launch(Grid.covering(Long.MAX_VALUE)));
+    }
+
+    @Test
+    void aStructInTheOtherByteOrderIsRefused() {
+        Kernel last = gpu.compile("__global__ void last(float3 v, float *out) { *out = v.z; }").kernel("last");
+        DeviceArray<float[]> out = gpu.allocate(float[].class, 1);
+        assertWrong("order(ByteOrder.nativeOrder())",
+                () -> last.launch(ONE, ByteBuffer.allocate(12).putFloat(8, 20), out));
+        last.launch(ONE, ByteBuffer.allocate(12).order(ByteOrder.nativeOrder()).putFloat(8, 20), out);
+        assertArrayEquals(new float[] {20}, out.toArray());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 3000000, 1", "1, 1, 70000", "3, 2, 140000"})
+    void aTallGridGetsABlockThatFits(int x, int y, int z) {
+        Kernel count = gpu.compile("__global__ void count(int nx, int ny, int nz, char *seen) {"
+                + " int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y,"
+                + " z = blockIdx.z * blockDim.z + threadIdx.z;"
+                + " if (x < nx && y < ny && z < nz) seen[(z * ny + y) * nx + x]++; }").kernel("count");
+        DeviceArray<byte[]> seen = gpu.allocate(byte[].class, x * y * z);
+        count.launch(Grid.covering(x, y, z), x, y, z, seen);
+        byte[] once = new byte[x * y * z];
+        Arrays.fill(once, (byte) 1);
+        assertArrayEquals(once, seen.toArray());
+    }
+
+    @Test
+    void aGridThatNoBlockCanCoverIsRefused() {
+        DeviceArray<int[]> counter = gpu.allocate(int[].class, 1);
+        assertWrong("No block of up to", () -> kernel("add").launch(Grid.covering(1, 70_000_000), counter, 1));
+        assertWrong("No block of up to", () -> kernel("add").launch(Grid.covering(1, 1, 5_000_000), counter, 1));
+    }
+
+    @Test
+    void aFailedLaunchNamesTheFunctionThatWasCalled() {
+        DeviceArray<int[]> counter = gpu.allocate(int[].class, 1);
+        assertRefused(CudaException.class, " in cuLaunchKernelEx",
+                () -> kernel("add").launch(Grid.blocks(1).threads(1, 1, 128), counter, 1));
     }
 }

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.CompileException;
 import ferrule.DeviceArray;
@@ -17,6 +20,7 @@ import ferrule.testing.Kernels;
 import ferrule.testing.NeedsGpu;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import jcuda.CudaException;
@@ -26,6 +30,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ProgramTest extends OnDevice {
+    static final Source LAUNCHES = Source.of("__global__ void child(int *out) { *out = 42; }"
+            + "__global__ void answer(int *out) { child<<<1, 1>>>(out); }").options("-rdc=true");
     private static final String ANSWER = "extern \"C\" __global__ void answer(int *out) { *out = VALUE; }\n";
 
     @TempDir
@@ -199,5 +205,47 @@ class ProgramTest extends OnDevice {
         assertEquals("compute_90", Compiler.target(120, known, 12020, 13000));
         assertRefused(UnsupportedOperationException.class, "compute capability 7.0",
                 () -> Compiler.target(70, known, 13000, 13000));
+    }
+
+    @Test
+    @NeedsGpu("launches from a kernel")
+    void aKernelCanLaunchAKernel() {
+        assertEquals(42, answer(gpu, gpu.compile(LAUNCHES)));
+        assertEquals(42, answer(gpu, gpu.compile(LAUNCHES)), "from the cache");
+        assertEquals(42, answer(gpu, gpu.compile(LAUNCHES.options("-arch=compute_75"))), "from PTX");
+    }
+
+    @Test
+    @NeedsGpu("cubins")
+    void aKernelThatLacksAFunctionSaysSo() {
+        Source source = Source.of("extern __device__ int elsewhere();"
+                + "__global__ void answer(int *out) { *out = elsewhere(); }").options("-rdc=true");
+        assertRefused(CudaException.class, "not in its module", () -> gpu.compile(source).kernel("answer"));
+    }
+
+    @Test
+    void aVariableIsFoundByItsNameInTheSource() {
+        Program program = gpu.compile("namespace a { namespace b { __constant__ float w[2]; } __device__ int n = 3; }"
+                + "namespace { __device__ int hidden = 4; } namespace a { static __device__ int local = 5; }"
+                + "__device__ int n = 6; namespace { __global__ void answer(int *out) {"
+                + " *out = a::b::w[1] + a::n++ + hidden++ + a::local++ + n++; } }");
+        program.variable("a::b::w", float[].class).copyFrom(new float[] {0, 100});
+        assertEquals(118, answer(gpu, program));
+        String[] names = {"a::n", "hidden", "a::local", "::n"};
+        for (int i = 0; i < names.length; i++) {
+            assertArrayEquals(new int[] {4 + i}, program.variable(names[i], int[].class).toArray(), names[i]);
+        }
+        assertRefused(CudaException.class, "no variable \"b::w\"", () -> program.variable("b::w", float[].class));
+    }
+
+    @Test
+    void linesMayEndInCarriageReturnsAlone(@TempDir Path folder) throws IOException {
+        Files.write(folder.resolve("disk.h"), "// two\r#define TWO 2\r".getBytes(StandardCharsets.UTF_8));
+        Path file = Files.write(folder.resolve("old.cu"), ("// old\r#include \"disk.h\"\r#include <given.h>\r"
+                + "__global__ void answer(int *out) { *out = TWO * \\\rTHREE; }\r").getBytes(StandardCharsets.UTF_8));
+        assertEquals(6, answer(gpu, gpu.compile(Source.file(file).header("given.h", "// 3\r#define THREE 3\r"))));
+
+        String ptx = Kernels.ptx("// old\r__global__ void answer(int *out) { *out = 8; }\r").replace('\n', '\r');
+        assertEquals(8, answer(gpu, gpu.load(ptx.getBytes(StandardCharsets.UTF_8))));
     }
 }

@@ -9,6 +9,7 @@ import ferrule.internal.core.Pointers;
 import ferrule.internal.driver.SpareArguments;
 import ferrule.internal.objects.Parameters.Kind;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.function.Function;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
@@ -126,6 +127,11 @@ final class Arguments {
     private long lowerStruct(Frame frame, int index, ByteBuffer struct) {
         int size = struct.remaining();
         parameters.require(index, struct, size, Kind.ANY);
+        if (size > 1 && struct.order() != ByteOrder.nativeOrder()) {
+            throw new IllegalArgumentException(parameters.name(index) + " is a " + struct.order() + " ByteBuffer, as"
+                    + " Java's are by default and after slice or duplicate, but the kernel reads "
+                    + ByteOrder.nativeOrder() + "; call order(ByteOrder.nativeOrder()) before filling it");
+        }
         if (size > MOST_BYTES) {
             throw new IllegalArgumentException(parameters.name(index) + " has " + size + " bytes; CUDA's limit is "
                     + MOST_BYTES);

@@ -9,6 +9,7 @@ import ferrule.internal.core.Causes;
 import ferrule.internal.core.Handles;
 import ferrule.internal.driver.ModuleCalls;
 import ferrule.internal.driver.Modules;
+import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -50,8 +51,9 @@ public final class Code {
     public static Code load(Resource device, byte[] image) {
         return device.call(() -> {
             CUmodule module = new CUmodule();
-            check(Modules.cuModuleLoadData(module, image), "cuModuleLoadData");
-            return new Code(device, module, true, Ptx.ofImage(image), Collections.emptyMap());
+            Ptx ptx = Ptx.ofImage(image);
+            check(load(module, ptx, image, ptx != null), "cuModuleLoadData");
+            return new Code(device, module, true, ptx, Collections.emptyMap());
         });
     }
 
@@ -61,20 +63,26 @@ public final class Code {
             CUmodule module = new CUmodule();
             Ptx ptx = new Ptx(compiled.ptx);
             int status = compiled.cubin.length == 0 ? CUDA_ERROR_NO_BINARY_FOR_GPU
-                    : Modules.cuModuleLoadData(module, compiled.cubin);
+                    : load(module, ptx, compiled.cubin, false);
             if (status == CUDA_ERROR_NO_BINARY_FOR_GPU || status == CUDA_ERROR_NOT_SUPPORTED
                     || status == CUDA_ERROR_INVALID_IMAGE) {
                 Causes.forget();
-                status = Modules.cuModuleLoadData(module, ptx.text);
+                status = load(module, ptx, ptx.text.getBytes(StandardCharsets.UTF_8), true);
                 for (Ptx older = ptx.older(); status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && older != null;
                         older = older.older()) {
                     Causes.forget();
-                    status = Modules.cuModuleLoadData(module, older.text);
+                    status = load(module, ptx, older.text.getBytes(StandardCharsets.UTF_8), true);
                 }
             }
             check(status, "cuModuleLoadData");
             return new Code(device, module, true, ptx, compiled.loweredNames);
         });
+    }
+
+    /** {@code ptx} is the same code as the image, or null. */
+    private static int load(CUmodule module, Ptx ptx, byte[] image, boolean isText) {
+        return ptx != null && ptx.needsDeviceRuntime() ? DeviceRuntime.linkAndLoad(module, image, isText)
+                : Modules.cuModuleLoadData(module, image);
     }
 
     public CUmodule handle() {
@@ -122,8 +130,13 @@ public final class Code {
             long[] bytes = new long[1];
             String symbol = loweredNames.getOrDefault(name, loweredNames.getOrDefault("&" + name, name));
             int status = ModuleCalls.cuModuleGetGlobal(address, bytes, module, symbol);
+            List<String> matches = status == CUDA_ERROR_NOT_FOUND && ptx != null ? ptx.variablesCalled(name)
+                    : Collections.emptyList();
+            if (matches.size() == 1) {
+                status = ModuleCalls.cuModuleGetGlobal(address, bytes, module, matches.get(0));
+            }
             if (status == CUDA_ERROR_NOT_FOUND) {
-                Causes.note(status, () -> "The program has no variable \"" + name + "\". Name one in a namespace or a"
+                Causes.note(status, () -> "The program has no variable \"" + name + "\". Name an instance of a"
                         + " template with Source.instantiate(\"&name\") before compiling.");
             }
             check(status, "cuModuleGetGlobal");

@@ -9,6 +9,7 @@ import ferrule.internal.driver.DriverErrors;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.EventCalls;
 import ferrule.internal.driver.InitCalls;
+import ferrule.internal.loader.CudaLibrary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -66,6 +67,7 @@ public final class Context {
 
     /** Returns a reference to a context that the caller keeps alive. */
     public static Context of(CUcontext handle) {
+        CudaLibrary.DRIVER.require();
         return Threads.onPlatform(Threads.CALLERS, () -> findOrAdd(handle));
     }
 
@@ -148,6 +150,9 @@ public final class Context {
     }
 
     <T> T inGate(Supplier<T> work) {
+        if (Exiting.mayStrandCaller()) {
+            return Exiting.call(() -> inGate(work));
+        }
         return Threads.onPlatform(Threads.CALLERS, () -> {
             int ticket = gate.enter();
             try {

@@ -1,7 +1,7 @@
 package ferrule.internal.objects;
 
+import ferrule.internal.core.Waits;
 import java.util.concurrent.atomic.AtomicIntegerArray;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Counts the calls in progress, so that a closing thread can wait for those that may have seen its resource open.
@@ -33,11 +33,17 @@ final class Gate {
     void drain() {
         for (int emptying = 0; emptying < 2; emptying++) {
             for (int stripe = 0; stripe < STRIPES; stripe++) {
-                while (counts.get(stripe * SPACING + emptying) != 0) {
-                    side = 1 - emptying;
-                    LockSupport.parkNanos(POLL_NANOS);
+                int ticket = stripe * SPACING + emptying;
+                if (counts.get(ticket) != 0) {
+                    Waits.until(() -> divertedFrom(ticket) == 0, POLL_NANOS);
                 }
             }
         }
+    }
+
+    /** Sends new calls to the other side, and returns how many have this ticket. */
+    private int divertedFrom(int ticket) {
+        side = 1 - ticket % SPACING;
+        return counts.get(ticket);
     }
 }

@@ -62,7 +62,7 @@ public final class Launcher {
             long table = arguments.lower(frame, queue, values, memoryOf);
             if (x != 0 && y != 0 && z != 0) {
                 check(ShortcutNative.launchIn(context.value, kernel, x, y, z, threadsX, threadsY, threadsZ, sharedBytes,
-                        cooperative, stream, table), cooperative ? "cuLaunchCooperativeKernel" : "cuLaunchKernel");
+                        cooperative, stream, table), "cuLaunchKernelEx");
             }
         } finally {
             context.gate.leave(ticket);

@@ -3,6 +3,7 @@ package ferrule.internal.objects;
 import static ferrule.internal.objects.Context.check;
 
 import ferrule.internal.core.Handles;
+import ferrule.internal.driver.Contexts;
 import ferrule.internal.driver.EventCalls;
 import ferrule.internal.driver.StreamCalls;
 import java.util.concurrent.CompletableFuture;
@@ -44,9 +45,11 @@ public final class Queue {
         return device.call(() -> {
             Handles.required(given, "Device.wrap", "stream");
             CUstream stream = Handles.copy(given, new CUstream());
-            CUcontext its = new CUcontext();
-            check(StreamCalls.cuStreamGetCtx(stream, its), "cuStreamGetCtx");
-            if (Handles.value(its) != context.value) {
+            long its = Contexts.valueOfStream(Handles.value(stream));
+            if (its == 0) {
+                check(StreamCalls.cuStreamGetCtx(stream, new CUcontext()), "cuStreamGetCtx");
+            }
+            if (its != context.value) {
                 throw new IllegalArgumentException("Device.wrap: the stream belongs to another context; wrap that"
                         + " context with Device.wrap(CUcontext)");
             }

@@ -2,6 +2,8 @@ package ferrule.internal.objects;
 
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Lifetime;
+import ferrule.internal.driver.HostFunctionThreads;
+import ferrule.internal.loader.Logging;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -149,8 +151,24 @@ public final class Resource {
     }
 
     void letGo() {
-        if (holds.decrementAndGet() == 0) {
+        if (holds.decrementAndGet() != 0) {
+            return;
+        }
+        if (HostFunctionThreads.includeCaller()) {
+            Threads.COMPLETIONS.execute(this::disposeForHostFunction);
+        } else if (Exiting.mayStrandCaller()) {
+            Exiting.dispose(this::dispose);
+        } else {
             dispose();
+        }
+    }
+
+    /** A host function may not call CUDA, and the disposal waits for the stream that runs it. */
+    private void disposeForHostFunction() {
+        try {
+            dispose();
+        } catch (RuntimeException e) {
+            Logging.error("The " + what + " that a host function closed could not be released", e);
         }
     }
 

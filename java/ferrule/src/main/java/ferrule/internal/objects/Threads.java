@@ -21,7 +21,7 @@ final class Threads {
     static final Executor CALLERS = callers();
     /** For the user's code. It may wait for anything, so there is no bound. */
     static final Executor ACTIONS = Executors.newCachedThreadPool(task -> daemon(task, "Ferrule action"));
-    /** For continuations. The driver's thread hands them in, and must not queue for a lock behind a virtual thread. */
+    /** For continuations and disposals. The driver's thread hands them in, and must not queue for a lock. */
     static final Executor COMPLETIONS = Executors.newCachedThreadPool(task -> daemon(task, "Ferrule completion"));
 
     private Threads() {
