@@ -1,5 +1,6 @@
 //! Ferrule's build commands. Each has a module; `docs/building.md` is the manual.
 
+mod api_check;
 mod api_coverage;
 mod bench;
 mod build;
@@ -62,6 +63,8 @@ mod flags {
                 /// The JDK to make the kit's runtime from, 17 or later.
                 optional --jdk folder: PathBuf
             }
+            /// Checks that the jar still has the public API of every release.
+            cmd api-check {}
             /// Writes docs/api-coverage.md from the API calls that a run of the GPU kit recorded.
             cmd api-coverage {
                 repeated recording: PathBuf
@@ -111,6 +114,7 @@ fn run(flags: flags::Xtask) -> Result<()> {
         Command::Codegen(flags) => codegen::run(sh, flags.check),
         Command::Bench(flags) => bench::run(sh, &flags),
         Command::GpuKit(flags) => gpu_kit::run(sh, flags.jdk.as_deref()),
+        Command::ApiCheck(_) => api_check::run(sh),
         Command::ApiCoverage(flags) => api_coverage::run(sh, &flags.recording),
         Command::Release(flags) => release::run(sh, &flags.target),
         Command::Platforms(flags) => platforms::run(sh, &flags.jvm),
