@@ -170,6 +170,33 @@
           </executions>
         </plugin>
         <plugin>
+          <!-- Run on this POM, with two jars: see `cargo xtask api-check`. -->
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.27.0</version>
+          <configuration>
+            <oldVersion>
+              <file>
+                <path>${api.old}</path>
+              </file>
+            </oldVersion>
+            <newVersion>
+              <file>
+                <path>${api.new}</path>
+              </file>
+            </newVersion>
+            <parameter>
+              <excludes>
+                <exclude>ferrule.internal</exclude>
+              </excludes>
+              <onlyModified>true</onlyModified>
+              <skipPomModules>false</skipPomModules>
+              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+            </parameter>
+          </configuration>
+        </plugin>
+        <plugin>
           <!-- Run once, on this POM, it covers every module: see `cargo xtask lint`. -->
           <artifactId>maven-checkstyle-plugin</artifactId>
           <version>3.6.0</version>

@@ -9,25 +9,18 @@ use crate::{java, tools};
 
 /// The commits that users have. Each new release is added here.
 const RELEASES: [&str; 1] = ["477aee2"];
-const JAPICMP: &str = "com.github.siom79.japicmp:japicmp:0.27.0:jar:jar-with-dependencies";
 
 pub fn run(sh: &Shell) -> Result<()> {
     java::maven(sh).args(["--quiet", "--projects", "ferrule", "process-classes"]).run()?;
     RELEASES.iter().try_for_each(|commit| {
         compare(sh, &released_jar(sh, commit)?, &java::jar("ferrule"))
-            .with_context(|| format!("the jar breaks programs that were written for {commit}"))
+            .with_context(|| format!("the comparison with the API of {commit} has failed"))
     })
 }
 
 fn compare(sh: &Shell, old: &Path, new: &Path) -> Result<()> {
-    let folder = tools::cached(sh, "japicmp", JAPICMP, |folder| {
-        let copy = java::maven(sh).args(["--quiet", "--non-recursive", "dependency:copy", "-Dmdep.stripVersion"]);
-        Ok(copy.args([format!("-Dartifact={JAPICMP}"), format!("-DoutputDirectory={}", folder.display())]).run()?)
-    })?;
-    let (java, japicmp) = (java::tool("java"), folder.join("japicmp-jar-with-dependencies.jar"));
-    Ok(cmd!(sh, "{java} -jar {japicmp} --old {old} --new {new} --exclude ferrule.internal --only-incompatible")
-        .args(["--error-on-binary-incompatibility", "--error-on-source-incompatibility"])
-        .run()?)
+    let jars = [format!("-Dapi.old={}", old.display()), format!("-Dapi.new={}", new.display())];
+    Ok(java::maven(sh).args(["--quiet", "--non-recursive", "japicmp:cmp"]).args(jars).run()?)
 }
 
 /// The classes of a commit, without its natives.
