@@ -11,11 +11,13 @@ use crate::library::{Library, Symbol};
 pub type Status = c_int;
 pub type DevicePointer = usize;
 
+const ERROR_NOT_READY: Status = 600;
 const ERROR_NOT_SUPPORTED: Status = 801;
 const HOST_REGISTER_PORTABLE: c_uint = 1;
 const STREAM_NON_BLOCKING: c_uint = 1;
 const EVENT_DISABLE_TIMING: c_uint = 2;
 const CAPTURE_MODE_RELAXED: c_int = 2;
+const POINTER_ATTRIBUTE_CONTEXT: c_int = 1;
 const POINTER_ATTRIBUTE_MEMORY_TYPE: c_int = 2;
 
 /// Calls a driver export. A driver that lacks it answers "not supported", and the copy takes a plainer route.
@@ -96,7 +98,7 @@ impl Drop for RelaxedCapture {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Stream(pub usize);
 
 impl Stream {
@@ -118,6 +120,20 @@ impl Stream {
         let mut capture = 0;
         // SAFETY: the caller's promise, and the output is a local.
         unsafe { call!(c"cuStreamIsCapturing"(self.0 => usize, &mut capture => *mut c_int)) }.is_ok() && capture == 0
+    }
+
+    /// A number that no other stream ever gets, if the stream is one of `context`.
+    ///
+    /// # Safety
+    /// The stream's context must be alive.
+    pub unsafe fn id_in(self, context: Context) -> Option<u64> {
+        let (mut handle, mut id) = (0, 0);
+        // SAFETY: the caller's promise, and both outputs are locals.
+        unsafe {
+            call!(c"cuStreamGetCtx"(self.0 => usize, &mut handle => *mut usize)).ok()?;
+            call!(c"cuStreamGetId"(self.0 => usize, &mut id => *mut u64)).ok()?;
+        }
+        (handle == context.handle).then_some(id)
     }
 
     /// # Safety
@@ -175,6 +191,15 @@ impl Event {
         // SAFETY: the caller's promise.
         unsafe { call!(c"cuEventSynchronize"(self.0 => usize)) }
     }
+
+    /// Any other failure than "not ready" means that the context is lost, and its work with it.
+    ///
+    /// # Safety
+    /// The event's context must be alive.
+    pub unsafe fn is_pending(self) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { call!(c"cuEventQuery"(self.0 => usize)) == Err(ERROR_NOT_READY) }
+    }
 }
 
 /// The driver's own blocking copy.
@@ -198,6 +223,16 @@ pub fn is_one_allocation(device: DevicePointer, bytes: usize) -> bool {
     let found =
         unsafe { call!(c"cuMemGetAddressRange_v2"(&mut base => *mut usize, &mut size => *mut usize, device => usize)) };
     found.is_ok() && size.checked_sub(device.wrapping_sub(base)).is_some_and(|room| bytes <= room)
+}
+
+/// Whether another context than the current one has allocated this memory. That of pools and mappings has no context.
+pub fn is_of_other_context(device: DevicePointer) -> bool {
+    let mut owner = 0;
+    // SAFETY: this attribute is a context, and the address is only looked up.
+    let found = unsafe {
+        call!(c"cuPointerGetAttribute"(&mut owner => *mut usize, POINTER_ATTRIBUTE_CONTEXT => c_int, device => usize))
+    };
+    found.is_ok() && owner != 0 && Context::current().is_ok_and(|context| context.handle != owner)
 }
 
 /// Whether the driver knows this host address, as pinned or managed memory.

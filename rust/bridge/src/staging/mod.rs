@@ -10,6 +10,7 @@ mod pipeline;
 mod plan;
 mod pool;
 mod rows;
+mod single_block;
 mod stores;
 mod transfer;
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use super::driver::{Context, Direction, RelaxedCapture, Status};
+use super::driver::{Context, Direction, RelaxedCapture, Status, Stream};
 use super::host::Access;
 use super::plan::{self, Pieces};
 use super::pool::{self, Lease, Queue, Role};
@@ -31,20 +31,21 @@ pub struct Job {
     failure: OnceLock<Status>,
 }
 
-/// Does the copy, or returns `None` with nothing copied if the means for it cannot be had.
+/// Does the copy in its place in `stream`, or returns `None` with nothing copied if the means for it cannot be had.
 ///
 /// # Safety
-/// As for [`Transfer::run`].
+/// As for [`Transfer::run_in`].
 pub unsafe fn run(
     transfer: Transfer,
+    stream: Stream,
     access: Access,
     threads: usize,
     recruit: Recruit,
-    wait_for_earlier_work: impl FnOnce() -> Result<(), Status>,
 ) -> Option<Result<(), Status>> {
     let context = Context::current().ok()?;
     let _relaxed = RelaxedCapture::new().ok()?;
-    if let Err(status) = wait_for_earlier_work() {
+    // SAFETY: the caller's promise.
+    if let Err(status) = unsafe { transfer.wait_for_earlier_work(stream) } {
         return Some(Err(status));
     }
     let lane = Lane::new(context, Role::Caller)?;

@@ -35,6 +35,20 @@ pub fn route(way: Direction, host: Host, bytes: usize, threads: usize) -> Route 
     }
 }
 
+/// Whether an asynchronous copy of an array is shared among threads, and so waits for its stream. The driver waits in
+/// every download to pageable memory, and in an upload that is larger than its own buffers.
+pub fn takes_pipeline_in_stream(way: Direction, bytes: usize) -> bool {
+    match way {
+        Direction::ToDevice => bytes >= 2 * LARGEST_PIECE,
+        Direction::FromDevice => bytes > 256 * KIB,
+    }
+}
+
+/// How an upload that nothing waits for is cut and written. Streaming stores pay only for what outgrows the cache.
+pub fn upload_in_stream(host: Host, bytes: usize) -> (Pieces, Stores) {
+    (Pieces::of_size(host, bytes, MIB), if bytes < 256 * KIB { Stores::Cached } else { Stores::Streaming })
+}
+
 /// How the threads of a copy through pinned blocks write.
 pub fn stores(way: Direction, bytes: usize, threads: usize) -> Stores {
     match way {

@@ -19,6 +19,8 @@ pub const BLOCK_BYTES: usize = 2 * LARGEST_PIECE;
 const PATIENCE: Duration = Duration::from_millis(100);
 /// After a failure to pin, copies do not pay for another attempt for this long.
 const PINNING_PAUSE: Duration = Duration::from_secs(1);
+/// Uploads that follow each other in a block share no cache line.
+const UPLOAD_ALIGNMENT: usize = 256;
 /// A block remembers its queues in this many contexts. Those it forgets end with their context.
 const REMEMBERED_CONTEXTS: usize = 64;
 
@@ -40,6 +42,27 @@ struct Slot {
     pinned_by: Option<Context>,
     /// The context that pinned the block may be about to end, so no other context may rely on it.
     pin_is_private: bool,
+    backlog: Option<Backlog>,
+}
+
+/// Uploads that one stream has yet to fetch from the start of a block. The stream's context has pinned that block.
+#[derive(Clone, Copy)]
+struct Backlog {
+    stream: u64,
+    bytes: usize,
+    /// `None` until the first upload has been sent.
+    fetched: Option<Event>,
+}
+
+impl Slot {
+    fn is_free(&self) -> bool {
+        self.borrower.is_none() && self.backlog.is_none()
+    }
+
+    /// Only for a slot that is not lent. The pin ends with its context, whoever destroys that.
+    fn has_lost_pin(&self) -> bool {
+        self.pinned_by.is_none() || !driver::is_known(self.block.address as *mut u8)
+    }
 }
 
 #[derive(Default)]
@@ -60,7 +83,7 @@ pub struct Queue {
 pub enum Role {
     /// The thread that asked for the copy. It waits for a block.
     Caller,
-    /// A thread that only speeds the copy up. It takes a block if one is spare.
+    /// A thread that can do without. It takes a block if one is spare.
     Helper,
 }
 
@@ -69,6 +92,7 @@ pub struct Lease {
     slot: usize,
     block: Block,
     context: Context,
+    fetched: Option<Event>,
 }
 
 fn pool() -> MutexGuard<'static, Pool> {
@@ -111,25 +135,57 @@ fn wait(
 
 impl Pool {
     fn is_exhausted(&self) -> bool {
-        self.slots.len() >= self.capacity && self.slots.iter().all(|slot| slot.borrower.is_some())
+        self.slots.len() >= self.capacity && !self.slots.iter().any(Slot::is_free)
     }
 
-    /// A free slot, by preference one that needs no pinning.
-    fn choose(&mut self, context: Context) -> Option<usize> {
-        let free = || self.slots.iter().enumerate().filter(|(_, slot)| slot.borrower.is_none());
+    /// A free slot: by preference one that needs no pinning, and else one that `may_pin` allows.
+    fn choose(&mut self, context: Context, may_pin: impl Fn(&Slot) -> bool) -> Option<usize> {
+        let free = || self.slots.iter().enumerate().filter(|(_, slot)| slot.is_free());
         if let Some((index, _)) = free().find(|(_, slot)| slot.pinned_by == Some(context)) {
             return Some(index);
         }
         if self.pinning_failed.is_some_and(|time| time.elapsed() < PINNING_PAUSE) {
             return None;
         }
-        let reused = free().min_by_key(|(_, slot)| slot.pinned_by.is_none() || slot.pin_is_private);
+        let allowed = free().filter(|(_, slot)| may_pin(slot));
+        let reused = allowed.min_by_key(|(_, slot)| slot.pinned_by.is_none() || slot.pin_is_private);
         reused.map(|(index, _)| index).or_else(|| {
             (self.slots.len() < self.capacity).then(|| {
                 self.slots.push(Slot::default());
                 self.slots.len() - 1
             })
         })
+    }
+
+    /// A slot whose backlog is that of `stream`, and has room for more. One event then stands for all of it.
+    fn behind_backlog(&self, stream: u64, bytes: usize) -> Option<usize> {
+        let fits = |backlog: Backlog| backlog.stream == stream && backlog.bytes + bytes <= BLOCK_BYTES;
+        self.slots.iter().position(|slot| slot.borrower.is_none() && slot.backlog.is_some_and(fits))
+    }
+
+    /// Backlogs last as long as the kernels before them, so they get half of the pool at most. Taking a block from
+    /// another living context would wait for that context's work.
+    fn for_new_backlog(&mut self, context: Context) -> Option<usize> {
+        self.clear_backlogs(context);
+        let taken = self.slots.iter().filter(|slot| slot.backlog.is_some()).count();
+        (taken < self.capacity / 2).then(|| self.choose(context, Slot::has_lost_pin))?
+    }
+
+    /// Frees the blocks whose uploads have been fetched, or have ended with their context.
+    fn clear_backlogs(&mut self, current: Context) {
+        for slot in self.slots.iter_mut().filter(|slot| slot.borrower.is_none()) {
+            let Some(Backlog { fetched: Some(event), .. }) = slot.backlog else { continue };
+            // SAFETY: it is asked only if the event's context is current, or has its pin and is not about to end.
+            // `context_ending` cannot change that meanwhile, since it needs the pool.
+            let is_fetched = || driver::RelaxedCapture::new().is_ok_and(|_relaxed| !unsafe { event.is_pending() });
+            let is_over = match slot.pinned_by == Some(current) {
+                true => is_fetched(),
+                false => slot.has_lost_pin() || !slot.pin_is_private && is_fetched(),
+            };
+            if is_over {
+                slot.backlog = None;
+            }
+        }
     }
 }
 
@@ -140,18 +196,42 @@ impl Lease {
         if role == Role::Helper && is_contended() {
             return None;
         }
+        if !pool.slots.iter().any(Slot::is_free) {
+            pool.clear_backlogs(context);
+        }
         if role == Role::Caller && pool.capacity > 0 && pool.is_exhausted() {
             pool = wait(pool, PATIENCE, |pool| pool.is_exhausted());
         }
-        let index = pool.choose(context)?;
-        let slot = &mut pool.slots[index];
-        slot.borrower = Some(context);
-        let (pinned_by, pin_is_private) = (slot.pinned_by, slot.pin_is_private);
-        let mut lease = Self { slot: index, block: std::mem::take(&mut slot.block), context };
-        drop(pool);
+        let index = pool.choose(context, |_| true)?;
+        let Slot { pinned_by, pin_is_private, .. } = pool.slots[index];
+        let mut lease = Self::of(pool, index, context);
 
         let shared_pin = || pinned_by.is_some() && !pin_is_private && driver::is_known(lease.half(0));
         (pinned_by == Some(context) || shared_pin() || lease.pin(pinned_by.is_some())).then_some(lease)
+    }
+
+    /// A block with room for an upload that `stream` will fetch later, and that room. Never waits.
+    pub fn take_for_upload(context: Context, stream: u64, bytes: usize) -> Option<(Self, *mut u8)> {
+        let mut pool = pool();
+        let index = pool.behind_backlog(stream, bytes).or_else(|| pool.for_new_backlog(context))?;
+        let slot = &mut pool.slots[index];
+        let backlog = slot.backlog.get_or_insert(Backlog { stream, bytes: 0, fetched: None });
+        let start = backlog.bytes;
+        backlog.bytes += bytes.next_multiple_of(UPLOAD_ALIGNMENT);
+        let is_pinned = slot.pinned_by == Some(context);
+        let mut lease = Self::of(pool, index, context);
+        (is_pinned || lease.pin(false)).then(|| lease.half(0).wrapping_add(start)).map(|room| (lease, room))
+    }
+
+    /// Gives the block back, but keeps the uploads in it until their stream has passed `fetched`.
+    pub fn reserve_until(mut self, fetched: Event) {
+        self.fetched = Some(fetched);
+    }
+
+    fn of(mut pool: MutexGuard<Pool>, index: usize, context: Context) -> Self {
+        let slot = &mut pool.slots[index];
+        slot.borrower = Some(context);
+        Self { slot: index, block: std::mem::take(&mut slot.block), context, fetched: None }
     }
 
     /// Pins the block in the lease's context, and records the outcome.
@@ -205,6 +285,10 @@ impl Drop for Lease {
         let mut pool = pool();
         let slot = &mut pool.slots[self.slot];
         (slot.block, slot.borrower) = (std::mem::take(&mut self.block), None);
+        slot.backlog = slot
+            .backlog
+            .map(|backlog| Backlog { fetched: self.fetched.or(backlog.fetched), ..backlog })
+            .filter(|backlog| backlog.fetched.is_some());
         if is_contended() {
             RETURNED.notify_all();
         }

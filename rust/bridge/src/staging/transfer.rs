@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::driver::{self, Context, DevicePointer, Direction, Status, Stream};
 use super::host::{Access, Host};
-use super::pipeline;
 use super::plan::{self, LARGEST_PIECE, Pieces, Route};
 use super::pool::{Lease, Role};
 use super::rows::Rows;
 use super::stores::Stores;
+use super::{pipeline, single_block};
 
 const ERROR_OUT_OF_MEMORY: Status = 2;
 
@@ -37,9 +37,8 @@ impl Transfer {
             let staged = match plan::route(self.way, self.host, self.bytes, threads) {
                 Route::Pageable => None,
                 Route::Pinned => self.through_pinned_block(access),
-                // Like the copy itself, this waits for every blocking stream, and fails if one is being captured.
                 Route::Pipeline if self.suits_pipeline() => {
-                    pipeline::run(self, access, threads, recruit, || Stream::DEFAULT.synchronize())
+                    pipeline::run(self, Stream::DEFAULT, access, threads, recruit)
                 }
                 Route::Pipeline => None,
             };
@@ -47,7 +46,8 @@ impl Transfer {
         }
     }
 
-    /// Does the copy in its place in `stream` and waits for it, or returns `None` with nothing copied.
+    /// Does the copy in its place in `stream`, or returns `None` with nothing copied. The host memory is not used
+    /// after the return.
     ///
     /// # Safety
     /// As for [`Self::run`], and the stream must be alive.
@@ -58,16 +58,16 @@ impl Transfer {
         threads: usize,
         recruit: pipeline::Recruit,
     ) -> Option<Result<(), Status>> {
-        let mut byte = 0;
-        // SAFETY: the caller's promise. The byte outlives the wait for its copy.
+        // SAFETY: the caller's promise, and only copies that fit a block are sent through one.
         unsafe {
-            if !stream.runs_work() || !self.suits_pipeline() {
-                return None;
+            match self.way {
+                _ if !stream.runs_work() => None,
+                _ if plan::takes_pipeline_in_stream(self.way, self.bytes) => {
+                    self.suits_pipeline().then(|| pipeline::run(self, stream, access, threads, recruit))?
+                }
+                Direction::ToDevice => single_block::upload(self, stream, access),
+                Direction::FromDevice => single_block::download(self, stream, access),
             }
-            // Only work that is sent to a stream takes on its ties to the default stream; waiting alone would not.
-            pipeline::run(self, access, threads, recruit, || {
-                stream.copy(Direction::FromDevice, self.device, &mut byte, 1).and_then(|()| stream.synchronize())
-            })
         }
     }
 
@@ -85,7 +85,24 @@ impl Transfer {
             return None;
         }
         // SAFETY: the caller's promise.
-        unsafe { pipeline::run(self, access, threads, recruit, || Stream::DEFAULT.synchronize()) }
+        unsafe { pipeline::run(self, Stream::DEFAULT, access, threads, recruit) }
+    }
+
+    /// Waits for all that the driver's own copy in `stream` would, and fails as that would during a capture.
+    ///
+    /// # Safety
+    /// The stream must be alive.
+    pub unsafe fn wait_for_earlier_work(self, stream: Stream) -> Result<(), Status> {
+        let mut byte = 0;
+        // SAFETY: the caller's promise. The byte outlives the wait for its copy.
+        unsafe {
+            // Only work that is sent takes on a stream's ties: to the default stream, and from there to the default
+            // stream of the context that has the memory. Waiting alone would not.
+            if stream != Stream::DEFAULT || driver::is_of_other_context(self.device) {
+                stream.copy(Direction::FromDevice, self.device, &mut byte, 1)?;
+            }
+            stream.synchronize()
+        }
     }
 
     pub fn pieces(self) -> Pieces {

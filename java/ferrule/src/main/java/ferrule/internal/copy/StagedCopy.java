@@ -12,9 +12,6 @@ public final class StagedCopy {
     /** In place of a status: nothing was copied, and the caller is to use the driver's function. */
     public static final int NOT_STAGED = -1;
 
-    /** The driver takes smaller uploads from pageable memory without waiting for the stream, and so must we. */
-    private static final long SMALLEST_UPLOAD_IN_STREAM = 16 << 20;
-    private static final long SMALLEST_DOWNLOAD_IN_STREAM = 512 << 10;
     private static final long SMALLEST_IN_ROWS = 256 << 10;
 
     private StagedCopy() {
@@ -39,11 +36,11 @@ public final class StagedCopy {
     }
 
     /**
-     * The asynchronous copy of an array, where the driver would wait for the stream as well. Returns the status once
-     * the copy is complete, or {@link #NOT_STAGED}.
+     * The asynchronous copy of an array, which waits for the stream only where the driver's would. Returns the status
+     * once the array has been read or filled, or {@link #NOT_STAGED}.
      */
     public static int inStream(boolean toDevice, long device, Object array, long byteOffset, long bytes, long stream) {
-        if (bytes < (toDevice ? SMALLEST_UPLOAD_IN_STREAM : SMALLEST_DOWNLOAD_IN_STREAM)) {
+        if (bytes == 0) {
             return NOT_STAGED;
         }
         return StagingNative.copyInStream(toDevice, device, array, checkedElement(array, byteOffset, bytes),

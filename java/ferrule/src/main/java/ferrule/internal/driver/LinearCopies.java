@@ -63,7 +63,7 @@ public final class LinearCopies {
         }
     }
 
-    /** The status of an asynchronous copy if {@code host} is a large array; else {@link StagedCopy#NOT_STAGED}. */
+    /** The status of an asynchronous copy if {@code host} is an array; else {@link StagedCopy#NOT_STAGED}. */
     public static int stagedInStream(String function, boolean toDevice, long device, Pointer host, String name,
             long bytes, long stream) {
         Object array = checkedArray(function, host, name, bytes);
