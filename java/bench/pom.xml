@@ -96,7 +96,7 @@
                   <artifactId>jcuda-natives</artifactId>
                   <version>${jcuda.version}</version>
                   <classifier>${peers.platform}</classifier>
-                  <includes>lib/*JCudaDriver*</includes>
+                  <includes>lib/*JCudaDriver*,lib/*JCudaRuntime*</includes>
                   <outputDirectory>${parts}/jcuda</outputDirectory>
                 </artifactItem>
                 <artifactItem>

@@ -18,6 +18,9 @@ public interface Calls {
 
         void fromDevice(int count, float[] array);
 
+        /** {@code cudaMemcpyAsync} in a stream, and one wait for it after the last copy. */
+        void copyInStream(int count, float[] array, boolean toDevice);
+
         void synchronize();
     }
 }

@@ -13,6 +13,7 @@ enum Group {
     OBJECTS(ObjectApi::measure),
     COPIES(Copies::onAllCores),
     COPIES2(Copies::onTwoCores),
+    ASYNC(AsyncCopies::measure),
     GC(CollectorPauses::measure),
     STARTUP(StartUp::measure),
     SIMULATOR(SimulatedVectorAdd::measure);
@@ -54,6 +55,7 @@ enum Group {
                 // As in a program that has run for a while, allocating costs no page faults.
                 return jvm.options("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
             case COPIES:
+            case ASYNC:
                 return jvm.options("-Xmx3g");
             case COPIES2:
                 return jvm.options("-Xmx3g").onTwoCores();

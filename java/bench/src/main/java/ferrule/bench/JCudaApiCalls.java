@@ -1,7 +1,9 @@
 package ferrule.bench;
 
 import static jcuda.driver.JCudaDriver.*;
+import static jcuda.runtime.cudaMemcpyKind.*;
 
+import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUcontext;
@@ -11,6 +13,9 @@ import jcuda.driver.CUevent_flags;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
+import jcuda.runtime.JCuda;
+import jcuda.runtime.cudaError;
+import jcuda.runtime.cudaStream_t;
 
 /** The calls as a JCuda program makes them. This one class runs on Ferrule and, loaded again, on JCuda. */
 public final class JCudaApiCalls implements Calls.WithArrays {
@@ -92,6 +97,21 @@ public final class JCudaApiCalls implements Calls.WithArrays {
         for (int i = 0; i < count; i++) {
             cuMemcpyDtoH(Pointer.to(array), data, (long) array.length * Sizeof.FLOAT);
         }
+    }
+
+    @Override
+    public void copyInStream(int count, float[] array, boolean toDevice) {
+        cudaStream_t queue = new cudaStream_t(stream);
+        long bytes = (long) array.length * Sizeof.FLOAT;
+        for (int i = 0; i < count; i++) {
+            int status = toDevice
+                    ? JCuda.cudaMemcpyAsync(data, Pointer.to(array), bytes, cudaMemcpyHostToDevice, queue)
+                    : JCuda.cudaMemcpyAsync(Pointer.to(array), data, bytes, cudaMemcpyDeviceToHost, queue);
+            if (status != 0) {
+                throw new CudaException(cudaError.stringFor(status));
+            }
+        }
+        synchronize();
     }
 
     @Override

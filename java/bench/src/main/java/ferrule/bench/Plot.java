@@ -25,7 +25,8 @@ final class Plot {
     }
 
     static String of(List<Row> rows) {
-        return new Plot(rows.stream().filter(Row::isInSweep).collect(Collectors.toList())).draw();
+        return new Plot(rows.stream().filter(row -> row.isInSweep() && row.values.containsKey(Row.PINNED))
+                .collect(Collectors.toList())).draw();
     }
 
     private String draw() {
