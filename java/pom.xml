@@ -189,6 +189,9 @@
               <excludes>
                 <exclude>ferrule.internal</exclude>
               </excludes>
+              <ignoreMissingClassesByRegularExpressions>
+                <ignoreMissingClassesByRegularExpression>ferrule\.internal\..*</ignoreMissingClassesByRegularExpression>
+              </ignoreMissingClassesByRegularExpressions>
               <onlyModified>true</onlyModified>
               <skipPomModules>false</skipPomModules>
               <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
