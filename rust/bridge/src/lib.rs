@@ -1,6 +1,7 @@
 //! The native half of Ferrule. It links no NVIDIA library, so it loads on any machine and Java can always say what
 //! is missing.
 
+mod arrays;
 mod boundary;
 mod callbacks;
 mod shortcuts;
@@ -11,6 +12,7 @@ mod library;
 mod loader;
 mod logging;
 mod memory;
+mod pages;
 mod staging;
 mod waiting;
 

@@ -8,29 +8,16 @@ use jni::JNIEnv;
 use jni::objects::{JByteArray, JByteBuffer, JClass, JString};
 use jni::sys::{jarray, jboolean, jint, jlong};
 
+use crate::arrays::{Access, Direction, Element, Host, Stores};
 use crate::boundary::{Error, guard};
-use crate::staging::{Access, Direction, Element, Host, Stores};
+use crate::pages::advise_huge_pages;
 
 /// How much of an array one JNI call moves; the collector waits for that long.
 const PIECE: usize = 1 << 20;
-pub const HUGE_PAGE: usize = 2 << 20;
 
 fn layout(bytes: jlong) -> Option<Layout> {
     // An alignment that `calloc` gives by itself leaves the pages of a large block untouched.
     Layout::from_size_align(usize::try_from(bytes).ok()?.max(1), 8).ok()
-}
-
-/// Touching a large block for the first time costs a fault for each page, which takes longer than filling it.
-pub fn advise_huge_pages(block: *mut u8, bytes: usize) {
-    let skipped = block.align_offset(HUGE_PAGE);
-    let whole_pages = bytes.saturating_sub(skipped) / HUGE_PAGE;
-    if whole_pages > 0 {
-        #[cfg(target_os = "linux")]
-        // SAFETY: only advice, and the range lies within the block.
-        unsafe {
-            libc::madvise(block.wrapping_add(skipped).cast(), whole_pages * HUGE_PAGE, libc::MADV_HUGEPAGE)
-        };
-    }
 }
 
 fn pointer(address: jlong) -> *mut u8 {

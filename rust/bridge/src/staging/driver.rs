@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_uint, c_void};
 use std::mem::transmute;
 use std::ptr;
 
-use super::rows::Rectangle;
+use crate::arrays::Direction;
 use crate::library::{Library, Symbol};
 
 /// A `CUresult` other than success.
@@ -33,10 +33,24 @@ macro_rules! call {
     }};
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Direction {
-    ToDevice,
-    FromDevice,
+/// `CUDA_MEMCPY2D`.
+#[repr(C)]
+pub struct Rectangle {
+    pub source: End,
+    pub destination: End,
+    pub width: usize,
+    pub height: usize,
+}
+
+#[repr(C)]
+pub struct End {
+    pub x: usize,
+    pub y: usize,
+    pub memory_type: u32,
+    pub host: *mut u8,
+    pub device: DevicePointer,
+    pub array: usize,
+    pub pitch: usize,
 }
 
 /// A context. The handle is used again after a destruction or a reset; the id never is.

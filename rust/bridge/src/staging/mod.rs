@@ -4,14 +4,12 @@
 //! several threads do it. They are Java's, so the JVM knows them and they keep this library loaded while they live.
 
 mod driver;
-mod host;
-mod pin;
 mod pipeline;
 mod plan;
 mod pool;
+mod routes;
 mod rows;
 mod single_block;
-mod stores;
 mod transfer;
 
 use std::sync::Arc;
@@ -20,12 +18,11 @@ use jni::JNIEnv;
 use jni::objects::{JClass, JObject, JValue};
 use jni::sys::{jboolean, jint, jlong};
 
-pub(crate) use self::driver::{Direction, Stream};
-pub(crate) use self::host::{Access, Element, Host};
+use self::driver::Stream;
 use self::pipeline::Job;
 use self::rows::Rows;
-pub(crate) use self::stores::Stores;
 use self::transfer::Transfer;
+use crate::arrays::{Access, Direction, Element, Host};
 use crate::boundary::guard;
 
 /// `StagedCopy.NOT_STAGED`.

@@ -9,12 +9,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use super::driver::{Context, Direction, RelaxedCapture, Status, Stream};
-use super::host::Access;
+use super::driver::{Context, RelaxedCapture, Status, Stream};
 use super::plan::{self, Pieces};
 use super::pool::{self, Lease, Queue, Role};
-use super::stores::Stores;
 use super::transfer::Transfer;
+use crate::arrays::{Access, Direction, Stores};
 
 const ERROR_UNKNOWN: Status = 999;
 

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::driver::Direction;
-use super::host::Host;
-use super::stores::Stores;
+use crate::arrays::{Direction, Host, Stores};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -105,8 +103,8 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::super::host::Element;
     use super::*;
+    use crate::arrays::Element;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::driver::{self, Context, Event, Status, Stream};
 use super::plan::LARGEST_PIECE;
-use crate::memory::{HUGE_PAGE, advise_huge_pages};
+use crate::pages::{HUGE_PAGE, advise_huge_pages};
 
 /// A block holds two pieces: one on the bus, one being filled or emptied.
 pub const BLOCK_BYTES: usize = 2 * LARGEST_PIECE;

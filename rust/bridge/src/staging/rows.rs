@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::ptr::null_mut;
 
-use super::driver::{DevicePointer, Direction};
+use super::driver::{DevicePointer, End, Rectangle};
+use crate::arrays::Direction;
 
 const MEMORY_TYPE_HOST: u32 = 1;
 const MEMORY_TYPE_DEVICE: u32 = 2;
@@ -13,26 +14,6 @@ const MEMORY_TYPE_DEVICE: u32 = 2;
 pub struct Rows {
     pub width: usize,
     pub pitch: usize,
-}
-
-/// `CUDA_MEMCPY2D`.
-#[repr(C)]
-pub struct Rectangle {
-    source: End,
-    destination: End,
-    width: usize,
-    height: usize,
-}
-
-#[repr(C)]
-struct End {
-    x: usize,
-    y: usize,
-    memory_type: u32,
-    host: *mut u8,
-    device: DevicePointer,
-    array: usize,
-    pitch: usize,
 }
 
 impl Rows {

@@ -1,11 +1,10 @@
 //! Asynchronous copies of arrays that fit in one pinned block. They go into the caller's own stream.
 
-use super::driver::{self, Context, Direction, RelaxedCapture, Status, Stream};
-use super::host::Access;
+use super::driver::{self, Context, RelaxedCapture, Status, Stream};
 use super::plan;
 use super::pool::{Lease, Role};
-use super::stores::Stores;
 use super::transfer::Transfer;
+use crate::arrays::{Access, Direction, Stores};
 
 /// Leaves the data in a block for the stream to fetch, and waits for nothing. `None` if no block is to be had.
 ///

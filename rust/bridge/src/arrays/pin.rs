@@ -13,9 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use jni::sys::{JNI_ABORT, JNIEnv, jboolean};
-
-use super::host::Access;
+use jni::sys::{JNI_ABORT, JNIEnv, jarray, jboolean};
 
 /// Pinning or releasing takes this long only if it waits for a collection, or runs the one that waited for it.
 const HELD_UP: Duration = Duration::from_micros(50);
@@ -28,6 +26,13 @@ const LONGEST_ABSTINENCE: Duration = Duration::from_secs(1);
 static ABSTAINING_UNTIL: Mutex<Option<Instant>> = Mutex::new(None);
 /// The threads that are pinning or releasing.
 static IN_THE_JVM: AtomicUsize = AtomicUsize::new(0);
+
+/// One thread's way to the array, if the host side is one.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub env: *mut JNIEnv,
+    pub array: jarray,
+}
 
 /// Runs `work` on the array's own memory, or returns false if the array had better not be pinned.
 ///

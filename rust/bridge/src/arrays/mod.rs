@@ -3,20 +3,28 @@
 //! An array is touched for one piece at a time, and never across a call to CUDA, so the collector waits for one
 //! `memcpy` at most.
 
+mod pin;
+mod stores;
+
 use std::ops::Range;
 use std::ptr;
 
-use jni::sys::{JNIEnv, jarray, jint, jsize};
+use jni::sys::{jint, jsize};
 
-use super::driver::Direction;
-use super::pin;
-use super::stores::Stores;
+pub use self::pin::Access;
+pub use self::stores::Stores;
 
 /// The JVM copies a region element by element, which from this size on is notably slower than `memcpy`.
 const WORTH_PINNING: usize = 8 << 10;
 /// A byte offset that splits an element leaves the others misaligned in the buffer. HotSpot for 32-bit x86 then copies
 /// `short` and `char` regions wrongly; its 64-bit ports take any address.
 const REGIONS_NEED_ALIGNMENT: bool = cfg!(target_pointer_width = "32");
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Direction {
+    ToDevice,
+    FromDevice,
+}
 
 /// An array's element type. The order is that of `ferrule.internal.copy.ElementType`.
 #[derive(Clone, Copy)]
@@ -52,13 +60,6 @@ impl Element {
 pub enum Host {
     Array { element: Element, offset: usize },
     Native { address: usize },
-}
-
-/// One thread's way to the array, if the host side is one.
-#[derive(Clone, Copy)]
-pub struct Access {
-    pub env: *mut JNIEnv,
-    pub array: jarray,
 }
 
 impl Host {
