@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import ferrule.internal.copy.StagedCopy;
 import ferrule.internal.core.Handles;
 import ferrule.internal.driver.DriverNative;
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.io.InputStream;
@@ -102,7 +103,7 @@ class CopyPoolTest {
     @HostOnly
     @CsvSource({POOL + ", 64M, 0 to 65536", THREADS + ", 0, 1 to 64"})
     void aBadSettingIsNamed(String property, String value, String range) {
-        ChildJvm.Result result = ChildJvm.of(FirstNeed.class).property(property, value).run();
+        Child.Result result = ChildJvm.of(FirstNeed.class).property(property, value).run();
         assertNotEquals(0, result.exitCode);
         String message = "-D" + property + " must be a whole number from " + range + ", but is \"" + value + "\"";
         assertTrue(result.output.contains(message), result.output);

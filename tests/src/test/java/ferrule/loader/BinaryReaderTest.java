@@ -8,6 +8,7 @@ import ferrule.internal.loader.binary.Binary;
 import ferrule.internal.loader.binary.Linkage;
 import ferrule.internal.loader.binary.LinkerCache;
 import ferrule.internal.loader.binary.MalformedException;
+import ferrule.testing.Child;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -141,7 +142,7 @@ class BinaryReaderTest {
     @Test
     void theCacheAgreesWithLdconfigAndSurvivesDamage() throws Exception {
         File cache = new File("/etc/ld.so.cache");
-        String[] listing = Jvm.tool(dir, "/sbin/ldconfig", "-p").split("\n");
+        String[] listing = Child.tool(dir, "/sbin/ldconfig", "-p").split("\n");
         for (int round = 0; round < 100; round++) {
             String line = listing[1 + random.nextInt(listing.length - 2)].trim();
             List<File> found = LinkerCache.find(cache, line.substring(0, line.indexOf(' ')));

@@ -3,6 +3,8 @@ package ferrule.loader;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.internal.core.Model;
+import ferrule.testing.Child;
+import ferrule.testing.ChildJvm;
 import ferrule.testing.Jdks;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,46 +23,48 @@ class BridgeFailureTest {
     @TempDir
     Path dir;
 
-    private Jvm.Result loadBridge(Path file) throws Exception {
-        return new Jvm().property("ferrule.library", file).probe("bridge");
+    private Child.Result loadBridge(Path file) throws Exception {
+        return ChildJvm.bare().property("ferrule.library", file).run(Probe.class, "bridge");
     }
 
     private Path realBridge() throws Exception {
-        return Libraries.write(dir.resolve("libferrule.so"), Jars.read(Jvm.JAR).get(Libraries.BRIDGE));
+        return Libraries.write(dir.resolve("libferrule.so"), Jars.read(ChildJvm.JAR).get(Libraries.BRIDGE));
     }
 
     @Test
     void anErrorHasCauseRemedyPlatformAndPlaces() throws Exception {
         Path missing = dir.resolve("nothing.so");
-        Jvm.Result result = loadBridge(missing).cause("-Dferrule.library", missing + " does not exist").remedy("path");
+        Child.Result result = loadBridge(missing).cause("-Dferrule.library", missing + " does not exist")
+                .remedy("path");
         assertTrue(result.line(2).startsWith("Platform: linux-x86_64, 64-bit Java"), result.output);
         result.has("\nTried:\n  " + missing + " (-Dferrule.library): does not exist");
     }
 
     @Test
     void everyLibraryReportsAMissingBridge() throws Exception {
-        new Jvm().variable("FERRULE_LIBRARY", "/nothing.so").probe("NVRTC").cause("FERRULE_LIBRARY", "/nothing.so");
+        ChildJvm.bare().environment("FERRULE_LIBRARY", "/nothing.so").run(Probe.class, "NVRTC")
+                .cause("FERRULE_LIBRARY", "/nothing.so");
     }
 
     @Test
     void aPlatformThatIsNotInTheJarListsThoseThatAre() throws Exception {
-        new Jvm().property("os.arch", "ppc64le").probe("bridge")
+        ChildJvm.bare().property("os.arch", "ppc64le").run(Probe.class, "bridge")
                 .cause("no native library for linux-ppc64le", "linux-x86_64").remedy("-Dferrule.library");
     }
 
     @Test
     void aJarThatLostItsNativesSaysSo() throws Exception {
-        Map<String, byte[]> files = Jars.read(Jvm.JAR);
+        Map<String, byte[]> files = Jars.read(ChildJvm.JAR);
         files.keySet().removeIf(name -> name.startsWith("ferrule/native/"));
-        new Jvm().classPath(Jars.write(dir.resolve("a.jar"), files), Jvm.PROBES).probe("bridge")
+        ChildJvm.bare().classPath(Jars.write(dir.resolve("a.jar"), files), ChildJvm.TESTS).run(Probe.class, "bridge")
                 .cause("none at all").remedy("ferrule/native/");
     }
 
     @Test
     void aTruncatedLibraryInTheJarDoesNotCrash() throws Exception {
-        Map<String, byte[]> files = Jars.read(Jvm.JAR);
+        Map<String, byte[]> files = Jars.read(ChildJvm.JAR);
         files.put(Libraries.BRIDGE, Arrays.copyOf(files.get(Libraries.BRIDGE), 20_000));
-        new Jvm().classPath(Jars.write(dir.resolve("a.jar"), files), Jvm.PROBES).probe("bridge")
+        ChildJvm.bare().classPath(Jars.write(dir.resolve("a.jar"), files), ChildJvm.TESTS).run(Probe.class, "bridge")
                 .cause("is truncated: it has 20000 bytes").remedy("again");
     }
 
@@ -101,7 +105,7 @@ class BridgeFailureTest {
 
     @Test
     void glibcTooOld() throws Exception {
-        Matcher version = Pattern.compile("[0-9.]+$").matcher(Jvm.tool(dir, "getconf", "GNU_LIBC_VERSION").trim());
+        Matcher version = Pattern.compile("[0-9.]+$").matcher(Child.tool(dir, "getconf", "GNU_LIBC_VERSION").trim());
         assertTrue(version.find());
         loadBridge(Libraries.replace(realBridge(), "GLIBC_2.14\0", "GLIBC_2.99\0"))
                 .cause("needs glibc 2.99, but this system has " + version.group()).remedy("newer distribution");
@@ -112,15 +116,15 @@ class BridgeFailureTest {
     void aJvmOnMusl() throws Exception {
         Path musl = Libraries.exporting(dir.resolve("ld-musl-x86_64.so.1"), "unused");
         Path bridge = Libraries.replace(realBridge(), "\0dlerror\0", "\0dlerrox\0");
-        new Jvm().variable("LD_PRELOAD", musl).property("ferrule.library", bridge).probe("bridge")
+        ChildJvm.bare().environment("LD_PRELOAD", musl).property("ferrule.library", bridge).run(Probe.class, "bridge")
                 .cause("built for glibc, but this JVM runs on musl").remedy("glibc");
     }
 
     @Test
     void noexec() throws Exception {
         Path bridge = realBridge();
-        new Jvm().mounts("--bind|" + dir + "|" + dir, "-o|remount,bind,noexec|" + dir)
-                .property("ferrule.library", bridge).probe("bridge")
+        ChildJvm.bare().mounts("--bind|" + dir + "|" + dir, "-o|remount,bind,noexec|" + dir)
+                .property("ferrule.library", bridge).run(Probe.class, "bridge")
                 .cause("is on " + dir + ", which is mounted noexec");
     }
 
@@ -140,27 +144,29 @@ class BridgeFailureTest {
     @Test
     void aRelocatedPackage() throws Exception {
         Map<String, byte[]> relocated = new LinkedHashMap<>();
-        Jars.withProbe(Jars.read(Jvm.JAR), "").forEach((name, bytes) -> relocated.put(
+        Jars.withProbe(Jars.read(ChildJvm.JAR), "").forEach((name, bytes) -> relocated.put(
                 name.replace("ferrule/internal", "example/shadedby"), !name.endsWith(".class") ? bytes
                         : Libraries.replace(Libraries.replace(bytes, "ferrule/internal", "example/shadedby"),
                                 "ferrule.internal", "example.shadedby")));
-        new Jvm().classPath(Jars.write(dir.resolve("a.jar"), relocated)).probe("bridge")
+        ChildJvm.bare().classPath(Jars.write(dir.resolve("a.jar"), relocated)).run(Probe.class, "bridge")
                 .cause("relocated (shaded) from ferrule.internal.loader to example.shadedby.loader").remedy("Exclude");
     }
 
     @Test
     void deniedNativeAccessPrintsTheFlagThatMendsIt() throws Exception {
         Path home = Jdks.from24();
-        new Jvm().javaHome(home).option("--illegal-native-access=deny").probe("bridge")
+        ChildJvm.bare().javaHome(home).option("--illegal-native-access=deny").run(Probe.class, "bridge")
                 .cause("denies native access").remedy("--enable-native-access=ALL-UNNAMED");
-        new Jvm().javaHome(home).option("--illegal-native-access=deny").option("--enable-native-access=ALL-UNNAMED")
-                .probe("bridge").cause("loaded");
+        ChildJvm.bare().javaHome(home).option("--illegal-native-access=deny")
+                .option("--enable-native-access=ALL-UNNAMED")
+                .run(Probe.class, "bridge").cause("loaded");
     }
 
     @Test
     void deniedNativeAccessNamesTheModule() throws Exception {
-        new Jvm().javaHome(Jdks.from24()).option("--illegal-native-access=deny").option("--module-path=" + Jvm.JAR)
-                .option("--add-modules=ferrule").classPath(Jvm.PROBES).probe("bridge")
+        ChildJvm.bare().javaHome(Jdks.from24()).option("--illegal-native-access=deny")
+                .option("--module-path=" + ChildJvm.JAR)
+                .option("--add-modules=ferrule").classPath(ChildJvm.TESTS).run(Probe.class, "bridge")
                 .remedy("--enable-native-access=ferrule");
     }
 }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import ferrule.Diagnosis;
 import ferrule.internal.doctor.Main;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
@@ -57,7 +58,7 @@ class DiagnosisTest {
     @Test
     @NeedsGpu("needs a driver that reads CUDA_VISIBLE_DEVICES")
     void hiddenDevicesAreExplained() {
-        ChildJvm.Result result = ChildJvm.of(Main.class, "doctor").environment("CUDA_VISIBLE_DEVICES", "").run();
+        Child.Result result = ChildJvm.of(Main.class, "doctor").environment("CUDA_VISIBLE_DEVICES", "").run();
         assertEquals(1, result.exitCode, result.output);
         assertTrue(result.output.contains("No CUDA device is visible: CUDA_VISIBLE_DEVICES is \"\""), result.output);
     }

@@ -2,6 +2,8 @@ package ferrule.loader;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import ferrule.testing.Child;
+import ferrule.testing.ChildJvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -20,13 +22,13 @@ class DiscoveryTest {
         return Libraries.exporting(dir.resolve(path), "cufftPlan1d");
     }
 
-    private Jvm withDriver(int version) throws Exception {
-        return new Jvm().property("ferrule.driver", Libraries.driver(dir.resolve("driver.so"), version, 0));
+    private ChildJvm withDriver(int version) throws Exception {
+        return ChildJvm.bare().property("ferrule.driver", Libraries.driver(dir.resolve("driver.so"), version, 0));
     }
 
     /** A machine's own CUDA would be found before the places that some tests prepare, or where they expect none. */
     private static void assumeNotInstalled(String library) throws Exception {
-        String found = new Jvm().probe(library).line(0);
+        String found = ChildJvm.bare().run(Probe.class, library).line(0);
         assumeTrue(!found.startsWith("loaded"), "this machine has the library installed: " + found);
     }
 
@@ -44,13 +46,13 @@ class DiscoveryTest {
         for (String[] step : steps) {
             Libraries.copy(library, dir.resolve(step[0]).resolve("libcufft.so.12"));
         }
-        Jvm jvm = withDriver(13000).variable("CUDA_HOME", dir.resolve("home"))
-                .variable("CUDA_PATH", dir.resolve("path"))
-                .variable("CONDA_PREFIX", dir.resolve("conda")).variable("VIRTUAL_ENV", dir.resolve("venv"))
-                .variable("LD_LIBRARY_PATH", dir.resolve("ld"));
+        ChildJvm jvm = withDriver(13000).environment("CUDA_HOME", dir.resolve("home"))
+                .environment("CUDA_PATH", dir.resolve("path"))
+                .environment("CONDA_PREFIX", dir.resolve("conda")).environment("VIRTUAL_ENV", dir.resolve("venv"))
+                .environment("LD_LIBRARY_PATH", dir.resolve("ld"));
         for (String[] step : steps) {
             Path expected = dir.resolve(step[0]).resolve("libcufft.so.12");
-            jvm.probe("CUFFT").cause("loaded " + expected + " by " + step[1] + " with");
+            jvm.run(Probe.class, "CUFFT").cause("loaded " + expected + " by " + step[1] + " with");
             Files.delete(expected);
         }
     }
@@ -59,7 +61,7 @@ class DiscoveryTest {
     void wheelsOfThePythonOnThePath() throws Exception {
         Libraries.write(dir.resolve("bin/python3"), "");
         Path library = cufft(SITE + "cufft/lib/libcufft.so.11");
-        withDriver(12040).variable("PATH", dir.resolve("bin")).probe("CUFFT").cause("loaded " + library);
+        withDriver(12040).environment("PATH", dir.resolve("bin")).run(Probe.class, "CUFFT").cause("loaded " + library);
     }
 
     @Test
@@ -73,13 +75,15 @@ class DiscoveryTest {
         Path[] inOrder = {cufft("ld/libcufft.so.12"), cufft("target" + file),
             cufft("home/.local/lib/python3.11/site-packages" + file),
             cufft("pyenv/versions/3.11.10/lib/python3.11/site-packages" + file)};
-        Jvm jvm = withDriver(13000).variable("HOME", dir.resolve("home")).variable("PYTHONPATH", dir.resolve("target"))
-                .variable("PATH", dir.resolve("pyenv/shims")).variable("LD_LIBRARY_PATH", dir.resolve("ld"));
+        ChildJvm jvm = withDriver(13000).environment("HOME", dir.resolve("home"))
+                .environment("PYTHONPATH", dir.resolve("target"))
+                .environment("PATH", dir.resolve("pyenv/shims")).environment("LD_LIBRARY_PATH", dir.resolve("ld"));
         for (Path expected : inOrder) {
-            jvm.probe("CUFFT").cause("loaded " + expected);
+            jvm.run(Probe.class, "CUFFT").cause("loaded " + expected);
             Files.delete(expected);
         }
-        jvm.variable("PYENV_VERSION", "3.13.1").probe("CUFFT").cause("loaded " + dir.resolve("pyenv/versions/3.13.1"));
+        jvm.environment("PYENV_VERSION", "3.13.1").run(Probe.class, "CUFFT")
+                .cause("loaded " + dir.resolve("pyenv/versions/3.13.1"));
     }
 
     @Test
@@ -87,11 +91,11 @@ class DiscoveryTest {
         assumeNotInstalled("CUFFT");
         Libraries.write(dir.resolve("bin/python3"), "");
         Path library = cufft("lib/python3/dist-packages/nvidia/cu13/lib/libcufft.so.12");
-        withDriver(13000).variable("PATH", dir.resolve("bin")).probe("CUFFT").cause("loaded " + library);
+        withDriver(13000).environment("PATH", dir.resolve("bin")).run(Probe.class, "CUFFT").cause("loaded " + library);
         cufft("local/lib/python3.11/dist-packages/nvidia/cu13/lib/libcufft.so.12");
-        assumeTrue(!Jvm.join(Jvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
+        assumeTrue(!ChildJvm.join(ChildJvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
                 "the test hides /usr/local, which holds the JDK or the checkout");
-        withDriver(13000).mounts("--bind|" + dir.resolve("local") + "|/usr/local").probe("CUFFT")
+        withDriver(13000).mounts("--bind|" + dir.resolve("local") + "|/usr/local").run(Probe.class, "CUFFT")
                 .cause("loaded /usr/local/lib/python3.11/dist-packages/nvidia");
     }
 
@@ -100,13 +104,14 @@ class DiscoveryTest {
         assumeNotInstalled("NVRTC");
         Path newer = nvrtc("a", 13, 5);
         Path older = nvrtc("b", 12, 0);
-        String path = Jvm.join(newer.getParent(), older.getParent());
-        withDriver(13000).variable("LD_LIBRARY_PATH", path).probe("NVRTC").cause("loaded " + older);
-        withDriver(13050).variable("LD_LIBRARY_PATH", path).probe("NVRTC").cause("loaded " + newer);
-        withDriver(13000).variable("CUDA_HOME", newer.getParent()).probe("NVRTC").cause("loaded " + newer)
+        String path = ChildJvm.join(newer.getParent(), older.getParent());
+        withDriver(13000).environment("LD_LIBRARY_PATH", path).run(Probe.class, "NVRTC").cause("loaded " + older);
+        withDriver(13050).environment("LD_LIBRARY_PATH", path).run(Probe.class, "NVRTC").cause("loaded " + newer);
+        withDriver(13000).environment("CUDA_HOME", newer.getParent()).run(Probe.class, "NVRTC").cause("loaded " + newer)
                 .lacks("newer CUDA");
         Path sameName = nvrtc("c", 13, 0);
-        withDriver(13000).variable("LD_LIBRARY_PATH", Jvm.join(path, sameName.getParent())).probe("NVRTC")
+        withDriver(13000).environment("LD_LIBRARY_PATH", ChildJvm.join(path, sameName.getParent()))
+                .run(Probe.class, "NVRTC")
                 .cause("loaded " + sameName);
     }
 
@@ -124,21 +129,21 @@ class DiscoveryTest {
             files[i] = Libraries.elf(dir.resolve(i + "/libcurand.so.10"), "int curandCreateGenerator() { return 0; }"
                     + "int curandGetProperty(int which, int *v) { *v = which ? " + (4 - i) + " : 10; return 0; }");
         }
-        String path = Jvm.join(files[0].getParent(), files[1].getParent());
-        withDriver(12080).variable("LD_LIBRARY_PATH", path).probe("CURAND").cause("loaded " + files[1]);
-        withDriver(13000).variable("LD_LIBRARY_PATH", path).probe("CURAND").cause("loaded " + files[0]);
-        withDriver(12080).variable("LD_LIBRARY_PATH", files[0].getParent()).probe("CURAND")
+        String path = ChildJvm.join(files[0].getParent(), files[1].getParent());
+        withDriver(12080).environment("LD_LIBRARY_PATH", path).run(Probe.class, "CURAND").cause("loaded " + files[1]);
+        withDriver(13000).environment("LD_LIBRARY_PATH", path).run(Probe.class, "CURAND").cause("loaded " + files[0]);
+        withDriver(12080).environment("LD_LIBRARY_PATH", files[0].getParent()).run(Probe.class, "CURAND")
                 .has("loaded " + files[0], "is of a newer CUDA than the driver", "cuda-toolkit[curand]>=12,<12.9");
     }
 
     @Test
     void theNewestOfTheStandardFolders() throws Exception {
         assumeNotInstalled("CUFFT");
-        assumeTrue(!Jvm.join(Jvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
+        assumeTrue(!ChildJvm.join(ChildJvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
                 "the test hides /usr/local, which holds the JDK or the checkout");
         cufft("local/cuda-12.9/lib64/libcufft.so.11");
         cufft("local/cuda-12.10/lib64/libcufft.so.11");
-        withDriver(12040).mounts("--bind|" + dir.resolve("local") + "|/usr/local").probe("CUFFT")
+        withDriver(12040).mounts("--bind|" + dir.resolve("local") + "|/usr/local").run(Probe.class, "CUFFT")
                 .cause("loaded /usr/local/cuda-12.10/lib64/libcufft.so.11 by standard folder");
     }
 
@@ -146,15 +151,15 @@ class DiscoveryTest {
     void theDriverFolderOfWsl() throws Exception {
         assumeNotInstalled("DRIVER");
         Libraries.driver(dir.resolve("wsl/lib/libcuda.so.1"), 13000, 0);
-        new Jvm().mounts("-t|overlay|-o|lowerdir=" + dir + ":/usr/lib|none|/usr/lib").probe("DRIVER")
+        ChildJvm.bare().mounts("-t|overlay|-o|lowerdir=" + dir + ":/usr/lib|none|/usr/lib").run(Probe.class, "DRIVER")
                 .cause("loaded /usr/lib/wsl/lib/libcuda.so.1 by WSL");
     }
 
     @Test
     void theSystemsCacheOfLibraries() throws Exception {
         Path driver = Libraries.driver(dir.resolve("lib/libcuda.so.1"), 13000, 0);
-        Jvm.tool(dir, "/sbin/ldconfig", "-X", "-i", "-C", dir.resolve("cache"), driver.getParent());
-        new Jvm().mounts("--bind|" + dir.resolve("cache") + "|/etc/ld.so.cache").probe("DRIVER")
+        Child.tool(dir, "/sbin/ldconfig", "-X", "-i", "-C", dir.resolve("cache"), driver.getParent());
+        ChildJvm.bare().mounts("--bind|" + dir.resolve("cache") + "|/etc/ld.so.cache").run(Probe.class, "DRIVER")
                 .cause("loaded " + driver + " by /etc/ld.so.cache");
     }
 
@@ -162,11 +167,13 @@ class DiscoveryTest {
     void aVersionThatTheDriverCanRunGoesFirst() throws Exception {
         Path newer = cufft("home/lib64/libcufft.so.12");
         Path older = cufft("ld/libcufft.so.11");
-        withDriver(12080).variable("CUDA_HOME", dir.resolve("home")).variable("LD_LIBRARY_PATH", older.getParent())
-                .probe("CUFFT").cause("loaded " + older);
-        withDriver(13000).variable("CUDA_HOME", dir.resolve("home")).variable("LD_LIBRARY_PATH", older.getParent())
-                .probe("CUFFT").cause("loaded " + newer);
-        withDriver(12080).property("ferrule.cuda.home", dir.resolve("home")).probe("CUFFT")
+        withDriver(12080).environment("CUDA_HOME", dir.resolve("home"))
+                .environment("LD_LIBRARY_PATH", older.getParent())
+                .run(Probe.class, "CUFFT").cause("loaded " + older);
+        withDriver(13000).environment("CUDA_HOME", dir.resolve("home"))
+                .environment("LD_LIBRARY_PATH", older.getParent())
+                .run(Probe.class, "CUFFT").cause("loaded " + newer);
+        withDriver(12080).property("ferrule.cuda.home", dir.resolve("home")).run(Probe.class, "CUFFT")
                 .has("loaded " + newer, "is of a newer CUDA than the driver");
     }
 
@@ -179,7 +186,7 @@ class DiscoveryTest {
         Libraries.exporting(dir.resolve("e/libcuda.so.1"), "somethingElse");
         Path good = Libraries.driver(dir.resolve("f/libcuda.so.1"), 13000, 0);
         String path = "a:b:c:d:e:f".replaceAll("\\w", dir + "/$0");
-        new Jvm().variable("LD_LIBRARY_PATH", path).probe("DRIVER").cause("loaded " + good,
+        ChildJvm.bare().environment("LD_LIBRARY_PATH", path).run(Probe.class, "DRIVER").cause("loaded " + good,
                 "a/libcuda.so.1 is the toolkit's stub", "b/libcuda.so.1 is 32-bit", "c/libcuda.so.1 is truncated",
                 "d/libcuda.so.1 is a broken symbolic link",
                 "e/libcuda.so.1 is a library, but lacks the function cuInit");
@@ -189,7 +196,7 @@ class DiscoveryTest {
     void onlyTheStubOfTheDriver() throws Exception {
         assumeNotInstalled("DRIVER");
         Path stub = Libraries.driver(dir.resolve("stubs/libcuda.so.1"), 13000, 34);
-        new Jvm().variable("LD_LIBRARY_PATH", stub.getParent()).probe("DRIVER")
+        ChildJvm.bare().environment("LD_LIBRARY_PATH", stub.getParent()).run(Probe.class, "DRIVER")
                 .cause("No NVIDIA driver was found that this JVM can use", stub + " is the toolkit's stub")
                 .remedy("stubs folder");
     }
@@ -197,18 +204,18 @@ class DiscoveryTest {
     @Test
     void aSettingThatFailsIsFinal() throws Exception {
         Path good = cufft("ld/libcufft.so.12");
-        Jvm jvm = withDriver(13000).variable("LD_LIBRARY_PATH", good.getParent());
-        jvm.property("ferrule.cuda.home", dir).probe("CUFFT")
+        ChildJvm jvm = withDriver(13000).environment("LD_LIBRARY_PATH", good.getParent());
+        jvm.property("ferrule.cuda.home", dir).run(Probe.class, "CUFFT")
                 .cause("No cuFFT was found in " + dir + ", the folder named by -Dferrule.cuda.home");
-        jvm.variable("FERRULE_CUFFT", dir.resolve("gone.so")).probe("CUFFT")
+        jvm.environment("FERRULE_CUFFT", dir.resolve("gone.so")).run(Probe.class, "CUFFT")
                 .cause("The cuFFT named by FERRULE_CUFFT cannot be loaded", "gone.so does not exist");
-        jvm.property("ferrule.cufft", good).probe("CUFFT").cause("loaded " + good + " by -Dferrule.cufft");
+        jvm.property("ferrule.cufft", good).run(Probe.class, "CUFFT").cause("loaded " + good + " by -Dferrule.cufft");
     }
 
     @Test
     void aMissingLibraryAffectsNoOther() throws Exception {
         Path library = cufft("lib64/libcufft.so.11");
-        withDriver(12040).property("ferrule.cuda.home", dir).probe("CUBLAS", "CUFFT", "DRIVER")
+        withDriver(12040).property("ferrule.cuda.home", dir).run(Probe.class, "CUBLAS", "CUFFT", "DRIVER")
                 .cause("No cuBLAS was found", "libcublas.so.12")
                 .remedy("nvidia-cublas-cu12", "pip install \"cuda-toolkit[cublas]>=12,<12.5\"")
                 .has("loaded " + library, "loaded " + dir.resolve("driver.so"));
@@ -218,10 +225,10 @@ class DiscoveryTest {
     void aCompanionIsFoundBesideItsLibrary() throws Exception {
         Path lt = Libraries.exporting(dir.resolve("lib64/libcublasLt.so.13"), "cublasLtCreate");
         Path cublas = Libraries.exporting(dir.resolve("lib64/libcublas.so.13"), "cublasCreate_v2", lt);
-        Jvm jvm = withDriver(13000).property("ferrule.cuda.home", dir);
-        jvm.probe("CUBLAS").cause("loaded " + cublas, "with [" + lt + "]");
+        ChildJvm jvm = withDriver(13000).property("ferrule.cuda.home", dir);
+        jvm.run(Probe.class, "CUBLAS").cause("loaded " + cublas, "with [" + lt + "]");
         Files.delete(lt);
-        jvm.probe("CUBLAS").cause(cublas + " needs libcublasLt.so.13");
+        jvm.run(Probe.class, "CUBLAS").cause(cublas + " needs libcublasLt.so.13");
     }
 
     @Test
@@ -229,13 +236,14 @@ class DiscoveryTest {
         Path helper = Libraries.exporting(dir.resolve("build/libhelper.so"), "g");
         Path driver = Libraries.driver(dir.resolve("libcuda.so.1"), 13000, 0, helper);
         Path narrow = Libraries.exporting(dir.resolve("lib32/libhelper.so"), "g", "-m32");
-        new Jvm().property("ferrule.driver", driver).variable("LD_LIBRARY_PATH", narrow.getParent()).probe("DRIVER")
+        ChildJvm.bare().property("ferrule.driver", driver).environment("LD_LIBRARY_PATH", narrow.getParent())
+                .run(Probe.class, "DRIVER")
                 .cause(driver + " needs libhelper.so: " + narrow + " is 32-bit");
     }
 
     @Test
     void anUndefinedFunctionIsFoundBeforeItIsCalled() throws Exception {
         Path driver = Libraries.elf(dir.resolve("libcuda.so.1"), "int gone(void); int cuInit() { return gone(); }");
-        new Jvm().property("ferrule.driver", driver).probe("DRIVER").cause("undefined symbol", "gone");
+        ChildJvm.bare().property("ferrule.driver", driver).run(Probe.class, "DRIVER").cause("undefined symbol", "gone");
     }
 }

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.Diagnosis;
+import ferrule.testing.Child;
+import ferrule.testing.ChildJvm;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +24,7 @@ class DoctorFileTest {
     @TempDir
     Path dir;
 
-    private final Jvm jvm = new Jvm();
+    private final ChildJvm jvm = ChildJvm.bare();
 
     /** The JVM's own verdict. */
     public static final class Load {
@@ -32,10 +34,10 @@ class DoctorFileTest {
     }
 
     /** Runs the doctor and then really loads the file, to hold the doctor to what the system does. */
-    private Jvm.Result doctor(Path file, boolean loads) throws Exception {
-        Jvm.Result real = jvm.startMain(Load.class, file.toString()).await();
+    private Child.Result doctor(Path file, boolean loads) throws Exception {
+        Child.Result real = jvm.start(Load.class, file.toString()).await();
         assertEquals(loads, real.exitCode == 0, real.output);
-        return jvm.ferrule("doctor", file).exitsWith(loads ? 0 : 1);
+        return jvm.jar(ChildJvm.JAR, "doctor", file).exitsWith(loads ? 0 : 1);
     }
 
     private static void assertCause(String expected, Path file) {
@@ -48,7 +50,7 @@ class DoctorFileTest {
         Path trace = dir.resolve("ran");
         Path library = Libraries.elf(dir.resolve("libGL.so"), "int creat(const char *, int);\n"
                 + "__attribute__((constructor)) void start(void) { creat(\"" + trace + "\", 0600); }", "-lc");
-        jvm.ferrule("doctor", library).exitsWith(0).cause("This JVM can load " + library).has("libc.so.6: /");
+        jvm.jar(ChildJvm.JAR, "doctor", library).exitsWith(0).cause("This JVM can load " + library).has("libc.so.6: /");
         assertFalse(Files.exists(trace));
         doctor(library, true);
         assertTrue(Files.exists(trace));
@@ -57,7 +59,7 @@ class DoctorFileTest {
     @Test
     void aBareNameIsSearchedFor() throws Exception {
         Path link = Files.createSymbolicLink(dir.resolve("libshapes.so"), Paths.get("libshapes.so.1"));
-        jvm.variable("LD_LIBRARY_PATH", dir).ferrule("doctor", "libshapes.so").exitsWith(1)
+        jvm.environment("LD_LIBRARY_PATH", dir).jar(ChildJvm.JAR, "doctor", "libshapes.so").exitsWith(1)
                 .cause(link + " is a broken symbolic link");
     }
 
@@ -90,9 +92,9 @@ class DoctorFileTest {
         Path good = Libraries.exporting(dir.resolve("good/libhelper.so"), "g");
         Path library = Libraries.elf(dir.resolve("liba.so"), CALLS_G, good);
         Path early = Libraries.markAsAarch64(Libraries.copy(good, dir.resolve("early/libhelper.so")));
-        jvm.variable("LD_LIBRARY_PATH", early.getParent());
+        jvm.environment("LD_LIBRARY_PATH", early.getParent());
         doctor(library, false).cause("needs libhelper.so: " + early + " is built for aarch64");
-        jvm.variable("LD_LIBRARY_PATH", Jvm.join(early.getParent(), good.getParent()));
+        jvm.environment("LD_LIBRARY_PATH", ChildJvm.join(early.getParent(), good.getParent()));
         doctor(library, true).has("libhelper.so: " + good);
         Libraries.write(early, "<html>Not found</html>");
         doctor(library, false).cause(early, "HTML").remedy("Put " + good.getParent() + " before " + early.getParent());
@@ -104,7 +106,7 @@ class DoctorFileTest {
         Path library = Libraries.elf(dir.resolve("liba.so"), CALLS_G, helper);
         // Turns the dynamic segment's DT_STRTAB into a DT_DEBUG.
         Libraries.replace(helper, "\5\0\0\0\0\0\0\0", "\25\0\0\0\0\0\0\0");
-        jvm.variable("LD_LIBRARY_PATH", helper.getParent()).ferrule("doctor", library).exitsWith(1)
+        jvm.environment("LD_LIBRARY_PATH", helper.getParent()).jar(ChildJvm.JAR, "doctor", library).exitsWith(1)
                 .cause(helper, "lacks a table").remedy("install it again");
     }
 
@@ -136,15 +138,16 @@ class DoctorFileTest {
         assertCause("it is a folder", dir);
         assertCause("it is empty", Libraries.write(dir.resolve("empty.so"), ""));
         assertCause("a linker script", Libraries.write(dir.resolve("script.so"), "/* GNU ld script */"));
-        assertCause("a zip or jar", Jvm.JAR);
+        assertCause("a zip or jar", ChildJvm.JAR);
         assertCause("an object file", Libraries.exporting(dir.resolve("a.o"), "f", "-c"));
-        Jvm.tool(dir, "gcc", "-pie", "-o", "program", Libraries.write(dir.resolve("p.c"), "int main() { return 0; }"));
+        Child.tool(dir, "gcc", "-pie", "-o", "program",
+                Libraries.write(dir.resolve("p.c"), "int main() { return 0; }"));
         assertCause("it is a program", dir.resolve("program"));
         assertCause("a Windows (PE) file", Libraries.dll(dir.resolve("OpenCL.dll"), 64, "f", null, null));
         assertCause("which is a loop", Files.createSymbolicLink(dir.resolve("loop.so"), Paths.get("loop.so")));
         assertCause("lies behind a broken symbolic link",
                 Files.createSymbolicLink(dir.resolve("cuda"), Paths.get("cuda-12")).resolve("lib/liba.so"));
-        Jvm.tool(dir, "mkfifo", "pipe.so");
+        Child.tool(dir, "mkfifo", "pipe.so");
         assertTimeoutPreemptively(Duration.ofSeconds(60),
                 () -> assertCause("not a regular file", dir.resolve("pipe.so")));
     }
@@ -152,7 +155,7 @@ class DoctorFileTest {
     @Test
     void theJdksAndNvidiasLibrariesRaiseNoFalseAlarm() {
         Path nvidia = Paths.get(System.getProperty("ferrule.cuda.home"), "lib");
-        Path jdk = Paths.get(System.getProperty("java.home"), Jvm.javaVersion() == 8 ? "lib/amd64" : "lib");
+        Path jdk = Paths.get(System.getProperty("java.home"), ChildJvm.javaVersion() == 8 ? "lib/amd64" : "lib");
         for (Path file : new Path[] {nvidia.resolve("libnvrtc.so.13"), nvidia.resolve("libnvJitLink.so.13"),
             jdk.resolve("libnio.so"), jdk.resolve("libmanagement.so"), jdk.resolve("server/libjvm.so")}) {
             Diagnosis diagnosis = Diagnosis.ofLibrary(file);
@@ -167,19 +170,21 @@ class DoctorFileTest {
         Path narrow = Libraries.dll(dir.resolve("x86/helper.dll"), 32, "g", null, null);
         Path library = Libraries.dll(dir.resolve("OpenCL.dll"), 64, "f", "g", good);
         jvm.property("os.name", "Windows 11");
-        jvm.ferrule("doctor", narrow).exitsWith(1).cause("is 32-bit (x86), but this JVM is 64-bit");
-        jvm.ferrule("doctor", library).exitsWith(1).cause("needs helper.dll, which is not in").remedy("PATH");
-        jvm.variable("PATH", narrow.getParent() + File.pathSeparator + good.getParent()).ferrule("doctor", library)
+        jvm.jar(ChildJvm.JAR, "doctor", narrow).exitsWith(1).cause("is 32-bit (x86), but this JVM is 64-bit");
+        jvm.jar(ChildJvm.JAR, "doctor", library).exitsWith(1).cause("needs helper.dll, which is not in").remedy("PATH");
+        jvm.environment("PATH", narrow.getParent() + File.pathSeparator + good.getParent())
+                .jar(ChildJvm.JAR, "doctor", library)
                 .exitsWith(1).cause(narrow + " is 32-bit").remedy("Put " + good.getParent() + " before");
-        jvm.variable("PATH", good.getParent()).ferrule("doctor", library).exitsWith(0).has("helper.dll: " + good);
+        jvm.environment("PATH", good.getParent()).jar(ChildJvm.JAR, "doctor", library).exitsWith(0)
+                .has("helper.dll: " + good);
         Libraries.dll(good, 64, "renamed", null, null);
-        jvm.ferrule("doctor", library).exitsWith(1).cause("undefined symbol", good + " does not export g.");
+        jvm.jar(ChildJvm.JAR, "doctor", library).exitsWith(1).cause("undefined symbol", good + " does not export g.");
     }
 
     @Test
     void jsonKeepsAnOddNameAsText() throws Exception {
         Path odd = Libraries.write(dir.resolve("a \"b\" \\c\n\t.so"), "text");
-        String json = jvm.ferrule("doctor", "--json", odd).exitsWith(1).output;
+        String json = jvm.jar(ChildJvm.JAR, "doctor", "--json", odd).exitsWith(1).output;
         assertEquals("False not-a-library " + odd + "\n",
                 JsonOracle.print(dir, json, "j['usable'], j['problem']['code'], j['file']"));
     }

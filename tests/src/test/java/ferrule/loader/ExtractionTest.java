@@ -3,6 +3,8 @@ package ferrule.loader;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.Child;
+import ferrule.testing.ChildJvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -33,9 +35,9 @@ class ExtractionTest {
         next = Files.createDirectory(dir.resolve("next"));
     }
 
-    private Jvm jvm() {
-        return new Jvm().property("java.io.tmpdir", tmp).property("ferrule.driver", "sim")
-                .variable("XDG_RUNTIME_DIR", next);
+    private ChildJvm jvm() {
+        return ChildJvm.bare().property("java.io.tmpdir", tmp).property("ferrule.driver", "sim")
+                .environment("XDG_RUNTIME_DIR", next);
     }
 
     private static void assertHolds(Path folder, String... names) {
@@ -58,9 +60,10 @@ class ExtractionTest {
         return Jars.write(dir.resolve("spy.jar"), files);
     }
 
-    private Jvm.Result whereItExtracts(Jvm jvm) throws Exception {
+    private Child.Result whereItExtracts(ChildJvm jvm) throws Exception {
         Path jar = jarWithSpy("struct stat s; stat(dirname(path), &s); printf(\"mode %o of %s\\n\", s.st_mode, path)");
-        return jvm.classPath(Jvm.JAR, jar, Jvm.PROBES).probe("client:spy", "bridge").has("loaded spy", LOADED);
+        return jvm.classPath(ChildJvm.JAR, jar, ChildJvm.TESTS).run(Probe.class, "client:spy", "bridge")
+                .has("loaded spy", LOADED);
     }
 
     @Test
@@ -72,11 +75,11 @@ class ExtractionTest {
     @Test
     void sixteenJvmsAtOnce() throws Exception {
         leftover("ferrule-1.extracted", 3600);
-        List<Jvm.Running> children = new ArrayList<>();
+        List<Child> children = new ArrayList<>();
         for (int i = 0; i < 16; i++) {
-            children.add(jvm().startProbe("DRIVER"));
+            children.add(jvm().start(Probe.class, "DRIVER"));
         }
-        for (Jvm.Running child : children) {
+        for (Child child : children) {
             child.await().exitsWith(0).cause("loaded ferrule/native/libferrule-sim", "past []");
         }
         assertHolds(tmp);
@@ -86,34 +89,34 @@ class ExtractionTest {
     void twoUsersShareAFolderAndLeaveEachOthersFilesAlone() throws Exception {
         Files.setAttribute(tmp, "unix:mode", 01777);
         Files.setPosixFilePermissions(dir, PosixFilePermissions.fromString("rwxr-xr-x"));
-        Path jar = Jars.write(dir.resolve("app.jar"), Jars.withProbe(Jars.read(Jvm.JAR, Jvm.SIM_JAR), ""));
-        Jvm second = jvm().classPath(jar).through("a second user", "/usr/bin/setpriv", "--reuid=65534",
+        Path jar = Jars.write(dir.resolve("app.jar"), Jars.withProbe(Jars.read(ChildJvm.JAR, ChildJvm.SIM_JAR), ""));
+        ChildJvm second = jvm().classPath(jar).through("a second user", "/usr/bin/setpriv", "--reuid=65534",
                 "--regid=65534", "--clear-groups");
         Files.setAttribute(leftover("ferrule-1.extracted", 3600), "unix:uid", 65534);
-        jvm().probe("DRIVER").cause("loaded", "past []");
+        jvm().run(Probe.class, "DRIVER").cause("loaded", "past []");
         assertHolds(tmp, "ferrule-1.extracted");
 
         leftover("ferrule-2.extracted", 3600);
-        Jvm.Running first = jvm().startProbe("DRIVER");
-        second.probe("DRIVER").cause("loaded", "past []");
+        Child first = jvm().start(Probe.class, "DRIVER");
+        second.run(Probe.class, "DRIVER").cause("loaded", "past []");
         first.await().cause("loaded", "past []");
         assertHolds(tmp);
     }
 
     @Test
     void aJvmKilledWhileRunningLeavesNothing() throws Exception {
-        jvm().startProbe("DRIVER", "wait").killOncePrinted("waiting");
+        jvm().start(Probe.class, "DRIVER", "wait").killOncePrinted("waiting");
         assertHolds(tmp);
     }
 
     @Test
     void whatAJvmKilledWhileLoadingLeftIsRemovedLater() throws Exception {
         Path jar = jarWithSpy("puts(\"loading\"); fflush(stdout); extern int pause(void); for (;;) pause()");
-        jvm().classPath(Jvm.JAR, jar, Jvm.PROBES).startProbe("client:spy").killOncePrinted("loading");
+        jvm().classPath(ChildJvm.JAR, jar, ChildJvm.TESTS).start(Probe.class, "client:spy").killOncePrinted("loading");
         String[] left = tmp.toFile().list();
         assertEquals(1, left.length);
         Files.setLastModifiedTime(tmp.resolve(left[0]), FileTime.fromMillis(System.currentTimeMillis() - 61_000));
-        jvm().probe("bridge").cause(LOADED);
+        jvm().run(Probe.class, "bridge").cause(LOADED);
         assertHolds(tmp);
     }
 
@@ -126,7 +129,7 @@ class ExtractionTest {
         Path precious = Libraries.write(dir.resolve("precious/file"), "keep");
         Files.setLastModifiedTime(precious.getParent(), FileTime.fromMillis(0));
         Files.createSymbolicLink(tmp.resolve("ferrule-link.extracted"), precious.getParent());
-        jvm().probe("bridge").cause(LOADED);
+        jvm().run(Probe.class, "bridge").cause(LOADED);
         assertHolds(tmp, "ferrule-young.extracted", "ferrule-0.1.0", "ferrule-link.extracted");
         assertTrue(Files.exists(precious));
     }
@@ -157,25 +160,25 @@ class ExtractionTest {
         List<Object> folders = Arrays.asList(tmp, next, "/var/tmp", "/dev/shm");
         jvm().property("user.home", tmp)
                 .mounts(folders.stream().map(folder -> "-t|tmpfs|-o|noexec|none|" + folder).toArray(String[]::new))
-                .probe("bridge").cause("no folder can hold it", tmp + ", which is mounted noexec")
+                .run(Probe.class, "bridge").cause("no folder can hold it", tmp + ", which is mounted noexec")
                 .remedy("-Dferrule.tmpdir").has(folders.stream().map(folder -> "\n  " + folder + " (").toArray());
     }
 
     @Test
     void theSettingComesFirstAndItsFolderIsCreated() throws Exception {
         Path chosen = dir.resolve("not/yet");
-        whereItExtracts(jvm().variable("FERRULE_TMPDIR", "\"" + chosen + "\"\r")).cause("of " + chosen);
+        whereItExtracts(jvm().environment("FERRULE_TMPDIR", "\"" + chosen + "\"\r")).cause("of " + chosen);
     }
 
     @Test
     void aSettingThatCannotBeUsedDrawsAWarning() throws Exception {
         Path file = Libraries.write(dir.resolve("file"), "");
-        jvm().property("ferrule.tmpdir", file).probe("bridge")
+        jvm().property("ferrule.tmpdir", file).run(Probe.class, "bridge")
                 .has("WARNING: Using " + tmp + " in place of", file + " is not a folder", LOADED);
     }
 
     /** The shell makes the names, so that the test does not depend on this JVM's own locale. */
-    private Jvm withAccentedFolder() throws Exception {
+    private ChildJvm withAccentedFolder() throws Exception {
         String script = "d=\"$0/$(printf 'Zo\\303\\253 \\346\\227\\245 +50%% #1')\"; mkdir -p \"$d\";"
                 + "cp \"$0\"/*.jar \"$d\"; export FERRULE_TMPDIR=\"$d\" CLASSPATH=\"$d/app.jar\"; exec \"$@\"";
         return jvm().through("a shell", "/bin/sh", "-c", script, dir.toString());
@@ -183,7 +186,7 @@ class ExtractionTest {
 
     @Test
     void pathsWithSpacesAndAccents() throws Exception {
-        Map<String, byte[]> files = Jars.read(Jvm.JAR, Jvm.SIM_JAR, jarWithSpy("puts(path)"));
+        Map<String, byte[]> files = Jars.read(ChildJvm.JAR, ChildJvm.SIM_JAR, jarWithSpy("puts(path)"));
         Jars.write(dir.resolve("app.jar"), Jars.withProbe(files, ""));
         withAccentedFolder().start(Arrays.asList(Probe.class.getName()), "client:spy", "DRIVER")
                 .await().exitsWith(0).cause("/Zo\u00eb \u65e5 +50% #1/ferrule-").has("libferrule-sim", "past []");
@@ -192,7 +195,7 @@ class ExtractionTest {
     @Test
     void aFolderThatTheLocaleCannotNameIsPassedOver() throws Exception {
         // Not from the checkout, whose path that locale may be unable to name too.
-        Path app = Jars.write(dir.resolve("app.jar"), Jars.withProbe(Jars.read(Jvm.JAR), ""));
-        withAccentedFolder().classPath(app).variable("LC_ALL", "C").probe("bridge").has(LOADED);
+        Path app = Jars.write(dir.resolve("app.jar"), Jars.withProbe(Jars.read(ChildJvm.JAR), ""));
+        withAccentedFolder().classPath(app).environment("LC_ALL", "C").run(Probe.class, "bridge").has(LOADED);
     }
 }

@@ -1,13 +1,12 @@
 package ferrule.loader;
 
+import ferrule.testing.ChildJvm;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,14 +18,6 @@ import java.util.zip.ZipOutputStream;
 /** Takes jars apart and puts them together as packaging tools do. */
 final class Jars {
     private Jars() {
-    }
-
-    static Path locationOf(Class<?> type) {
-        try {
-            return Paths.get(type.getProtectionDomain().getCodeSource().getLocation().toURI());
-        } catch (URISyntaxException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     /** Returns the files of the jars by name; the first of each name wins. */
@@ -49,7 +40,7 @@ final class Jars {
     /** Adds {@link Probe} under a folder, which is empty for the root. */
     static Map<String, byte[]> withProbe(Map<String, byte[]> files, String folder) throws IOException {
         String name = Probe.class.getName().replace('.', '/') + ".class";
-        files.put(folder + name, Files.readAllBytes(Jvm.PROBES.resolve(name)));
+        files.put(folder + name, Files.readAllBytes(ChildJvm.TESTS.resolve(name)));
         return files;
     }
 

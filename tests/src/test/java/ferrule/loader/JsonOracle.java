@@ -1,5 +1,6 @@
 package ferrule.loader;
 
+import ferrule.testing.Child;
 import java.nio.file.Path;
 
 /** Reads JSON with Python's strict parser. */
@@ -11,6 +12,6 @@ final class JsonOracle {
     static String print(Path folder, String json, String expressions) throws Exception {
         Libraries.write(folder.resolve("report.json"), json);
         String script = "import json; j = json.load(open('report.json')); print(" + expressions + ")";
-        return Jvm.tool(folder, "python3", "-c", script);
+        return Child.tool(folder, "python3", "-c", script);
     }
 }

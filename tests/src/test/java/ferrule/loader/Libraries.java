@@ -3,6 +3,7 @@ package ferrule.loader;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.Child;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -24,7 +25,7 @@ final class Libraries {
         List<Object> command = new ArrayList<>(Arrays.asList("gcc", "-shared", "-fPIC", "-nostdlib", "-o", file, c,
                 "-Wl,--no-as-needed", "-Wl,-soname," + file.getFileName()));
         command.addAll(Arrays.asList(options));
-        Jvm.tool(file.getParent(), command.toArray());
+        Child.tool(file.getParent(), command.toArray());
         Files.delete(c);
         return file;
     }
@@ -47,14 +48,14 @@ final class Libraries {
         String code = ".globl " + prefix + export + "\n" + prefix + export + ": ret\n";
         write(file.resolveSibling("d.s"), code + (imported == null ? "" : ".globl " + prefix + imported + "\n"));
         Path folder = file.getParent();
-        Jvm.tool(folder, "as", "--" + bits, "-o", "d.o", "d.s");
+        Child.tool(folder, "as", "--" + bits, "-o", "d.o", "d.s");
         List<Object> link = new ArrayList<>(Arrays.asList("ld", "-m", bits == 32 ? "i386pe" : "i386pep", "--shared",
                 "-s", "-e", "0", "--export-all-symbols", "-o", file, "d.obj"));
-        Jvm.tool(folder, "objcopy", "-O", bits == 32 ? "pe-i386" : "pe-x86-64", "d.o", "d.obj");
+        Child.tool(folder, "objcopy", "-O", bits == 32 ? "pe-i386" : "pe-x86-64", "d.o", "d.obj");
         if (provider != null) {
             link.add(provider);
         }
-        Jvm.tool(folder, link.toArray());
+        Child.tool(folder, link.toArray());
         return file;
     }
 

@@ -3,6 +3,7 @@ package ferrule.loader;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import ferrule.testing.ChildJvm;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -29,7 +30,7 @@ class PackagingTest {
     @TempDir
     Path dir;
 
-    private final Jvm jvm = new Jvm().property("ferrule.driver", "sim");
+    private final ChildJvm jvm = ChildJvm.bare().property("ferrule.driver", "sim");
 
     /** Runs the doctor from several class loaders at once, as an application server would. */
     public static final class ManyLoaders {
@@ -50,19 +51,19 @@ class PackagingTest {
 
     @Test
     void aFatJar() throws Exception {
-        Map<String, byte[]> files = Jars.withProbe(Jars.read(Jvm.JAR, Jvm.SIM_JAR), "");
+        Map<String, byte[]> files = Jars.withProbe(Jars.read(ChildJvm.JAR, ChildJvm.SIM_JAR), "");
         Jars.withManifest(files, "Main-Class: " + Probe.class.getName());
         jvm.jar(Jars.write(dir.resolve("fat.jar"), files), "DRIVER").exitsWith(0).cause(SIMULATOR);
     }
 
     @Test
     void aSpringBootJar() throws Exception {
-        assumeTrue(Jvm.javaVersion() >= 17, "Spring Boot 3 needs Java 17");
+        assumeTrue(ChildJvm.javaVersion() >= 17, "Spring Boot 3 needs Java 17");
         Map<String, byte[]> files = Jars.read(Paths.get(System.getProperty("ferrule.test.springLoader.jar")));
         files.put("BOOT-INF/classes/", new byte[0]);
         Jars.withProbe(files, "BOOT-INF/classes/");
-        files.put("BOOT-INF/lib/ferrule.jar", Files.readAllBytes(Jvm.JAR));
-        files.put("BOOT-INF/lib/ferrule-sim.jar", Files.readAllBytes(Jvm.SIM_JAR));
+        files.put("BOOT-INF/lib/ferrule.jar", Files.readAllBytes(ChildJvm.JAR));
+        files.put("BOOT-INF/lib/ferrule-sim.jar", Files.readAllBytes(ChildJvm.SIM_JAR));
         Jars.withManifest(files, "Main-Class: org.springframework.boot.loader.launch.JarLauncher",
                 "Start-Class: " + Probe.class.getName());
         jvm.jar(Jars.write(dir.resolve("boot.jar"), files), "DRIVER").exitsWith(0).cause(SIMULATOR);
@@ -70,15 +71,15 @@ class PackagingTest {
 
     @Test
     void theModulePath() throws Exception {
-        assumeTrue(Jvm.javaVersion() >= 9, "Java 8 has no module path");
-        List<String> launch = Arrays.asList("-p", Jvm.join(Jvm.JAR, Jvm.SIM_JAR), "-m", "ferrule");
+        assumeTrue(ChildJvm.javaVersion() >= 9, "Java 8 has no module path");
+        List<String> launch = Arrays.asList("-p", ChildJvm.join(ChildJvm.JAR, ChildJvm.SIM_JAR), "-m", "ferrule");
         jvm.start(launch, "doctor").await().exitsWith(0).cause("CUDA works");
     }
 
     @Test
     void aRuntimeWithOnlyTheBaseModule() throws Exception {
-        assumeTrue(Jvm.javaVersion() >= 9, "Java 8 has no modules");
-        jvm.option("--limit-modules=java.base").property("ferrule.log", "debug").probe("DRIVER")
+        assumeTrue(ChildJvm.javaVersion() >= 9, "Java 8 has no modules");
+        jvm.option("--limit-modules=java.base").property("ferrule.log", "debug").run(Probe.class, "DRIVER")
                 .cause("ferrule: ").has(SIMULATOR);
     }
 
@@ -89,21 +90,23 @@ class PackagingTest {
 
     @Test
     void severalClassLoadersWithOneNamedBridge() throws Exception {
-        byte[] bridge = Jars.read(Jvm.JAR).get(Libraries.BRIDGE);
+        byte[] bridge = Jars.read(ChildJvm.JAR).get(Libraries.BRIDGE);
         jvm.property("ferrule.library", Libraries.write(dir.resolve("libferrule.so"), bridge));
         assertEveryLoaderWorks();
     }
 
     private void assertEveryLoaderWorks() throws Exception {
-        String output = jvm.property("ferrule.cuda.home", System.getProperty("ferrule.cuda.home")).classPath(Jvm.PROBES)
-                .startMain(ManyLoaders.class, Jvm.JAR.toString(), Jvm.SIM_JAR.toString()).await().exitsWith(0).output;
+        String output = jvm.property("ferrule.cuda.home", System.getProperty("ferrule.cuda.home"))
+                .classPath(ChildJvm.TESTS)
+                .start(ManyLoaders.class, ChildJvm.JAR.toString(), ChildJvm.SIM_JAR.toString()).await().exitsWith(0)
+                .output;
         assertEquals(LOADERS, output.split("CUDA works", -1).length - 1, output);
         assertEquals(LOADERS, output.split("with .+libnvrtc-builtins", -1).length - 1, output);
     }
 
     @Test
     void theSimulatorsJarIsMissing() throws Exception {
-        jvm.classPath(Jvm.JAR, Jvm.PROBES).probe("DRIVER")
+        jvm.classPath(ChildJvm.JAR, ChildJvm.TESTS).run(Probe.class, "DRIVER")
                 .cause("-Dferrule.driver=sim", "ferrule-sim jar is not on the class path")
                 .remedy("io.ferrule:ferrule-sim");
     }
@@ -113,8 +116,8 @@ class PackagingTest {
         Libraries.exporting(dir.resolve("path/libown.so"), "f");
         Map<String, byte[]> files = new LinkedHashMap<>();
         files.put("lib/libown.so", new byte[0]);
-        jvm.classPath(Jvm.JAR, Jvm.PROBES, Jars.write(dir.resolve("own.jar"), files))
-                .property("java.library.path", dir.resolve("path")).probe("client:own").cause("loaded own");
+        jvm.classPath(ChildJvm.JAR, ChildJvm.TESTS, Jars.write(dir.resolve("own.jar"), files))
+                .property("java.library.path", dir.resolve("path")).run(Probe.class, "client:own").cause("loaded own");
     }
 
     @Test
@@ -123,14 +126,15 @@ class PackagingTest {
         Map<String, byte[]> files = new LinkedHashMap<>();
         files.put("lib/libown.so", Files.readAllBytes(Libraries.exporting(dir.resolve("libown.so"), "f", helper)));
         files.put("lib/linux/x86_64/libhelper.so", Files.readAllBytes(helper));
-        jvm.classPath(Jvm.JAR, Jvm.PROBES, Jars.write(dir.resolve("own.jar"), files));
-        jvm.probe("client:own:helper").cause("loaded own");
-        jvm.probe("client:own").cause("The library own cannot be loaded", "needs libhelper.so");
+        jvm.classPath(ChildJvm.JAR, ChildJvm.TESTS, Jars.write(dir.resolve("own.jar"), files));
+        jvm.run(Probe.class, "client:own:helper").cause("loaded own");
+        jvm.run(Probe.class, "client:own").cause("The library own cannot be loaded", "needs libhelper.so");
     }
 
     @Test
     void aProgramsOwnLibraryThatIsNowhere() throws Exception {
-        jvm.property("java.library.path", dir).probe("client:own").cause("libown.so is neither on java.library.path")
+        jvm.property("java.library.path", dir).run(Probe.class, "client:own")
+                .cause("libown.so is neither on java.library.path")
                 .has(dir + " (java.library.path): no libown.so", "lib/libown.so (class path): no such resource");
     }
 }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.Device;
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.io.File;
@@ -19,24 +20,24 @@ class ShadowingTest {
     @Test
     void aheadOfFerruleItIsNamedInEachErrorAndByTheDoctor() {
         String classPath = JCUDA + File.pathSeparator + OURS;
-        ChildJvm.Result doctor = ChildJvm.of("ferrule.internal.doctor.Main", "doctor").classPath(classPath).run();
+        Child.Result doctor = ChildJvm.of("ferrule.internal.doctor.Main", "doctor").classPath(classPath).run();
         assertEquals(1, doctor.exitCode, doctor.output);
-        String errors = ChildJvm.of(Child.class).classPath(classPath).output();
+        String errors = ChildJvm.of(Caller.class).classPath(classPath).output();
         assertEquals(3, errors.split("UnsatisfiedLinkError: JCuda's classes").length - 1, errors);
         for (String output : new String[] {doctor.output, errors}) {
-            assertTrue(output.matches("(?s).*jcuda.jar come before Ferrule's in \\S*" + Jvm.JAR.getFileName()
+            assertTrue(output.matches("(?s).*jcuda.jar come before Ferrule's in \\S*" + ChildJvm.JAR.getFileName()
                     + ".*<exclusion><groupId>org.jcuda</groupId>.*"), output);
         }
     }
 
     @Test
     void behindFerruleItDoesNoHarm() {
-        assertEquals("", ChildJvm.of(Child.class).classPath(OURS + File.pathSeparator + JCUDA).output()
+        assertEquals("", ChildJvm.of(Caller.class).classPath(OURS + File.pathSeparator + JCUDA).output()
                 .replaceAll("(?m)^(WARNING|java.lang.IllegalArgumentException).*", "").trim());
     }
 
-    static final class Child {
-        private Child() {
+    static final class Caller {
+        private Caller() {
         }
 
         public static void main(String[] args) {

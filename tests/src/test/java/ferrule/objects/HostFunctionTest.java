@@ -12,6 +12,7 @@ import ferrule.Program;
 import ferrule.internal.core.Waits;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Resource;
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -68,7 +69,7 @@ class HostFunctionTest extends OnDevice {
     @ParameterizedTest
     @ValueSource(strings = {"close", "synchronize", "late"})
     void itCanExitWhileAHookUsesTheDevice(String how) {
-        ChildJvm.Result result = ChildJvm.of(Exit.class, how).timeout(Duration.ofSeconds(30)).run();
+        Child.Result result = ChildJvm.of(Exit.class, how).timeout(Duration.ofSeconds(30)).run();
         assertEquals(3, result.exitCode, result.output);
         assertTrue(result.output.contains("the hook has ended"), result.output);
         assertEquals(how.equals("synchronize"), result.output.contains("has called System.exit"), result.output);

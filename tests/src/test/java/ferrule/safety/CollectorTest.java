@@ -3,6 +3,7 @@ package ferrule.safety;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -11,7 +12,7 @@ class CollectorTest {
     @ParameterizedTest
     @ValueSource(strings = {"G1", "Parallel", "Z"})
     void asynchronousWorkNeverRefersToMemoryThatMovesOrGoes(String collector) {
-        ChildJvm.Result result = ChildJvm.of(CollectorScenarios.class).option("-XX:-UseSerialGC")
+        Child.Result result = ChildJvm.of(CollectorScenarios.class).option("-XX:-UseSerialGC")
                 .option("-XX:+Use" + collector + "GC").option("-Xmx64m").run();
         assumeFalse(result.output.contains("Could not create the Java Virtual Machine"),
                 "this JVM lacks the collector");

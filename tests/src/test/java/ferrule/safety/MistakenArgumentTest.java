@@ -3,6 +3,7 @@ package ferrule.safety;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.io.IOException;
@@ -40,7 +41,7 @@ class MistakenArgumentTest {
         "jcuda.nvptxcompiler.JNvPTXCompiler"})
     void noCallCrashesOrHangs(String api, @TempDir Path folder) throws Exception {
         Path lastCall = Files.createFile(folder.resolve("last-call.txt"));
-        ChildJvm.Result result = ChildJvm.of(MistakenArgumentTest.class, api, lastCall.toString()).directory(folder)
+        Child.Result result = ChildJvm.of(MistakenArgumentTest.class, api, lastCall.toString()).directory(folder)
                 .timeout(Duration.ofMinutes(3)).run();
         String last = new String(Files.readAllBytes(lastCall), StandardCharsets.UTF_8);
         assertEquals(0, result.exitCode, () -> "at " + last + "\n" + result.output);

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.math.EchoedLibraries;
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.lang.reflect.Array;
@@ -36,7 +37,7 @@ class MistakenMathArgumentTest {
     @Test
     void noCallCrashesOrHangs(@TempDir Path folder) throws Exception {
         Path lastCall = Files.createFile(folder.resolve("last-call.txt"));
-        ChildJvm.Result result = ChildJvm.of(MistakenMathArgumentTest.class, lastCall.toString()).directory(folder)
+        Child.Result result = ChildJvm.of(MistakenMathArgumentTest.class, lastCall.toString()).directory(folder)
                 .property("ferrule.test.echo", System.getProperty("ferrule.test.echo")).timeout(Duration.ofMinutes(3))
                 .run();
         String last = new String(Files.readAllBytes(lastCall), StandardCharsets.UTF_8);

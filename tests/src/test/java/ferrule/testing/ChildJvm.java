@@ -1,16 +1,13 @@
 package ferrule.testing;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import ferrule.coverage.Recording;
-import ferrule.harness.JniWarningGuard;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.time.Duration;
@@ -20,15 +17,21 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
+import java.util.Objects;
 
-/** Runs a main class in a new JVM with this one's class path, {@code ferrule.*} properties and {@code -Xcheck:jni}. */
+/** Starts a JVM: one like this one, or a bare one that knows nothing of this one's settings. */
 public final class ChildJvm {
-    private final String mainClass;
-    private final List<String> arguments;
-    private final List<String> options = new ArrayList<>();
-    private final Map<String, String> properties = new LinkedHashMap<>();
-    private final Map<String, String> environment = new HashMap<>();
+    public static final Path JAR = Paths.get(System.getProperty("ferrule.test.jar", "")).toAbsolutePath();
+    public static final Path SIM_JAR = Paths.get(System.getProperty("ferrule.test.simJar", "")).toAbsolutePath();
+    /** The folder or jar with the tests' own classes. */
+    public static final Path TESTS = locationOf(ChildJvm.class);
+
+    private final List<String> wrapper = new ArrayList<>();
+    private final List<String> options = new ArrayList<>(Arrays.asList("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+    private final Map<String, Object> properties = new LinkedHashMap<>();
+    private final Map<String, Object> environment = new HashMap<>();
+    /** The main class and its arguments; empty for a bare JVM, which is told them at each start. */
+    private final List<String> program = new ArrayList<>();
     private String classPath = System.getProperty("java.class.path");
     private Path javaHome = Paths.get(System.getProperty("java.home"));
     private File directory;
@@ -36,43 +39,64 @@ public final class ChildJvm {
     /** Dropped by any change of settings, after which the child's calls may not reach this JVM's device. */
     private String coverageAgent;
 
-    private ChildJvm(String mainClass, String[] arguments) {
-        this.mainClass = mainClass;
-        this.arguments = Arrays.asList(arguments);
-        options.addAll(Arrays.asList("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-ea"));
-        // NVRTC swaps signal handlers while it compiles, which -Xcheck:jni would report at length.
-        options.add("-XX:+AllowUserSignalHandlers");
-        for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
-            if (option.matches("(-Xcheck:jni|--enable-native-access).*")) {
-                options.add(option);
-            } else if (option.startsWith("-javaagent:") && Recording.isOn()) {
-                coverageAgent = option.split("=")[0];
-            }
-        }
-        for (String name : System.getProperties().stringPropertyNames()) {
-            if (name.startsWith("ferrule.")) {
-                properties.put(name, System.getProperty(name));
-            }
-        }
+    private ChildJvm() {
     }
 
     public static ChildJvm of(Class<?> mainClass, String... arguments) {
         return of(mainClass.getName(), arguments);
     }
 
+    /** With this JVM's class path, environment, {@code ferrule.*} properties and {@code -Xcheck:jni}. */
     public static ChildJvm of(String mainClass, String... arguments) {
-        return new ChildJvm(mainClass, arguments);
+        ChildJvm jvm = new ChildJvm();
+        jvm.program.add(mainClass);
+        jvm.program.addAll(Arrays.asList(arguments));
+        // NVRTC swaps signal handlers while it compiles, which -Xcheck:jni would report at length.
+        jvm.options.addAll(Arrays.asList("-ea", "-XX:+AllowUserSignalHandlers"));
+        for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+            if (option.matches("(-Xcheck:jni|--enable-native-access).*")) {
+                jvm.options.add(option);
+            } else if (option.startsWith("-javaagent:") && Recording.isOn()) {
+                jvm.coverageAgent = option.split("=")[0];
+            }
+        }
+        System.getProperties().stringPropertyNames().stream().filter(name -> name.startsWith("ferrule."))
+                .forEach(name -> jvm.properties.put(name, System.getProperty(name)));
+        return jvm;
+    }
+
+    /** With an empty environment, in the root folder, and with only the two jars and the tests on its class path. */
+    public static ChildJvm bare() {
+        return new ChildJvm().option("-XX:-UsePerfData").option("-Xcheck:jni").environment("LC_ALL", "C.UTF-8")
+                .classPath(JAR, SIM_JAR, TESTS).directory(Paths.get("/")).timeout(Duration.ofMinutes(2));
+    }
+
+    public static int javaVersion() {
+        return Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
+    }
+
+    public static Path locationOf(Class<?> type) {
+        try {
+            return Paths.get(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+        } catch (URISyntaxException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Makes a search path. */
+    public static String join(Object... paths) {
+        return String.join(File.pathSeparator, Child.words(paths));
     }
 
     /** Sets a system property; null removes an inherited one. */
-    public ChildJvm property(String name, String value) {
+    public ChildJvm property(String name, Object value) {
         properties.compute(name, (key, inherited) -> value);
         coverageAgent = null;
         return this;
     }
 
     /** Sets an environment variable; null removes an inherited one. */
-    public ChildJvm environment(String name, String value) {
+    public ChildJvm environment(String name, Object value) {
         environment.put(name, value);
         coverageAgent = null;
         return this;
@@ -84,8 +108,8 @@ public final class ChildJvm {
         return this;
     }
 
-    public ChildJvm classPath(String path) {
-        classPath = path;
+    public ChildJvm classPath(Object... entries) {
+        classPath = join(entries);
         coverageAgent = null;
         return this;
     }
@@ -101,80 +125,84 @@ public final class ChildJvm {
         return this;
     }
 
-    /** How long the child may run before it is killed and the test fails. The default is a minute. */
+    /** How long the child may run before it is killed and the test fails. */
     public ChildJvm timeout(Duration limit) {
         timeout = limit;
         return this;
     }
 
-    /** Runs the child, asserts that it exits with 0 and without a JNI warning, and returns what it printed. */
-    public String output() {
-        Result result = run();
-        assertEquals(0, result.exitCode, result.output);
-        JniWarningGuard.assertNoWarningIn(result.output);
-        return result.output;
+    /** Starts the JVM through another command, and skips the test if that command cannot run anything here. */
+    public ChildJvm through(String condition, String... command) {
+        wrapper.addAll(Arrays.asList(command));
+        List<String> trial = new ArrayList<>(wrapper);
+        trial.add("/bin/true");
+        assumeTrue(new File(command[0]).canExecute(), "cannot set up " + condition + " without " + command[0]);
+        Child.Result result = new Child(new ProcessBuilder(trial), timeout).await();
+        assumeTrue(result.exitCode == 0, "cannot set up " + condition + ": " + result.output);
+        return this;
     }
 
-    public Result run() {
+    /** Gives the child alone these mounts, each as the arguments of {@code mount}, separated by {@code |}. */
+    public ChildJvm mounts(String... mounts) {
+        StringBuilder script = new StringBuilder();
+        for (String mount : mounts) {
+            script.append("mount '").append(mount.replace("'", "'\\''").replace("|", "' '")).append("' && ");
+        }
+        return through("a mount namespace", "/usr/bin/unshare", "-rm", "/bin/sh", "-c", script + "exec \"$@\"", "sh");
+    }
+
+    /** Runs the main class of {@link #of}, asserts that it ends well, and returns what it printed. */
+    public String output() {
+        return run().exitsWith(0).output;
+    }
+
+    /** Runs the main class of {@link #of}. */
+    public Child.Result run() {
+        Path calls = Child.temporaryFile(".calls");
+        List<String> launch = new ArrayList<>(Arrays.asList("-cp", classPath));
+        if (coverageAgent != null) {
+            launch.add(coverageAgent + "=" + calls);
+        }
+        Child.Result result = start(launch, program.toArray()).await();
         try {
-            // A file, because a child that fills a pipe would wait for us while we wait for it.
-            Path log = Files.createTempFile("ferrule-child", ".log");
-            Path calls = Files.createTempFile("ferrule-child", ".calls");
-            try {
-                Result result = run(command(calls), log);
-                Recording.adopt(calls);
-                return result;
-            } finally {
-                // Windows may hold a child's files for a moment after it has ended.
-                calls.toFile().deleteOnExit();
-                log.toFile().deleteOnExit();
-            }
+            Recording.adopt(calls);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException("interrupted while waiting for " + mainClass, e);
         }
+        return result;
     }
 
-    private Result run(List<String> command, Path log) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
-        builder.directory(directory);
-        environment.forEach((name, value) -> builder.environment().compute(name, (key, inherited) -> value));
-        Process process = builder.start();
-        boolean finished;
-        try {
-            finished = process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
-        } finally {
-            process.destroyForcibly().waitFor();
-        }
-        String output = new String(Files.readAllBytes(log), StandardCharsets.UTF_8);
-        assertTrue(finished, () -> mainClass + " did not finish in " + timeout.getSeconds() + " s:\n" + output);
-        return new Result(process.exitValue(), output);
+    /** Runs a main class, which must exit with 0 and without a JNI warning. */
+    public Child.Result run(Class<?> main, String... arguments) {
+        return start(main, arguments).await().exitsWith(0);
     }
 
-    private List<String> command(Path calls) {
-        List<String> command = new ArrayList<>();
+    /** Runs {@code java -jar}. */
+    public Child.Result jar(Path jar, Object... arguments) {
+        return start(Arrays.asList("-jar", jar.toString()), arguments).await();
+    }
+
+    public Child start(Class<?> main, String... arguments) {
+        return start(Arrays.asList("-cp", classPath, main.getName()), (Object[]) arguments);
+    }
+
+    /** {@code launch} is what stands between the options and the arguments. */
+    public Child start(List<String> launch, Object... arguments) {
+        List<String> command = new ArrayList<>(wrapper);
         command.add(javaHome.resolve("bin").resolve("java").toString());
         command.addAll(options);
-        if (coverageAgent != null) {
-            command.add(coverageAgent + "=" + calls);
+        if (program.isEmpty() && javaVersion() >= 24 && !options.contains("--illegal-native-access=deny")) {
+            command.add("--illegal-native-access=allow");
         }
         properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
-        command.addAll(Arrays.asList("-cp", classPath, mainClass));
-        command.addAll(arguments);
-        return command;
-    }
-
-    /** How a child ended. */
-    public static final class Result {
-        public final int exitCode;
-        /** Standard output and standard error together. */
-        public final String output;
-
-        Result(int exitCode, String output) {
-            this.exitCode = exitCode;
-            this.output = output;
+        command.addAll(launch);
+        command.addAll(Child.words(arguments));
+        ProcessBuilder builder = new ProcessBuilder(command).directory(directory);
+        if (program.isEmpty()) {
+            builder.environment().clear();
         }
+        environment.forEach((name, value) ->
+                builder.environment().compute(name, (key, inherited) -> Objects.toString(value, null)));
+        return new Child(builder, timeout);
     }
 }
