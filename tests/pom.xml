@@ -65,8 +65,11 @@
         <directory>src/test/resources</directory>
       </testResource>
       <testResource>
-        <directory>${ferrule.root}/rust/codegen/jcuda-api</directory>
-        <targetPath>jcuda-api</targetPath>
+        <directory>${ferrule.root}/rust/codegen/libraries</directory>
+        <targetPath>libraries</targetPath>
+        <includes>
+          <include>*/listing.txt</include>
+        </includes>
       </testResource>
     </testResources>
 

@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use xshell::Shell;
 
+use crate::libraries::CLASSES;
+
 const PAGE: &str = "docs/api-coverage.md";
 const REASONS: &str = "tests/api-coverage-reasons.txt";
-const LISTINGS: &str = "rust/codegen/jcuda-api";
-const CLASSES: [&str; 8] =
-    ["JCudaDriver", "JCuda", "JNvrtc", "JNvPTXCompiler", "JCublas2", "JCublas", "JCurand", "JCufft"];
+const LIBRARIES: &str = "rust/codegen/libraries";
 const NO_REASON: &str = "No passing test calls it";
 
 pub fn run(sh: &Shell, recordings: &[PathBuf]) -> Result<()> {
@@ -22,7 +22,7 @@ pub fn run(sh: &Shell, recordings: &[PathBuf]) -> Result<()> {
         recording.add(&text).with_context(|| format!("cannot use {}", path.display()))?;
     }
     let mut origins = BTreeMap::new();
-    for listing in sh.read_dir(LISTINGS)? {
+    for listing in sh.read_dir(LIBRARIES)?.iter().map(|folder| folder.join("listing.txt")).filter(|it| it.exists()) {
         origins.extend(listed_functions(&sh.read_file(listing)?));
     }
     let reasons = parse_reasons(&sh.read_file(REASONS)?).with_context(|| format!("cannot use {REASONS}"))?;

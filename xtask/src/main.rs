@@ -10,6 +10,9 @@ mod demo;
 mod gpu_kit;
 mod java;
 mod layouts;
+#[rustfmt::skip]
+#[path = "generated/libraries.rs"]
+mod libraries;
 mod lint;
 mod native;
 mod platform;

@@ -14,6 +14,7 @@ mod logging;
 mod memory;
 mod pages;
 mod staging;
+mod version;
 mod waiting;
 
 use std::ffi::c_void;

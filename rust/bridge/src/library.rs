@@ -8,20 +8,11 @@ use jni::JNIEnv;
 use once_cell::sync::OnceCell;
 
 use crate::boundary::{self, Error};
-
-/// In the order of Java's `CudaLibrary`, whose ordinal is the slot that holds the open library.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Library {
-    Driver,
-    Nvrtc,
-    NvJitLink,
-    Cublas,
-    Curand,
-    Cufft,
-}
+pub use crate::generated::libraries::Library;
+use crate::generated::libraries::SLOT_COUNT;
 
 /// Never closed: resolved symbols and the driver's own threads outlive any Java object.
-static SLOTS: [OnceCell<SharedObject>; 16] = [const { OnceCell::new() }; 16];
+static SLOTS: [OnceCell<SharedObject>; SLOT_COUNT] = [const { OnceCell::new() }; SLOT_COUNT];
 
 /// An open library, closed when dropped.
 pub(crate) struct SharedObject(libloading::Library);

@@ -1,4 +1,4 @@
-//! Reads C declarations written as Rust: cudarc's `sys` modules, and the overlay's additions to them.
+//! Reads C declarations written as Rust: cudarc's `sys` modules, and each library's `declarations.rs`.
 
 use crate::declarations::{Aggregate, CType, Constant, Declarations, Function, Scalar};
 use anyhow::{Context, Result, bail, ensure};
@@ -22,13 +22,9 @@ pub fn source_folder(generator: &Path) -> Result<PathBuf> {
     Ok(Path::new(manifest.context("cudarc is not among the dependencies")?).with_file_name("src"))
 }
 
-/// Adds the file's types as they are in `version`, and its functions of any version.
-pub fn read(path: &Path, version: u32, into: &mut Declarations) -> Result<()> {
-    let text = std::fs::read_to_string(path).with_context(|| path.display().to_string())?;
-    for item in syn::parse_file(&text).with_context(|| path.display().to_string())?.items {
-        add(&item, version, into).with_context(|| path.display().to_string())?;
-    }
-    Ok(())
+/// Adds the source's types as they are in `version`, and its functions of any version.
+pub fn read(source: &str, version: u32, into: &mut Declarations) -> Result<()> {
+    syn::parse_file(source)?.items.iter().try_for_each(|item| add(item, version, into))
 }
 
 fn add(item: &Item, version: u32, into: &mut Declarations) -> Result<()> {

@@ -1,123 +1,193 @@
-//! The libraries that Ferrule binds. A new one is a row here and a file in `overlay/`.
+//! The libraries that Ferrule binds: one folder each in `libraries/`, whose README describes the manifest.
 
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Library {
-    /// Names `overlay/<name>.txt`, `overlay/<name>.rs` and the package `ferrule.internal.<name>`.
-    pub name: &'static str,
-    /// Starts the names of `<Prefix>Native` (generated) and `<Prefix>Errors` (hand-written).
-    pub prefix: &'static str,
-    /// The public package, which also names the listing in `jcuda-api/`.
-    pub package: &'static str,
-    /// The public class that holds the functions.
-    pub facade: Option<&'static str>,
-    /// The variant of the bridge's `Library`, and the constant of Java's `CudaLibrary`.
-    pub opened_as: (&'static str, &'static str),
-    /// cudarc's module with the C declarations, and the CUDA version whose types are taken.
-    pub cudarc: Option<(&'static str, u32)>,
-    /// Whether the package also gets the C enums and constants that JCuda lacks.
-    pub all_constants: bool,
+    /// The folder's name, which also names the package `ferrule.internal.<name>`.
+    #[serde(skip)]
+    pub name: String,
+    #[serde(skip)]
+    pub folder: PathBuf,
+    /// Starts the name of `<Prefix>Native`.
+    pub prefix: String,
     /// NVIDIA's page; `{}` stands for the page that the overlay's section names.
-    pub reference: &'static str,
-    /// The header against which struct layouts are asserted.
-    pub header: Option<&'static str>,
-    /// An earlier library whose exports this one calls under names of its own; it then has no native methods.
-    pub built_on: Option<&'static str>,
+    pub reference: String,
+    pub cudarc: Option<Cudarc>,
+    pub status: Option<Status>,
+    /// A library whose exports this one calls under names of its own; it then has no native methods.
+    pub built_on: Option<String>,
+    /// A library whose binary, package and listing this one shares.
+    pub part_of: Option<String>,
+    /// Whether each function has a JNI entry of its own, and not one that it shares with others of its signature.
+    pub own_entries: bool,
+    pub api: Option<Api>,
+    pub binary: Option<Binary>,
+    pub headers: Option<Headers>,
 }
 
-const DRIVER: Library = Library {
-    name: "driver",
-    prefix: "Driver",
-    package: "jcuda.driver",
-    facade: Some("JCudaDriver"),
-    opened_as: ("Driver", "DRIVER"),
-    cudarc: Some(("driver", 13000)),
-    all_constants: true,
-    reference: "https://docs.nvidia.com/cuda/cuda-driver-api/group__{}.html",
-    header: Some("cuda.h"),
-    built_on: None,
-};
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cudarc {
+    pub module: String,
+    /// The CUDA version whose types are taken.
+    pub version: u32,
+}
 
-const CUBLAS: Library = Library {
-    name: "cublas",
-    prefix: "Cublas",
-    package: "jcuda.jcublas",
-    facade: Some("JCublas2"),
-    opened_as: ("Cublas", "CUBLAS"),
-    cudarc: Some(("cublas", 13000)),
-    all_constants: false,
-    reference: "https://docs.nvidia.com/cuda/cublas/index.html#{}",
-    header: None,
-    built_on: None,
-};
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Status {
+    /// The C type. A function that returns any other has no status.
+    #[serde(rename = "type")]
+    pub c_type: String,
+    /// The hand-written class that words a failure. Without one, the exception has the name of the status.
+    pub errors: Option<String>,
+}
 
-pub const ALL: &[Library] = &[
-    Library { name: "core", package: "jcuda", facade: None, cudarc: None, header: None, ..DRIVER },
-    DRIVER,
-    Library {
-        name: "runtime",
-        prefix: "Runtime",
-        package: "jcuda.runtime",
-        facade: Some("JCuda"),
-        cudarc: Some(("runtime", 12060)),
-        all_constants: false,
-        reference: "https://docs.nvidia.com/cuda/cuda-runtime-api/group__{}.html",
-        header: None,
-        built_on: Some("driver"),
-        ..DRIVER
-    },
-    Library {
-        name: "nvrtc",
-        prefix: "Nvrtc",
-        package: "jcuda.nvrtc",
-        facade: Some("JNvrtc"),
-        opened_as: ("Nvrtc", "NVRTC"),
-        cudarc: Some(("nvrtc", 13000)),
-        all_constants: true,
-        reference: "https://docs.nvidia.com/cuda/nvrtc/index.html#{}",
-        header: None,
-        built_on: None,
-    },
-    Library {
-        name: "nvptxcompiler",
-        prefix: "PtxCompiler",
-        package: "jcuda.nvptxcompiler",
-        facade: Some("JNvPTXCompiler"),
-        opened_as: ("NvJitLink", "NVJITLINK"),
-        cudarc: None,
-        reference: "https://docs.nvidia.com/cuda/ptx-compiler-api/index.html#{}",
-        ..CUBLAS
-    },
-    CUBLAS,
-    Library { name: "legacyblas", prefix: "LegacyBlas", facade: Some("JCublas"), ..CUBLAS },
-    Library {
-        name: "curand",
-        prefix: "Curand",
-        package: "jcuda.jcurand",
-        facade: Some("JCurand"),
-        opened_as: ("Curand", "CURAND"),
-        cudarc: Some(("curand", 13000)),
-        reference: "https://docs.nvidia.com/cuda/curand/group__{}.html",
-        ..CUBLAS
-    },
-    Library {
-        name: "cufft",
-        prefix: "Cufft",
-        package: "jcuda.jcufft",
-        facade: Some("JCufft"),
-        opened_as: ("Cufft", "CUFFT"),
-        cudarc: Some(("cufft", 13000)),
-        reference: "https://docs.nvidia.com/cuda/cufft/index.html#{}",
-        ..CUBLAS
-    },
-];
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Api {
+    pub package: String,
+    /// The public class that holds the functions.
+    pub class: Option<String>,
+    /// Whether the package also gets the C enums and constants that JCuda lacks.
+    #[serde(default)]
+    pub all_constants: bool,
+}
+
+/// The shared library that has the functions.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Binary {
+    /// The variant of the bridge's `Library`; in capitals, the constant of Java's `CudaLibrary`.
+    pub name: String,
+    pub title: String,
+    /// Functions of which every version exports one, and no other library any.
+    pub markers: Vec<String>,
+    pub version: Option<VersionQuery>,
+    /// NVIDIA's pip wheel, without `nvidia-` and `-cu12`.
+    pub wheel: Option<String>,
+    /// Whether it runs kernels of its own, which the simulator cannot.
+    #[serde(default)]
+    pub needs_gpu: bool,
+    pub linux: FileNames,
+    pub windows: FileNames,
+}
+
+/// The function that tells the version, by its signature.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum VersionQuery {
+    Whole(String),
+    MajorAndMinor(String),
+    Property(String),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FileNames {
+    pub cuda12: Vec<String>,
+    pub cuda13: Vec<String>,
+    pub companions: Option<Companions>,
+}
+
+/// How the names start of the files that a library needs from its own folder.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Companions {
+    pub cuda12: String,
+    pub cuda13: String,
+}
+
+/// NVIDIA's headers, against which the declarations are checked.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Headers {
+    pub include: Vec<String>,
+}
+
+/// Reads every folder, in the order of their names, but a library after the one that it depends on.
+pub fn read_all(folder: &Path) -> Result<Vec<Library>> {
+    let mut libraries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            libraries.push(read(&path).with_context(|| format!("{}/library.toml", path.display()))?);
+        }
+    }
+    libraries.sort_by_key(|it| (it.base().unwrap_or(&it.name).to_owned(), it.base().is_some(), it.name.clone()));
+    for library in &libraries {
+        let is_sound = |base: &str| libraries.iter().any(|it| it.name == base && it.binary.is_some());
+        ensure!(library.base().is_none_or(is_sound), "{} depends on no library with a [binary]", library.name);
+    }
+    Ok(libraries)
+}
+
+fn read(folder: &Path) -> Result<Library> {
+    let name = folder.file_name().context("the folder has no name")?.to_string_lossy().into_owned();
+    Ok(Library { name, folder: folder.to_owned(), ..parse(&fs::read_to_string(folder.join("library.toml"))?)? })
+}
+
+pub fn parse(manifest: &str) -> Result<Library> {
+    let library: Library = toml::from_str(manifest)?;
+    let homes = [library.binary.is_some(), library.built_on.is_some(), library.part_of.is_some()];
+    let homes = homes.into_iter().filter(|it| *it).count();
+    ensure!(homes <= 1, "[binary], built-on and part-of exclude each other");
+    ensure!(homes == 0 || !library.prefix.is_empty(), "a library with functions needs a prefix");
+    Ok(library)
+}
 
 impl Library {
-    /// Where rows share a package, each has its own facade, and the first has the other listed classes.
-    pub fn generates(&self, class: &str) -> bool {
-        let sharing = || ALL.iter().filter(|other| other.package == self.package);
-        sharing().next().is_some_and(|first| first.name == self.name) && sharing().all(|it| it.facade != Some(class))
+    pub fn base(&self) -> Option<&str> {
+        self.built_on.as_deref().or(self.part_of.as_deref())
     }
 
     pub fn internal_package(&self) -> String {
         format!("ferrule.internal.{}", self.name)
+    }
+
+    /// Where its handles, structs and constants go. A library without a public API keeps them to itself.
+    pub fn package(&self) -> String {
+        self.api.as_ref().map_or_else(|| self.internal_package(), |api| api.package.clone())
+    }
+
+    pub fn facade(&self) -> Option<&str> {
+        self.api.as_ref()?.class.as_deref()
+    }
+
+    /// Whether C's enums, constants and handles get classes even if no listing has them.
+    pub fn all_constants(&self) -> bool {
+        self.api.as_ref().is_none_or(|api| api.all_constants)
+    }
+}
+
+impl Binary {
+    pub fn constant(&self) -> String {
+        self.name.to_uppercase()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn refuses_a_manifest_that_is_misspelt_or_at_odds_with_itself() {
+        let failure = |manifest| format!("{:#}", parse(manifest).unwrap_err());
+        assert!(failure("prefx = 'A'").contains("unknown field `prefx`"));
+        assert!(failure("prefix = 'A'\nbuilt-on = 'b'\npart-of = 'c'").ends_with("exclude each other"));
+        assert!(failure("part-of = 'c'").ends_with("needs a prefix"));
+    }
+
+    #[test]
+    fn a_library_comes_after_the_one_it_depends_on() {
+        let libraries = read_all(&Path::new(env!("CARGO_MANIFEST_DIR")).join("libraries")).unwrap();
+        let place = |name: &str| libraries.iter().position(|it| it.name == name).unwrap();
+        let dependent: Vec<_> = libraries.iter().filter_map(|it| Some((it.base()?, &it.name))).collect();
+        assert!(!dependent.is_empty() && dependent.iter().all(|(base, name)| place(base) < place(name)));
     }
 }

@@ -1,4 +1,4 @@
-//! Reads `jcuda-api/`, the signatures that programs built against JCuda rely on.
+//! Reads a `listing.txt`, the signatures that programs built against JCuda rely on.
 
 use crate::declarations::Constant;
 use anyhow::{Context, Result};

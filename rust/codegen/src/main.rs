@@ -3,6 +3,7 @@
 mod cudarc;
 mod declarations;
 mod emit;
+mod inputs;
 mod layout;
 mod libraries;
 mod listing;
@@ -22,9 +23,12 @@ fn main() -> Result<()> {
     let generator = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = generator.ancestors().nth(2).context("the generator is not in the workspace")?;
     let cudarc = cudarc::source_folder(generator)?;
+    let libraries = libraries::read_all(&generator.join("libraries"))?;
     let mut models = Vec::new();
-    for library in libraries::ALL {
-        models.push(model::Model::build(library, generator, &cudarc, &models).context(library.name)?);
+    for library in &libraries {
+        let inputs = inputs::read(library, &libraries, &cudarc);
+        let model = inputs.and_then(|inputs| model::Model::build(library, inputs, &models));
+        models.push(model.with_context(|| format!("libraries/{}", library.name))?);
     }
     let files = emit::all(&models, root)?;
     if check { files.check(root) } else { files.write(root) }

@@ -1,4 +1,4 @@
-//! Splits an overlay file into statements. `overlay/README.md` describes the language.
+//! Splits an overlay file into statements. `libraries/README.md` describes the language.
 
 use anyhow::{Context, Result, ensure};
 

@@ -4,11 +4,11 @@ use super::java::{JavaFile, give_back, head, parameter_list};
 use crate::listing::Class;
 use crate::model::Model;
 use crate::model::constants::Enum;
-use crate::model::functions::extent;
-use crate::model::structs::{Field, Struct};
+use crate::model::fields::{Field, Selector, Storage};
+use crate::model::structs::Struct;
 
 pub fn all(model: &Model, models: &[Model]) -> Vec<JavaFile> {
-    let file = |name: &str| JavaFile::new(model.library.package, name, model.library.name);
+    let file = |name: &str| JavaFile::new(&model.library.package(), name, &model.library.name);
     let enums = model.enums.iter().map(|it| enum_class(file(&it.name), it));
     let handles = model.handles.iter().map(|it| handle_class(file(&it.name), it));
     let interfaces = model.interfaces.iter().map(|it| interface(file(&it.name), it));
@@ -143,16 +143,15 @@ fn name_and_value(field: &Field) -> String {
 }
 
 fn field_doc(field: &Field) -> Vec<String> {
-    let mut sentences: Vec<String> = field.attributes.text("doc").map(String::from).into_iter().collect();
-    sentences.extend(extent(&field.attributes).map(|count| format!("Has {{@code {count}}} elements.")));
-    sentences.extend(field.attributes.text("initial").map(|value| format!("Starts as {value}, not as zero.")));
-    sentences.extend(field.attributes.has("result").then(|| "The call writes it.".to_owned()));
+    let mut sentences: Vec<String> = field.doc.clone().into_iter().collect();
+    sentences.extend(field.count().map(|count| format!("Has {{@code {count}}} elements.")));
+    sentences.extend(field.initial.as_ref().map(|value| format!("Starts as {value}, not as zero.")));
+    sentences.extend(field.is_result.then(|| "The call writes it.".to_owned()));
     for condition in field.place.iter().flat_map(|place| &place.conditions) {
         let values: Vec<String> = condition.values.iter().map(i32::to_string).collect();
-        let selector = if condition.selector == "selector" {
-            "the attribute".into()
-        } else {
-            format!("{{@code {}}}", condition.selector)
+        let selector = match &condition.selector {
+            Selector::Given => "the attribute".into(),
+            Selector::Field(name) => format!("{{@code {name}}}"),
         };
         sentences.push(format!("Counts when {selector} is {}.", values.join(" or ")));
     }
@@ -161,7 +160,7 @@ fn field_doc(field: &Field) -> Vec<String> {
 
 fn initial_value(field: &Field, models: &[Model]) -> Option<String> {
     let java_type = &field.java.java_type;
-    if let Some(value) = field.attributes.text("initial") {
+    if let Some(value) = &field.initial {
         return Some(value.to_owned());
     }
     if let Some(element) = java_type.strip_suffix("[]") {
@@ -170,7 +169,7 @@ fn initial_value(field: &Field, models: &[Model]) -> Option<String> {
     let is_class = |model: &Model| {
         model.handles.iter().chain(model.structs.iter().map(|it| &it.class)).any(|class| class.name == *java_type)
     };
-    let is_optional = field.attributes.has("in");
+    let is_optional = matches!(field.storage(), Some(Storage::StructBehind { .. }));
     let can_be_made = ["Pointer", "CUdeviceptr"].contains(&java_type.as_str()) || models.iter().any(is_class);
     (can_be_made && !is_optional).then(|| format!("new {java_type}()"))
 }

@@ -3,33 +3,18 @@
 use super::java::JavaFile;
 use super::lowering::{assign_found, element_loop, narrowed};
 use crate::declarations::{Scalar, Shape};
-use crate::layout::PerAbi;
+use crate::layout::{Layout, PerAbi};
 use crate::model::Model;
-use crate::model::functions::extent;
-use crate::model::structs::{Field, Place, Struct};
-use anyhow::{Context, Result, bail};
+use crate::model::fields::{Field, Place, Selector, Storage};
+use crate::model::passing::Found;
+use crate::model::structs::Struct;
 
-pub fn all(model: &Model) -> Result<Vec<JavaFile>> {
-    let passed_to_c = model.structs.iter().filter(|it| it.layout.is_some());
-    passed_to_c.map(|it| codec(it, model).context(it.class.name.clone())).collect()
+pub fn all(model: &Model) -> Vec<JavaFile> {
+    model.structs.iter().filter_map(|it| Some(codec(it, it.layout.as_ref()?, model))).collect()
 }
 
 pub fn name(class: &str) -> String {
     format!("{class}Codec")
-}
-
-pub fn find<'a>(model: &'a Model, class: &str) -> Result<&'a Struct> {
-    model.structs.iter().find(|it| it.class.name == class).with_context(|| format!("{class} is no struct"))
-}
-
-/// Whether a call that takes the struct also writes some of its fields.
-pub fn has_results(it: &Struct, model: &Model) -> bool {
-    it.fields.iter().any(|field| is_result(field, model))
-}
-
-fn is_result(field: &Field, model: &Model) -> bool {
-    field.attributes.has("result")
-        || matches!(field.shape(), Some(Shape::Struct(inner)) if find(model, inner).is_ok_and(|it| has_results(it, model)))
 }
 
 fn number(value: PerAbi) -> String {
@@ -39,14 +24,13 @@ fn number(value: PerAbi) -> String {
     }
 }
 
-fn codec(it: &Struct, model: &Model) -> Result<JavaFile> {
+fn codec(it: &Struct, layout: &Layout, model: &Model) -> JavaFile {
     let class = &it.class.name;
-    let layout = it.layout.as_ref().context("no layout")?;
     let placed: Vec<(&Field, &Place)> =
         it.fields.iter().filter_map(|field| Some((field, field.place.as_ref()?))).collect();
     let (selector, select) = if it.needs_selector() { (", int selector", ", selector") } else { ("", "") };
     let mut file =
-        JavaFile::new(&format!("{}.codecs", model.library.internal_package()), &name(class), model.library.name);
+        JavaFile::new(&format!("{}.codecs", model.library.internal_package()), &name(class), &model.library.name);
     file.utility_class(&format!("Moves a {{@code {class}}} to and from its C layout."));
     file.line(format!("public static final int SIZE = {};", number(layout.size)));
     for (field, place) in &placed {
@@ -74,23 +58,24 @@ fn codec(it: &Struct, model: &Model) -> Result<JavaFile> {
     }
 
     let mut write = vec!["if (value == null) {".to_owned(), "return;".to_owned(), "}".to_owned()];
-    write.extend(statements(placed.iter(), write_field)?);
+    write.extend(statements(placed.iter(), write_field));
     file.method(format!("public static void write(Frame frame, long at, {class} value{selector})"), &write);
 
     // What lies behind a pointer is read last, once its count or its function is known.
     let mut in_reading_order = placed.clone();
     in_reading_order.sort_by_key(|(_, place)| matches!(place.shape, Shape::Pointer { .. } | Shape::Callback));
     let mut read = vec![format!("{class} value = existing == null ? new {class}() : existing;")];
-    read.extend(statements(in_reading_order.iter(), read_field)?);
+    read.extend(statements(in_reading_order.iter(), read_field));
     read.push("return value;".into());
     file.method(format!("public static {class} read(Frame frame, long at, {class} existing{selector})"), &read);
 
-    if has_results(it, model) {
-        let results = statements(placed.iter().filter(|(field, _)| is_result(field, model)), read_result)?;
+    if it.has_results() {
+        let results =
+            statements(placed.iter().filter(|(field, _)| field.is_result || field.holds_results), read_result);
         file.method(format!("public static void readResults(Frame frame, long at, {class} value{selector})"), &results);
     }
     file.close();
-    Ok(file)
+    file
 }
 
 fn array_methods(file: &mut JavaFile, class: &str) {
@@ -118,130 +103,118 @@ fn offset_name(field: &Field) -> String {
 /// The statements for each field, those of one union member under one `if`.
 fn statements<'a>(
     fields: impl Iterator<Item = &'a (&'a Field, &'a Place)>,
-    of_field: fn(&Field, &Shape, &str) -> Result<Vec<String>>,
-) -> Result<Vec<String>> {
+    of_field: fn(&Field, &Place) -> Vec<String>,
+) -> Vec<String> {
     let mut lines = Vec::new();
-    let mut open = String::new();
+    let mut open = None;
     for (field, place) in fields {
-        let test = test(place);
-        if test != open {
-            lines.extend((!open.is_empty()).then(|| "}".to_owned()));
-            lines.extend((!test.is_empty()).then(|| format!("if ({test}) {{")));
-            open = test;
+        // The innermost condition implies the outer ones.
+        let condition = place.conditions.last();
+        if condition != open {
+            lines.extend(open.map(|_| "}".to_owned()));
+            lines.extend(condition.map(|it| format!("if ({}) {{", test(&it.selector, &it.values))));
+            open = condition;
         }
-        lines.extend(
-            of_field(field, &place.shape, &format!("at + {}", offset_name(field))).context(field.java.name.clone())?,
-        );
+        lines.extend(of_field(field, place));
     }
-    lines.extend((!open.is_empty()).then(|| "}".to_owned()));
-    Ok(lines)
+    lines.extend(open.map(|_| "}".to_owned()));
+    lines
 }
 
-/// The innermost condition implies the outer ones.
-fn test(place: &Place) -> String {
-    let Some(condition) = place.conditions.last() else { return String::new() };
-    let selector =
-        if condition.selector == "selector" { "selector".into() } else { format!("value.{}", condition.selector) };
-    condition.values.iter().map(|it| format!("{selector} == {it}")).collect::<Vec<_>>().join(" || ")
+fn test(selector: &Selector, values: &[i32]) -> String {
+    let selector = match selector {
+        Selector::Given => "selector".to_owned(),
+        Selector::Field(name) => format!("value.{name}"),
+    };
+    values.iter().map(|it| format!("{selector} == {it}")).collect::<Vec<_>>().join(" || ")
 }
 
-fn selection(field: &Field) -> String {
-    field.attributes.text("select").map(|selector| format!(", value.{selector}")).unwrap_or_default()
+fn address(field: &Field) -> String {
+    format!("at + {}", offset_name(field))
 }
 
-/// `by[Class]` on the field `srcHost` calls `Class.writeSrcHost` and `Class.readSrcHost`.
-fn hand_written(field: &Field, verb: &str) -> Option<String> {
+fn selection(selector: &Option<String>) -> String {
+    selector.as_ref().map(|selector| format!(", value.{selector}")).unwrap_or_default()
+}
+
+/// For the field `srcHost` it is `Class.writeSrcHost` or `Class.readSrcHost`.
+fn hand_written(class: &str, verb: &str, field: &Field) -> String {
     let (first, rest) = field.java.name.split_at(1);
-    Some(format!("{}.{verb}{}{rest}", field.attributes.text("by")?, first.to_uppercase()))
+    format!("{class}.{verb}{}{rest}", first.to_uppercase())
 }
 
-fn write_field(field: &Field, shape: &Shape, at: &str) -> Result<Vec<String>> {
-    let name = &field.java.name;
-    let value = format!("value.{name}");
-    let put = |lowered: String| vec![format!("frame.put{}({at}, {lowered});", shape.carrier().accessor())];
-    if let Some(method) = hand_written(field, "write") {
-        return Ok(put(format!("{method}(frame, value)")));
-    }
-    Ok(match shape {
-        Shape::Struct(inner) => vec![format!("{}.write(frame, {at}, {value}{});", self::name(inner), selection(field))],
-        _ if field.attributes.has("result") => Vec::new(),
-        Shape::Scalar(Scalar::Word) => put(format!("Check.size({value}, frame.function(), \"{name}\")")),
-        Shape::Scalar(scalar) => put(narrowed(&value, &field.java.java_type, scalar.java())),
-        Shape::Handle { width, .. } => {
-            put(narrowed(&format!("Handles.optional({value}, frame.function(), \"{name}\")"), "long", width.java()))
+fn write_field(field: &Field, place: &Place) -> Vec<String> {
+    let (field_name, at) = (&field.java.name, address(field));
+    let value = format!("value.{field_name}");
+    let put = |lowered: String| format!("frame.put{}({at}, {lowered});", place.shape.carrier().accessor());
+    vec![match &place.storage {
+        Storage::HandWritten(class) => put(format!("{}(frame, value)", hand_written(class, "write", field))),
+        Storage::Struct { class, selector } => {
+            format!("{}.write(frame, {at}, {value}{});", name(class), selection(selector))
         }
-        Shape::Array(element, length) => {
-            vec![format!(
-                "ScalarArrays.write(frame, {at}, {value}, \"{name}\", {length}, {});",
-                element.carrier().java_size()
-            )]
+        _ if field.is_result => return Vec::new(),
+        Storage::Number(Scalar::Word) => put(format!("Check.size({value}, frame.function(), \"{field_name}\")")),
+        Storage::Number(scalar) => put(narrowed(&value, &field.java.java_type, scalar.java())),
+        Storage::Handle(width) => {
+            let handle = format!("Handles.optional({value}, frame.function(), \"{field_name}\")");
+            put(narrowed(&handle, "long", width.java()))
         }
-        Shape::Pointer { to, .. } if !field.attributes.has("address") => match (&**to, extent(&field.attributes)) {
-            (Shape::Struct(inner), None) => put(format!("{}.lower(frame, {value})", self::name(inner))),
-            (Shape::Struct(inner), Some(count)) => {
-                put(format!("{}.lowerAll(frame, {value}, \"{name}\", value.{count})", self::name(inner)))
-            }
-            (Shape::Handle { width, .. }, Some(count)) => {
-                put(format!("HandleArrays.lower(frame, {value}, \"{name}\", value.{count}, {})", width.java_size()))
-            }
-            _ => bail!("this pointer needs `address` or `by`"),
-        },
-        _ => put(format!("Pointers.address(frame, {value}, \"{name}\")")),
-    })
+        Storage::Numbers { element, length } => {
+            format!("ScalarArrays.write(frame, {at}, {value}, \"{field_name}\", {length}, {});", element.java_size())
+        }
+        Storage::StructBehind { class } => put(format!("{}.lower(frame, {value})", name(class))),
+        Storage::StructsBehind { class, count } => {
+            put(format!("{}.lowerAll(frame, {value}, \"{field_name}\", value.{count})", name(class)))
+        }
+        Storage::HandlesBehind { width, count } => {
+            put(format!("HandleArrays.lower(frame, {value}, \"{field_name}\", value.{count}, {})", width.java_size()))
+        }
+        Storage::Address => put(format!("Pointers.address(frame, {value}, \"{field_name}\")")),
+    }]
 }
 
-fn read_field(field: &Field, shape: &Shape, at: &str) -> Result<Vec<String>> {
-    let java_type = &field.java.java_type;
+fn read_field(field: &Field, place: &Place) -> Vec<String> {
+    let (java_type, at) = (&field.java.java_type, address(field));
+    let element = java_type.trim_end_matches("[]");
     let value = format!("value.{}", field.java.name);
-    let got = format!("frame.get{}({at})", shape.carrier().accessor());
+    let got = format!("frame.get{}({at})", place.shape.carrier().accessor());
     let set = |read: String| vec![format!("{value} = {read};")];
-    if let Some(method) = hand_written(field, "read") {
-        return Ok(vec![format!("{method}(frame, value, {got});")]);
+    match &place.storage {
+        Storage::HandWritten(class) => vec![format!("{}(frame, value, {got});", hand_written(class, "read", field))],
+        Storage::Struct { class, selector } => {
+            let read = format!("{}.read(frame, {at}, {value}{})", name(class), selection(selector));
+            if field.is_final { vec![format!("{read};")] } else { set(read) }
+        }
+        Storage::Number(scalar) => set(narrowed(&got, scalar.java(), java_type)),
+        Storage::Numbers { element: scalar, length } => {
+            let fill = format!("ScalarArrays.read(frame, {at}, {value}, {length}, {});", scalar.java_size());
+            [set(format!("new {element}[{length}]")), vec![fill]].concat()
+        }
+        Storage::StructBehind { class } => {
+            let codec = name(class);
+            set(format!("{got} == 0 ? null : {codec}.read(frame, frame.copyOf({got}, {codec}.SIZE), null)"))
+        }
+        Storage::StructsBehind { class, count } => {
+            let (codec, count) = (name(class), format!("value.{count}"));
+            let copy = format!("frame.copyOf({got}, (long) {codec}.SIZE * {count})");
+            set(format!("{codec}.readAll(frame, {copy}, new {element}[Math.toIntExact({count})], {count})"))
+        }
+        Storage::HandlesBehind { count, .. } => {
+            set(format!("HandleArrays.copyOf(frame, {got}, new {element}[value.{count}], {element}::new)"))
+        }
+        // Handles are replaced, not overwritten: the old object may be one that the caller still uses.
+        Storage::Handle(_) | Storage::Address => {
+            set(assign_found(&format!("new {java_type}()"), &Found::of(&place.shape, java_type), &got))
+        }
     }
-    // Handles are replaced, not overwritten: the old object may be one that the caller still uses.
-    Ok(match shape {
-        Shape::Struct(inner) => {
-            let read = format!("{}.read(frame, {at}, {value}{})", name(inner), selection(field));
-            if field.modifiers.contains("final") { vec![format!("{read};")] } else { set(read) }
-        }
-        Shape::Scalar(scalar) => set(narrowed(&got, scalar.java(), java_type)),
-        Shape::Array(element, length) => {
-            let mut lines = set(format!("new {}[{length}]", java_type.trim_end_matches("[]")));
-            lines
-                .push(format!("ScalarArrays.read(frame, {at}, {value}, {length}, {});", element.carrier().java_size()));
-            lines
-        }
-        Shape::Pointer { to, .. } if !field.attributes.has("address") => {
-            let element = java_type.trim_end_matches("[]");
-            let count = extent(&field.attributes).map(|count| format!("value.{count}"));
-            match (&**to, count) {
-                (Shape::Struct(inner), None) => {
-                    let codec = name(inner);
-                    set(format!("{got} == 0 ? null : {codec}.read(frame, frame.copyOf({got}, {codec}.SIZE), null)"))
-                }
-                (Shape::Struct(inner), Some(count)) => {
-                    let codec = name(inner);
-                    let copy = format!("frame.copyOf({got}, (long) {codec}.SIZE * {count})");
-                    set(format!("{codec}.readAll(frame, {copy}, new {element}[Math.toIntExact({count})], {count})"))
-                }
-                (_, count) => set(format!(
-                    "HandleArrays.copyOf(frame, {got}, new {element}[{}], {element}::new)",
-                    count.context("no count")?
-                )),
-            }
-        }
-        _ => set(assign_found(&format!("new {java_type}()"), java_type, shape, &got)),
-    })
 }
 
-fn read_result(field: &Field, shape: &Shape, at: &str) -> Result<Vec<String>> {
-    match shape {
-        Shape::Struct(inner) => Ok(vec![format!(
-            "{}.readResults(frame, {at}, value.{}{});",
-            name(inner),
-            field.java.name,
-            selection(field)
-        )]),
-        _ => read_field(field, shape, at),
+fn read_result(field: &Field, place: &Place) -> Vec<String> {
+    match &place.storage {
+        Storage::Struct { class, selector } => {
+            let (at, value) = (address(field), &field.java.name);
+            vec![format!("{}.readResults(frame, {at}, value.{value}{});", name(class), selection(selector))]
+        }
+        _ => read_field(field, place),
     }
 }

@@ -3,11 +3,9 @@
 use super::NOTICE;
 use super::java::JavaFile;
 use crate::cudarc::OLDEST_VERSION;
-use crate::declarations::{Declarations, Scalar, Shape};
 use crate::model::Model;
-use crate::model::functions::Entry;
+use crate::model::entries::{Entry, Value};
 use crate::output::Files;
-use anyhow::{Context, Result, bail, ensure};
 
 const FOLDER: &str = "rust/bridge/src/generated";
 
@@ -17,89 +15,66 @@ fn with_entries(models: &[Model]) -> impl Iterator<Item = &Model> {
 
 pub fn java(model: &Model) -> Option<JavaFile> {
     model.entries.first()?;
-    let library = model.library;
-    let mut file = JavaFile::new(&library.internal_package(), &format!("{}Native", library.prefix), library.name);
+    let library = &model.library;
+    let mut file = JavaFile::new(&library.internal_package(), &format!("{}Native", library.prefix), &library.name);
     file.utility_class("The C functions, unchecked. Pointers, and structs passed by value, are given by address.");
     for entry in &model.entries {
         let mut parameters: Vec<String> =
-            entry.parameters.iter().map(|(name, it)| format!("{} {name}", it.carrier().java())).collect();
-        let by_address = matches!(entry.returns, Shape::Array(..));
-        parameters.extend(by_address.then(|| "long resultAt".to_owned()));
-        let returns = if entry.returns == Shape::Void || by_address { "void" } else { entry.returns.carrier().java() };
+            entry.parameters.iter().map(|it| format!("{} {}", it.value.carrier().java(), it.name)).collect();
+        parameters.extend(entry.returns_struct().then(|| "long resultAt".to_owned()));
+        let returns = if let Some(Value::Scalar(scalar)) = entry.returns { scalar.java() } else { "void" };
         file.line(format!("public static native {returns} {}({});", entry.export, parameters.join(", ")));
     }
     file.close();
     Some(file)
 }
 
-pub fn rust(models: &[Model], files: &mut Files) -> Result<()> {
+pub fn rust(models: &[Model], files: &mut Files) {
     for model in with_entries(models) {
-        let mut source = format!("{NOTICE}\n");
-        for entry in &model.entries {
-            source += &rust_entry(entry, model).context(entry.export.clone())?;
-        }
-        files.add(format!("{FOLDER}/{}.rs", model.library.name), source);
+        let entries: String = model.entries.iter().map(|entry| rust_entry(entry, model)).collect();
+        files.add(format!("{FOLDER}/{}.rs", model.library.name), format!("{NOTICE}\n{entries}"));
     }
-    Ok(())
 }
 
 pub fn rust_module(models: &[Model], hash: i64, files: &mut Files) {
-    let mut names: Vec<&str> = with_entries(models).map(|model| model.library.name).collect();
+    let mut names: Vec<&str> = with_entries(models).map(|model| model.library.name.as_str()).collect();
     names.sort();
     let modules: String = names.iter().map(|name| format!("#[rustfmt::skip]\nmod {name};\n")).collect();
-    files.add(format!("{FOLDER}/mod.rs"), format!("{NOTICE}\n{modules}\npub const MODEL_HASH: i64 = {hash:#x};\n"));
+    files.add(
+        format!("{FOLDER}/mod.rs"),
+        format!("{NOTICE}\n#[rustfmt::skip]\npub mod libraries;\n{modules}\npub const MODEL_HASH: i64 = {hash:#x};\n"),
+    );
 }
 
-fn rust_entry(entry: &Entry, model: &Model) -> Result<String> {
-    let library = model.library;
-    Ok(format!(
+fn rust_entry(entry: &Entry, model: &Model) -> String {
+    let library = &model.library;
+    format!(
         "entry!(Java_ferrule_internal_{}_{}Native_{}, {}, c\"{}\", {},\n    {});\n",
         library.name,
         library.prefix,
         entry.export.replace('_', "_1"),
-        library.opened_as.0,
+        model.binary().name,
         entry.export,
         if entry.since == OLDEST_VERSION { 0 } else { entry.since },
-        rust_signature(entry, model)?,
-    ))
+        rust_signature(entry),
+    )
 }
 
 /// The C function's parameters and result, as `(name: type, ...) -> type`; `=>` marks a complex result.
-pub fn rust_signature(entry: &Entry, model: &Model) -> Result<String> {
-    let mut parameters = Vec::new();
-    for (name, shape) in &entry.parameters {
-        let escape = if crate::cudarc::RUST_KEYWORDS.contains(&name.as_str()) { "r#" } else { "" };
-        parameters.push(format!("{escape}{name}: {}", c_type(shape, &model.declarations)?));
-    }
-    let returns = match &entry.returns {
-        Shape::Void => "-> ()".to_owned(),
-        Shape::Array(..) => format!("=> {}", c_type(&entry.returns, &model.declarations)?),
-        other => format!("-> {}", other.carrier().rust()),
-    };
-    Ok(format!("({}) {returns}", parameters.join(", ")))
+pub fn rust_signature(entry: &Entry) -> String {
+    let parameters = entry.parameters.iter().map(|it| {
+        let escape = if crate::cudarc::RUST_KEYWORDS.contains(&it.name.as_str()) { "r#" } else { "" };
+        format!("{escape}{}: {}", it.name, rust_type(it.value))
+    });
+    let arrow = if entry.returns_struct() { "=>" } else { "->" };
+    let returns = entry.returns.map_or("()".to_owned(), rust_type);
+    format!("({}) {arrow} {returns}", parameters.collect::<Vec<_>>().join(", "))
 }
 
-fn c_type(shape: &Shape, declarations: &Declarations) -> Result<String> {
-    if !matches!(shape, Shape::Struct(_) | Shape::Array(..)) {
-        return Ok(shape.carrier().rust().to_owned());
+fn rust_type(value: Value) -> String {
+    match value {
+        Value::Scalar(scalar) => scalar.rust().to_owned(),
+        Value::Struct(scalar, count) => format!("crate::entry::ByValue<[{}; {count}]>", scalar.rust()),
+        Value::DoubleComplex => "crate::entry::ByValue<crate::entry::DoubleComplex>".to_owned(),
     }
-    // Each supported ABI passes a struct of equal scalars like a struct with one array of them.
-    let scalars = scalars(shape, declarations)?;
-    ensure!(scalars.iter().all(|it| *it == scalars[0]), "a struct of mixed fields cannot be passed by value");
-    let fields = format!("[{}; {}]", scalars[0].rust(), scalars.len());
-    // CUDA aligns a complex number to its size, and Windows passes one of 16 bytes as the address of such a copy.
-    let is_double_complex = matches!(shape, Shape::Array(..)) && scalars[0] == Scalar::Double;
-    Ok(format!("crate::entry::ByValue<{}>", if is_double_complex { "crate::entry::DoubleComplex" } else { &fields }))
-}
-
-fn scalars(shape: &Shape, declarations: &Declarations) -> Result<Vec<Scalar>> {
-    Ok(match shape {
-        Shape::Array(element, length) => scalars(element, declarations)?.repeat(*length),
-        Shape::Struct(name) if declarations.aggregate(name)?.is_union => bail!("a union cannot be passed by value"),
-        Shape::Struct(name) => {
-            let fields = declarations.aggregate(name)?.fields.iter();
-            fields.map(|(_, it)| scalars(&declarations.shape(it)?, declarations)).collect::<Result<Vec<_>>>()?.concat()
-        }
-        other => vec![other.carrier()],
-    })
 }

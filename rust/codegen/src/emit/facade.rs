@@ -2,13 +2,14 @@
 
 use super::java::{JavaFile, forward, give_back, head};
 use super::{calls, javadoc};
+use crate::libraries::Status;
 use crate::model::Model;
-use crate::model::functions::Method;
+use crate::model::methods::{Body, Method, Returns};
 
 pub fn class(model: &Model) -> Option<JavaFile> {
-    let library = model.library;
-    let name = library.facade?;
-    let mut file = JavaFile::new(library.package, name, library.name);
+    let library = &model.library;
+    let name = library.facade()?;
+    let mut file = JavaFile::new(&library.package(), name, &library.name);
     file.doc(&[
         format!(
             "{} Each function returns its status, or throws it after {{@link #setExceptionsEnabled}}.",
@@ -51,9 +52,9 @@ pub fn class(model: &Model) -> Option<JavaFile> {
         "public static void setExceptionsEnabled(boolean enabled)",
         &[require, "exceptionsEnabled = enabled;".into()],
     );
-    let check =
-        format!("return status == 0 ? 0 : {}Errors.failed(status, function, exceptionsEnabled);", library.prefix);
-    file.method("private static int check(int status, String function)", &[check]);
+    if let Some(status) = &library.status {
+        file.method("private static int check(int status, String function)", &[check(status)]);
+    }
     for method in &model.methods {
         file.member_doc(javadoc::of(method, model), method.signature.deprecated);
         file.method(head(&method.signature.modifiers, &method.signature), &body(method, model));
@@ -62,31 +63,36 @@ pub fn class(model: &Model) -> Option<JavaFile> {
     Some(file)
 }
 
-/// An `int` is a status, unless the overlay says `plain` or gives the `status` apart.
-pub fn returns_status(method: &Method) -> bool {
-    method.signature.head.java_type == "int" && !method.options.has("plain") && !method.options.has("status")
+fn check(status: &Status) -> String {
+    let failed = match &status.errors {
+        Some(class) => format!("{class}.failed(status, function, exceptionsEnabled)"),
+        None => {
+            let class = status.c_type.trim_end_matches("_t");
+            format!("Causes.failed(status, {class}.stringFor(status), function, exceptionsEnabled)")
+        }
+    };
+    format!("return status == 0 ? 0 : {failed};")
 }
 
 fn body(method: &Method, model: &Model) -> Vec<String> {
     let name = &method.signature.head.name;
-    if let Some(reason) = method.options.text("removed") {
-        return vec![format!("throw new UnsupportedOperationException(\"{name}: {reason}\");")];
-    }
-    let (mut lines, class) = match method.options.text("by") {
-        Some(class) if !calls::has_call(method) => (vec![calls::require_library(model)], class.to_owned()),
-        _ => (Vec::new(), calls::class_of(method)),
+    let (mut lines, class) = match &method.body {
+        Body::Removed(reason) => {
+            return vec![format!("throw new UnsupportedOperationException(\"{name}: {reason}\");")];
+        }
+        Body::HandWritten(class) => (vec![calls::require_library(model)], class.clone()),
+        Body::Bound(_) => (Vec::new(), calls::class_of(method)),
     };
     let call = forward(&class, &method.signature);
-    if let Some(status) = method.options.text("status") {
-        let returned = method.signature.head.java_type.as_str();
-        lines.push(if returned == "void" { format!("{call};") } else { format!("{returned} result = {call};") });
+    if let Some(status) = method.call().and_then(|it| it.status.as_ref()) {
+        let has_result = method.returns != Returns::Nothing;
+        let returned = &method.signature.head.java_type;
+        lines.push(if has_result { format!("{returned} result = {call};") } else { format!("{call};") });
         lines.extend(["if (exceptionsEnabled) {".into(), format!("check({status}, \"{name}\");"), "}".into()]);
-        lines.extend((returned != "void").then(|| "return result;".to_owned()));
+        lines.extend(has_result.then(|| "return result;".to_owned()));
         return lines;
     }
-    lines.push(give_back(
-        &method.signature,
-        &if returns_status(method) { format!("check({call}, \"{name}\")") } else { call },
-    ));
+    let checked = if method.returns == Returns::Status { format!("check({call}, \"{name}\")") } else { call };
+    lines.push(give_back(&method.signature, &checked));
     lines
 }

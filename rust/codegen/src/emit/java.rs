@@ -17,7 +17,7 @@ pub struct JavaFile {
     package: String,
     name: String,
     /// The library whose internal classes win when two packages have a class of one name.
-    library: &'static str,
+    library: String,
     body: String,
     depth: usize,
     /// Every word of the code, from which the imports follow.
@@ -25,11 +25,11 @@ pub struct JavaFile {
 }
 
 impl JavaFile {
-    pub fn new(package: &str, name: &str, library: &'static str) -> Self {
+    pub fn new(package: &str, name: &str, library: &str) -> Self {
         Self {
             package: package.into(),
             name: name.into(),
-            library,
+            library: library.into(),
             body: String::new(),
             depth: 0,
             words: BTreeSet::new(),
@@ -148,6 +148,11 @@ impl JavaFile {
         self.line(format!("private {}() {{ }}", self.name));
         self.blank();
     }
+}
+
+/// A statement such as `if (...)` with its body.
+pub fn block(head: &str, body: Vec<String>) -> Vec<String> {
+    [vec![format!("{head} {{")], body, vec!["}".into()]].concat()
 }
 
 pub fn parameter_list(parameters: &[Variable]) -> String {

@@ -1,28 +1,28 @@
 //! The comment of a public function: what it calls, and each parameter's direction, nullability and length.
 
-use super::facade::returns_status;
 use crate::cudarc::OLDEST_VERSION;
 use crate::declarations::{Scalar, Shape};
 use crate::model::Model;
-use crate::model::functions::{Argument, Direction, Method};
+use crate::model::methods::{Body, Method, Returns};
+use crate::model::passing::{Argument, Direction, Passing};
 
 pub fn of(method: &Method, model: &Model) -> Vec<String> {
     let name = &method.signature.head.name;
-    if let Some(reason) = method.options.text("removed") {
+    if let Body::Removed(reason) = &method.body {
         return vec![format!("Throws {{@link UnsupportedOperationException}}: {reason}.")];
     }
     let mut summary: Vec<String> =
-        method.export.iter().map(|(export, _)| format!("Calls {{@code {export}}}.")).collect();
-    summary.extend(method.options.text("doc").map(String::from));
+        method.call().iter().map(|call| format!("Calls {{@code {}}}.", call.export)).collect();
+    summary.extend(method.doc.clone());
     if summary.is_empty() {
         summary.push(format!("Does what CUDA's {{@code {name}}} does."));
     }
     let mut paragraphs = vec![summary.join(" "), String::new()];
-    let visible = method.arguments.iter().filter(|it| !it.attributes.has("fixed"));
+    let visible = method.arguments().iter().filter(|it| it.is_visible());
     paragraphs.extend(visible.map(|it| format!("@param {} {}", it.java.name, parameter(it))));
-    paragraphs.extend(returns_status(method).then(|| "@return the status".to_owned()));
+    paragraphs.extend((method.returns == Returns::Status).then(|| "@return the status".to_owned()));
     let declared = model.declarations.functions.get(name).map(|function| function.since);
-    if let Some(since) = method.export.as_ref().map(|(_, since)| *since).or(declared) {
+    if let Some(since) = method.call().map(|call| call.since).or(declared) {
         let or_earlier = if since == OLDEST_VERSION { " or earlier" } else { "" };
         paragraphs.push(format!("@since CUDA {}.{}{or_earlier}", since / 1000, since % 1000 / 10));
     }
@@ -32,13 +32,13 @@ pub fn of(method: &Method, model: &Model) -> Vec<String> {
 }
 
 fn is_written_by_kernels(argument: &Argument) -> bool {
-    argument.attributes.has("device") && matches!(argument.shape, Shape::Pointer { constant: false, .. })
+    argument.passing == Passing::DeviceMemory && matches!(argument.shape, Shape::Pointer { constant: false, .. })
 }
 
 fn parameter(argument: &Argument) -> String {
     let mut facts = vec![
         match argument.direction {
-            Direction::In if argument.attributes.has("end") => "in, and refused afterwards",
+            Direction::In if argument.ending().is_some() => "in, and refused afterwards",
             Direction::In if is_written_by_kernels(argument) => "in and out",
             Direction::In => "in",
             Direction::Out => "out",
@@ -52,18 +52,20 @@ fn parameter(argument: &Argument) -> String {
     }
     let target = if let Shape::Pointer { to, .. } = &argument.shape { Some(&**to) } else { None };
     let unit = if matches!(target, Some(Shape::Void | Shape::Scalar(Scalar::Char))) { "bytes" } else { "elements" };
-    match argument.extent.as_deref() {
-        _ if argument.attributes.has("doc") => {}
-        _ if java_type == "String[]" && argument.direction == Direction::Out => {
+    match argument.count() {
+        _ if argument.doc.is_some() => {}
+        _ if matches!(argument.passing, Passing::TextBuffer { .. } | Passing::TextResult) => {
             facts.push("receives the text at index 0".into())
         }
-        Some(extent) if extent.contains('(') => facts.push(format!("as many {unit} as the other arguments call for")),
+        Some(extent) if extent.calls_a_method() => {
+            facts.push(format!("as many {unit} as the other arguments call for"))
+        }
         Some(extent) => facts.push(format!("at least {{@code {extent}}} {unit}")),
         None if java_type.ends_with("[]") => facts.push("one element".into()),
-        None if argument.attributes.has("address") => facts.push("an address, not a Java array".into()),
-        None if argument.attributes.has("device") => facts.push("memory that the device can reach".into()),
+        None if argument.passing == Passing::Address => facts.push("an address, not a Java array".into()),
+        None if argument.passing == Passing::DeviceMemory => facts.push("memory that the device can reach".into()),
         None => {}
     }
-    facts.extend(argument.attributes.text("doc").map(String::from));
+    facts.extend(argument.doc.clone());
     facts.join("; ")
 }

@@ -1,10 +1,11 @@
 //! The Java that checks one argument, turns it into a number, and writes its result back.
 
 use super::codecs;
+use super::java::block;
 use crate::declarations::{Scalar, Shape};
-use crate::model::functions::{Argument, Direction, Method};
-use crate::model::{Model, innermost};
-use anyhow::{Context, Result, bail};
+use crate::model::Model;
+use crate::model::expression::Expression;
+use crate::model::passing::{Argument, Direction, Ending, Found, Origin, Owner, Passing, Place};
 
 #[derive(Default)]
 pub struct Lowered {
@@ -21,119 +22,114 @@ pub fn narrowed(value: &str, from: &str, to: &str) -> String {
 }
 
 pub fn element_loop(limit: &str, body: Vec<String>) -> Vec<String> {
-    [vec![format!("for (int i = 0; i < {limit}; i++) {{")], body, vec!["}".into()]].concat()
+    block(&format!("for (int i = 0; i < {limit}; i++)"), body)
 }
 
 /// An expression that writes a value which the call did not create into `target`, and yields `target`.
-pub fn assign_found(target: &str, class: &str, shape: &Shape, value: &str) -> String {
-    match shape {
-        Shape::Handle { width: Scalar::Int, .. } => format!("Handles.assign({target}, {value}, null)"),
-        Shape::Handle { .. } => format!("Handles.found({target}, {class}.class, {value})"),
-        _ => format!("Pointers.found({target}, {value})"),
+pub fn assign_found(target: &str, found: &Found, value: &str) -> String {
+    match found {
+        Found::Number => format!("Handles.assign({target}, {value}, null)"),
+        Found::Object { kind } => format!("Handles.found({target}, {kind}.class, {value})"),
+        Found::Address => format!("Pointers.found({target}, {value})"),
+    }
+}
+
+/// The size of `count` elements, or of one.
+pub fn bytes_of(count: Option<&Expression>, element: &Shape) -> String {
+    match (count, element) {
+        (Some(count), Shape::Void) => count.to_string(),
+        (Some(count), _) => format!("Check.times({count}, {})", element.java_size()),
+        (None, _) => element.java_size(),
     }
 }
 
 struct Lowering<'a> {
     argument: &'a Argument,
-    method: &'a Method,
     model: &'a Model,
     name: &'a str,
     java_type: &'a str,
     /// The local variable with the lowered value.
-    local: String,
+    local: &'a str,
     result: Lowered,
 }
 
-pub fn lower(argument: &Argument, method: &Method, model: &Model) -> Result<Lowered> {
+pub fn lower(argument: &Argument, model: &Model) -> Lowered {
     let (name, java_type) = (argument.java.name.as_str(), argument.java.java_type.as_str());
-    let local = format!("{name}{}", if matches!(argument.shape, Shape::Pointer { .. }) { "At" } else { "Value" });
+    let local = &format!("{name}{}", if matches!(argument.shape, Shape::Pointer { .. }) { "At" } else { "Value" });
     let result = Lowered { value: local.clone(), ..Lowered::default() };
-    let mut lowering = Lowering { argument, method, model, name, java_type, local, result };
-    lowering.any().with_context(|| format!("{}: {name}", method.signature.head.name))?;
-    Ok(lowering.result)
+    let mut lowering = Lowering { argument, model, name, java_type, local, result };
+    lowering.any();
+    if let Some(ending) = argument.ending() {
+        lowering.end(ending);
+    }
+    lowering.result
 }
 
 impl Lowering<'_> {
-    fn any(&mut self) -> Result<()> {
-        let Self { name, java_type, argument, .. } = *self;
-        if let Some(expression) = argument.attributes.text("fixed") {
-            self.result.value = expression.to_owned();
-            return Ok(());
-        }
-        if let (Some(expression), Shape::Scalar(_)) = (argument.attributes.text("by"), &argument.shape)
-            && argument.shape.carrier().java() == java_type
-        {
-            self.result.prepare.push(format!("{java_type} {} = {expression};", self.local));
-            return Ok(());
-        }
-        if let Some(expression) = argument.attributes.text("by") {
-            self.require();
-            self.bind(expression);
-            return Ok(());
-        }
-        match &argument.shape {
-            Shape::Scalar(Scalar::Word) => self.result.value = format!("Check.size({name}, function, \"{name}\")"),
-            Shape::Scalar(scalar) => self.result.value = narrowed(name, java_type, scalar.java()),
-            Shape::Handle { width, .. } => self.handle(*width),
-            Shape::Struct(class) => self.one_struct(class)?,
-            Shape::Array(..) => {
+    fn any(&mut self) {
+        let Self { name, java_type, local, .. } = *self;
+        match &self.argument.passing {
+            Passing::Opaque => unreachable!("only a function with a hand-written body has such an argument"),
+            Passing::Fixed(value) => self.result.value = value.to_string(),
+            Passing::Converted(value) => self.result.prepare.push(format!("{java_type} {local} = {value};")),
+            Passing::HandWritten(value) => self.require_and_bind(&value.to_string()),
+            Passing::Number(scalar) => self.result.value = narrowed(name, java_type, scalar.java()),
+            Passing::Size => self.result.value = format!("Check.size({name}, function, \"{name}\")"),
+            Passing::Complex => self.require_and_bind(&format!("Complexes.lower(frame, {name})")),
+            Passing::Handle { width, .. } => {
+                let how = if self.argument.nullable { "optional" } else { "required" };
+                self.bind(&format!("Handles.{how}({name}, function, \"{name}\")"));
+                self.result.value = narrowed(local, "long", width.java());
+            }
+            Passing::DeviceAddress => self.require_and_bind(&format!("Pointers.device({name}, function, \"{name}\")")),
+            Passing::Address => self.require_and_bind(&format!("Pointers.address(frame, {name}, \"{name}\")")),
+            Passing::DeviceMemory => {
+                self.require_and_bind(&format!("MemoryPlace.onDevice({name}, function, \"{name}\")"));
+            }
+            Passing::Memory { count, element, place } => self.memory(&bytes_of(count.as_ref(), element), place),
+            Passing::Text => self.require_and_bind(&format!("Strings.lower(frame, {name}, \"{name}\")")),
+            Passing::Texts { count } => {
+                self.bind_unless_null(&format!("Strings.lowerAll(frame, {name}, \"{name}\", {count})"));
+            }
+            Passing::TextBuffer { capacity } => {
                 self.require();
-                self.bind(&format!("Complexes.lower(frame, {name})"));
+                self.bind_unless_null(&format!("Strings.buffer(frame, {name}, \"{name}\", {capacity})"));
+                self.finish(vec![format!("{name}[0] = Strings.read({local});")]);
             }
-            Shape::Pointer { .. } if argument.attributes.has("device") => {
-                self.require();
-                self.bind(&format!("MemoryPlace.onDevice({name}, function, \"{name}\")"));
+            Passing::TextResult => {
+                self.bind_slot_for_array();
+                self.finish(vec![format!("{name}[0] = Strings.read(frame.getWord({local}));")]);
             }
-            Shape::Pointer { to, .. } if !argument.attributes.has("address") => self.pointer_to(to)?,
-            _ => {
-                self.require();
-                if java_type == "CUdeviceptr" || argument.shape == Shape::DevicePointer {
-                    self.bind(&format!("Pointers.device({name}, function, \"{name}\")"));
-                } else {
-                    self.bind(&format!("Pointers.address(frame, {name}, \"{name}\")"));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn pointer_to(&mut self, target: &Shape) -> Result<()> {
-        let Self { name, java_type, argument, .. } = *self;
-        let is_array = java_type.ends_with("[]");
-        match (target, argument.extent.as_deref()) {
-            (_, None) if java_type == "String" => {
-                self.require();
-                self.bind(&format!("Strings.lower(frame, {name}, \"{name}\")"));
-            }
-            _ if java_type == "String[]" => self.strings(target)?,
-            (_, extent) if argument.attributes.has("placed") => self.host_memory(target, extent)?,
-            (Shape::Void | Shape::Scalar(_) | Shape::Array(..), extent) if java_type == "Pointer" => {
-                self.host_memory(target, extent)?
-            }
-            (Shape::Scalar(scalar), None) if java_type == scalar.java() => {
+            Passing::NumberByAddress(scalar) => {
                 self.bind("frame.slot()");
-                self.result.prepare.push(format!("frame.put{}({}, {name});", scalar.accessor(), self.local));
+                self.result.prepare.push(format!("frame.put{}({local}, {name});", scalar.accessor()));
             }
-            (Shape::Scalar(scalar), None) if is_array => self.one_scalar(*scalar),
-            (Shape::Scalar(scalar), Some(count)) if is_array => self.scalars(*scalar, count),
-            (Shape::Struct(class), None) if !is_array => self.one_struct(class)?,
-            (Shape::Struct(class), Some(count)) if is_array => self.structs(class, count),
-            (Shape::Handle { .. } | Shape::DevicePointer | Shape::Pointer { .. }, None) if !is_array => {
-                self.one_handle(target)
-            }
-            (Shape::Handle { .. } | Shape::DevicePointer, Some(count)) if is_array => self.handles(target, count),
-            _ => bail!("cannot pass a {java_type} as {:?}", argument.shape),
+            Passing::OneNumber(scalar) => self.one_number(*scalar),
+            Passing::Numbers { element, count } => self.numbers(*element, count),
+            Passing::Struct { class, selector } => self.one_struct(class, selector.as_ref()),
+            Passing::Structs { class, count } => self.structs(class, count),
+            Passing::OneHandle { width, origin, .. } => self.one_handle(*width, origin),
+            Passing::Handles { width, origin, count } => self.handles(*width, origin, count),
         }
-        Ok(())
     }
 
     fn bind(&mut self, expression: &str) {
         self.result.prepare.push(format!("long {} = {expression};", self.local));
     }
 
+    fn require_and_bind(&mut self, expression: &str) {
+        self.require();
+        self.bind(expression);
+    }
+
     fn bind_unless_null(&mut self, expression: &str) {
         let guard = if self.argument.nullable { format!("{} == null ? 0 : ", self.name) } else { String::new() };
         self.bind(&format!("{guard}{expression}"));
+    }
+
+    fn bind_slot_for_array(&mut self) {
+        self.require();
+        self.bind_unless_null(&format!("frame.slotFor({0}.length, \"{0}\")", self.name));
     }
 
     fn require(&mut self) {
@@ -143,10 +139,7 @@ impl Lowering<'_> {
     }
 
     fn unless_null(&self, statements: Vec<String>) -> Vec<String> {
-        match self.argument.nullable {
-            true => [vec![format!("if ({} != null) {{", self.name)], statements, vec!["}".into()]].concat(),
-            false => statements,
-        }
+        if self.argument.nullable { block(&format!("if ({} != null)", self.name), statements) } else { statements }
     }
 
     fn finish(&mut self, statements: Vec<String>) {
@@ -156,192 +149,129 @@ impl Lowering<'_> {
     }
 
     /// Binds the element count, since the call may change what it was computed from.
-    fn count(&mut self, expression: &str) -> String {
-        if expression.chars().all(|it| it.is_alphanumeric() || it == '_') {
-            return expression.to_owned();
+    fn count(&mut self, count: &Expression) -> String {
+        if count.is_simple() {
+            return count.to_string();
         }
-        self.result.prepare.push(format!("long {}Count = {expression};", self.name));
+        self.result.prepare.push(format!("long {}Count = {count};", self.name));
         format!("{}Count", self.name)
     }
 
-    fn handle(&mut self, width: Scalar) {
-        let name = self.name;
-        let how = if self.argument.nullable { "optional" } else { "required" };
-        self.bind(&format!("Handles.{how}({name}, function, \"{name}\")"));
-        self.result.value = narrowed(&self.local, "long", width.java());
-        self.ends();
-    }
-
     /// The lifetime is looked up first: once the call returns, another thread may get the same value.
-    fn ends(&mut self) {
-        if self.argument.attributes.has("end") {
-            let lookup = if self.argument.attributes.has("unlisted") {
-                String::new()
-            } else {
-                format!(", {}.class", self.kind(self.argument))
-            };
-            self.result.prepare.push(format!("Lifetime ending = Handles.known({}{lookup});", self.name));
-            self.result.finish.push("Lifetimes.release(ending, function);".into());
-        }
+    fn end(&mut self, ending: &Ending) {
+        let lookup = match ending {
+            Ending::Listed { kind } => format!(", {kind}.class"),
+            Ending::Unlisted => String::new(),
+        };
+        self.result.prepare.push(format!("Lifetime ending = Handles.known({}{lookup});", self.name));
+        self.result.finish.push("Lifetimes.release(ending, function);".into());
     }
 
-    fn one_handle(&mut self, target: &Shape) {
-        let Self { name, .. } = *self;
-        let (local, accessor) = (self.local.clone(), target.carrier().accessor());
+    fn one_handle(&mut self, width: Scalar, origin: &Origin) {
+        let Self { name, local, .. } = *self;
+        let accessor = width.accessor();
         self.require();
         self.bind_unless_null("frame.slot()");
         if self.argument.direction != Direction::Out {
-            self.result
-                .prepare
-                .push(format!("frame.put{accessor}({local}, Handles.optional({name}, function, \"{name}\"));"));
+            let put = format!("frame.put{accessor}({local}, Handles.optional({name}, function, \"{name}\"));");
+            self.result.prepare.push(put);
         }
-        self.finish(vec![self.assignment(name, target, &format!("frame.get{accessor}({local})"))]);
-        self.ends();
+        self.finish(vec![assignment(name, origin, &format!("frame.get{accessor}({local})"))]);
     }
 
-    fn handles(&mut self, target: &Shape, count: &str) {
-        let (name, local, width) = (self.name, self.local.clone(), target.carrier());
-        let count = self.count(count);
+    fn handles(&mut self, width: Scalar, origin: &Origin, count: &Expression) {
+        let Self { name, local, .. } = *self;
+        let (count, size) = (self.count(count), width.java_size());
         if self.argument.direction == Direction::In {
-            return self.bind_unless_null(&format!(
-                "HandleArrays.lower(frame, {name}, \"{name}\", {count}, {})",
-                width.java_size()
-            ));
+            return self.bind_unless_null(&format!("HandleArrays.lower(frame, {name}, \"{name}\", {count}, {size})"));
         }
         self.bind_unless_null(&format!("frame.holds({name}, \"{name}\", {count}) ? frame.allocate({count} * 8L) : 0"));
-        let value = format!("frame.get{}({local} + (long) i * {})", width.accessor(), width.java_size());
+        let value = format!("frame.get{}({local} + (long) i * {size})", width.accessor());
         let create =
             format!("{name}[i] = {name}[i] == null ? new {}() : {name}[i];", self.java_type.trim_end_matches("[]"));
-        self.finish(element_loop(&count, vec![create, self.assignment(&format!("{name}[i]"), target, &value)]));
+        self.finish(element_loop(&count, vec![create, assignment(&format!("{name}[i]"), origin, &value)]));
     }
 
-    /// The class under which a handle's lifetime is listed. Runtime handles share the driver's.
-    fn kind<'a>(&self, argument: &'a Argument) -> &'a str {
-        match innermost(&argument.shape) {
-            Shape::Handle { class, .. } if self.model.library.built_on.is_some() => class,
-            _ => argument.java.java_type.trim_end_matches("[]"),
-        }
-    }
-
-    fn assignment(&self, target: &str, shape: &Shape, value: &str) -> String {
-        let class = self.kind(self.argument);
-        let attributes = &self.argument.attributes;
-        let owner = |word| match attributes.text(word) {
-            None => "null".to_owned(),
-            Some("context") => "Contexts.current()".to_owned(),
-            Some(owner) => match self.method.arguments.iter().find(|it| it.java.name == owner) {
-                Some(it) => format!("Handles.lifetime({owner}, {}.class)", self.kind(it)),
-                None => owner.to_owned(),
-            },
-        };
-        let tracked = |how: &str, owner: String| format!("Handles.{how}({target}, {class}.class, {value}, {owner});");
-        match shape {
-            Shape::Handle { .. } if attributes.has("unlisted") => {
-                format!("Handles.createdUnlisted({target}, {value}, {});", owner("new"))
-            }
-            Shape::Handle { .. } if attributes.has("new") => tracked("created", owner("new")),
-            Shape::Handle { .. } if attributes.has("of") => tracked("partOf", owner("of")),
-            Shape::Handle { .. } if attributes.has("retain") => {
-                format!("Handles.retained({target}, {class}.class, {value});")
-            }
-            _ if attributes.has("new") => format!("Handles.assign({target}, {value}, Lifetime.DEVICE_MEMORY);"),
-            _ => format!("{};", assign_found(target, class, shape, value)),
-        }
-    }
-
-    fn one_scalar(&mut self, scalar: Scalar) {
-        let (name, local, accessor) = (self.name, self.local.clone(), scalar.accessor());
-        let element = self.java_type.trim_end_matches("[]");
-        self.require();
-        self.bind_unless_null(&format!("frame.slotFor({name}.length, \"{name}\")"));
+    fn one_number(&mut self, scalar: Scalar) {
+        let Self { name, local, .. } = *self;
+        let (element, accessor) = (self.java_type.trim_end_matches("[]"), scalar.accessor());
+        self.bind_slot_for_array();
         if self.argument.direction != Direction::Out {
-            let put =
-                format!("frame.put{accessor}({local}, {});", narrowed(&format!("{name}[0]"), element, scalar.java()));
-            self.result.prepare.extend(self.unless_null(vec![put]));
+            let value = narrowed(&format!("{name}[0]"), element, scalar.java());
+            self.result.prepare.extend(self.unless_null(vec![format!("frame.put{accessor}({local}, {value});")]));
         }
-        self.finish(vec![format!(
-            "{name}[0] = {};",
-            narrowed(&format!("frame.get{accessor}({local})"), scalar.java(), element)
-        )]);
+        let result = narrowed(&format!("frame.get{accessor}({local})"), scalar.java(), element);
+        self.finish(vec![format!("{name}[0] = {result};")]);
     }
 
-    fn scalars(&mut self, scalar: Scalar, count: &str) {
-        let (name, local, size) = (self.name, self.local.clone(), scalar.java_size());
-        let count = self.count(count);
+    fn numbers(&mut self, element: Scalar, count: &Expression) {
+        let Self { name, local, .. } = *self;
+        let (count, size) = (self.count(count), element.java_size());
         self.bind_unless_null(&format!("ScalarArrays.lower(frame, {name}, \"{name}\", {count}, {size})"));
         self.finish(vec![format!("ScalarArrays.read(frame, {local}, {name}, {count}, {size});")]);
     }
 
-    fn strings(&mut self, target: &Shape) -> Result<()> {
-        let (name, local) = (self.name, self.local.clone());
-        let extent = self.argument.extent.as_deref();
-        if self.argument.direction == Direction::In {
-            self.bind_unless_null(&format!(
-                "Strings.lowerAll(frame, {name}, \"{name}\", {})",
-                extent.context("no count")?
-            ));
-            return Ok(());
-        }
-        self.require();
-        if *target == Shape::Scalar(Scalar::Char) {
-            let capacity = extent.context("no capacity")?;
-            self.bind_unless_null(&format!("Strings.buffer(frame, {name}, \"{name}\", {capacity})"));
-            self.finish(vec![format!("{name}[0] = Strings.read({local});")]);
-        } else {
-            self.bind_unless_null(&format!("frame.slotFor({name}.length, \"{name}\")"));
-            self.finish(vec![format!("{name}[0] = Strings.read(frame.getWord({local}));")]);
-        }
-        Ok(())
-    }
-
-    fn host_memory(&mut self, target: &Shape, extent: Option<&str>) -> Result<()> {
+    fn memory(&mut self, bytes: &str, place: &Place) {
         let name = self.name;
-        let bytes = match (target, extent) {
-            (Shape::Void, extent) => extent.context("host memory needs an extent")?.to_owned(),
-            (element, None) => element.java_size(),
-            (element, Some(count)) => format!("Check.times({count}, {})", element.java_size()),
+        let method = match (place, self.argument.direction) {
+            (Place::Host, Direction::In) => "HostPointers.source".to_owned(),
+            (Place::Host, _) => "HostPointers.destination".to_owned(),
+            (Place::CopyEnd, Direction::In) => "HostPointers.copySource".to_owned(),
+            (Place::CopyEnd, _) => "HostPointers.copyDestination".to_owned(),
+            (Place::Chosen(place), Direction::In) => format!("{place}.source"),
+            (Place::Chosen(place), _) => format!("{place}.destination"),
         };
-        let how = match (self.argument.direction, self.argument.attributes.has("copied")) {
-            (Direction::In, false) => "source",
-            (Direction::In, true) => "copySource",
-            (_, false) => "destination",
-            (_, true) => "copyDestination",
-        };
-        self.require();
-        let place = self.argument.attributes.text("placed").unwrap_or("HostPointers");
         let pointer = if self.java_type == "Pointer" { name.to_owned() } else { format!("Pointer.to({name})") };
-        self.bind(&format!("{place}.{how}(frame, {pointer}, \"{name}\", {bytes})"));
-        Ok(())
+        self.require_and_bind(&format!("{method}(frame, {pointer}, \"{name}\", {bytes})"));
     }
 
-    fn one_struct(&mut self, class: &str) -> Result<()> {
-        let (name, local, codec) = (self.name, self.local.clone(), codecs::name(class));
-        let select = self.argument.attributes.text("select").map(|it| format!(", {it}")).unwrap_or_default();
+    fn one_struct(&mut self, class: &str, selector: Option<&Expression>) {
+        let Self { name, local, .. } = *self;
+        let (codec, select) = (codecs::name(class), selector.map(|it| format!(", {it}")).unwrap_or_default());
         self.require();
         if self.argument.direction == Direction::Out {
             self.bind_unless_null(&format!("{codec}.allocate(frame, 1)"));
         } else {
             self.bind(&format!("{codec}.lower(frame, {name}{select})"));
         }
-        let only_results = self.argument.direction == Direction::InOut
-            && codecs::has_results(codecs::find(self.model, class)?, self.model);
-        self.finish(vec![format!(
-            "{codec}.{}(frame, {local}, {name}{select});",
-            if only_results { "readResults" } else { "read" }
-        )]);
-        Ok(())
+        let has_results = self.model.struct_named(class).is_some_and(|it| it.has_results());
+        let read = if self.argument.direction == Direction::InOut && has_results { "readResults" } else { "read" };
+        self.finish(vec![format!("{codec}.{read}(frame, {local}, {name}{select});")]);
     }
 
-    fn structs(&mut self, class: &str, count: &str) {
-        let (name, local, codec) = (self.name, self.local.clone(), codecs::name(class));
-        let count = self.count(count);
-        if self.argument.direction == Direction::Out {
-            self.bind_unless_null(&format!(
-                "frame.holds({name}, \"{name}\", {count}) ? {codec}.allocate(frame, {count}) : 0"
-            ));
-        } else {
-            self.bind_unless_null(&format!("{codec}.lowerAll(frame, {name}, \"{name}\", {count})"));
-        }
+    fn structs(&mut self, class: &str, count: &Expression) {
+        let Self { name, local, .. } = *self;
+        let (count, codec) = (self.count(count), codecs::name(class));
+        self.bind_unless_null(&match self.argument.direction {
+            Direction::Out => {
+                format!("frame.holds({name}, \"{name}\", {count}) ? {codec}.allocate(frame, {count}) : 0")
+            }
+            _ => format!("{codec}.lowerAll(frame, {name}, \"{name}\", {count})"),
+        });
         self.finish(vec![format!("{codec}.readAll(frame, {local}, {name}, {count});")]);
+    }
+}
+
+fn assignment(target: &str, origin: &Origin, value: &str) -> String {
+    match origin {
+        Origin::Found(found) => format!("{};", assign_found(target, found, value)),
+        Origin::New { kind, owner } => {
+            format!("Handles.created({target}, {kind}.class, {value}, {});", lifetime(owner))
+        }
+        Origin::NewUnlisted { owner } => format!("Handles.createdUnlisted({target}, {value}, {});", lifetime(owner)),
+        Origin::PartOf { kind, owner } => {
+            format!("Handles.partOf({target}, {kind}.class, {value}, {});", lifetime(owner))
+        }
+        Origin::Retained { kind } => format!("Handles.retained({target}, {kind}.class, {value});"),
+        Origin::NewDeviceMemory => format!("Handles.assign({target}, {value}, Lifetime.DEVICE_MEMORY);"),
+    }
+}
+
+fn lifetime(owner: &Owner) -> String {
+    match owner {
+        Owner::Nothing => "null".to_owned(),
+        Owner::CurrentContext => "Contexts.current()".to_owned(),
+        Owner::Parameter { name, kind } => format!("Handles.lifetime({name}, {kind}.class)"),
+        Owner::Computed(lifetime) => lifetime.to_string(),
     }
 }

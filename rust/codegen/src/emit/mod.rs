@@ -8,13 +8,14 @@ mod facade;
 mod java;
 mod javadoc;
 mod layout_assertions;
+mod lists;
 mod lowering;
 mod round_trips;
 mod simulator_stubs;
 
 use crate::model::Model;
 use crate::output::Files;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use java::JavaFile;
 use std::hash::Hasher;
 use std::path::Path;
@@ -26,23 +27,26 @@ pub fn all(models: &[Model], root: &Path) -> Result<Files> {
     let mut java = Vec::new();
     for model in models {
         java.extend(classes::all(model, models));
-        java.extend(codecs::all(model).context(model.library.name)?);
+        java.extend(codecs::all(model));
         java.extend(facade::class(model));
-        java.extend(calls::all(model).context(model.library.name)?);
+        java.extend(calls::all(model));
         java.extend(entries::java(model));
     }
-    entries::rust(models, &mut files)?;
+    entries::rust(models, &mut files);
+    files.add("rust/bridge/src/generated/libraries.rs", lists::for_bridge(models));
+    java.push(lists::for_loader(models));
     let hash = model_hash(&files);
     java.push(hash_class(hash));
     entries::rust_module(models, hash, &mut files);
     java::add_with_imports(java, root, &mut files)?;
     files.add("tests/layout/generated/layouts.c", layout_assertions::source(models));
-    round_trips::add(models, &mut files)?;
+    round_trips::add(models, &mut files);
+    lists::add_for_tools(models, &mut files);
     simulator_stubs::add(root, &mut files)?;
     Ok(files)
 }
 
-/// The entries are all that the two halves of the generated code share.
+/// The entries and the slots are all that the two halves of the generated code share.
 fn model_hash(entries: &Files) -> i64 {
     let mut hasher = fnv::FnvHasher::default();
     entries.0.values().for_each(|content| hasher.write(content.as_bytes()));

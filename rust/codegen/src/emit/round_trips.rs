@@ -1,21 +1,23 @@
 //! What the marshalling tests need: the exports of `rust/echo`, and the model as tables that the tests walk.
 
 use super::NOTICE;
+use super::calls::class_of;
 use super::entries::rust_signature;
 use crate::declarations::Shape;
 use crate::model::Model;
-use crate::model::functions::{Argument, Method, extent};
-use crate::model::structs::{Field, Struct};
+use crate::model::expression::Expression;
+use crate::model::fields::{Field, Selector, Storage};
+use crate::model::methods::Method;
+use crate::model::passing::{Argument, Origin, Passing, Place};
+use crate::model::structs::Struct;
 use crate::output::Files;
-use crate::overlay::Attributes;
-use anyhow::Result;
 use std::collections::BTreeMap;
 
-pub fn add(models: &[Model], files: &mut Files) -> Result<()> {
+pub fn add(models: &[Model], files: &mut Files) {
     let mut exports = BTreeMap::new();
     for model in models {
         for entry in &model.entries {
-            let signature = rust_signature(entry, model)?;
+            let signature = rust_signature(entry);
             exports.insert(&entry.export, format!("export!({0}, c\"{0}\", {signature});\n", entry.export));
         }
     }
@@ -30,7 +32,6 @@ pub fn add(models: &[Model], files: &mut Files) -> Result<()> {
         table("STRUCTS", structs),
     );
     files.add("tests/src/generated/java/ferrule/marshalling/Tables.java", source);
-    Ok(())
 }
 
 fn table(name: &str, rows: impl Iterator<Item = String>) -> String {
@@ -39,53 +40,63 @@ fn table(name: &str, rows: impl Iterator<Item = String>) -> String {
 }
 
 fn function_row(method: &Method, model: &Model) -> Option<String> {
-    let (export, _) = method.export.as_ref()?;
-    let library = model.library;
-    let head =
-        format!("name={};class={}.{};export={export}", method.signature.head.name, library.package, library.facade?);
-    Some([head].into_iter().chain(method.arguments.iter().map(argument_cell)).collect::<Vec<_>>().join("|"))
+    let (call, library) = (method.call()?, &model.library);
+    let class = library.facade().map_or_else(|| class_of(method), String::from);
+    let head = format!(
+        "name={};class={}.{class};export={};binary={}",
+        method.signature.head.name,
+        library.package(),
+        call.export,
+        model.binary().constant()
+    );
+    Some([head].into_iter().chain(call.arguments.iter().map(argument_cell)).collect::<Vec<_>>().join("|"))
 }
 
 fn argument_cell(argument: &Argument) -> String {
     let (name, java_type) = (&argument.java.name, &argument.java.java_type);
-    let extent = argument.extent.as_ref().map(|it| format!(";extent={}", plain(it))).unwrap_or_default();
-    let facts = facts(&argument.attributes);
+    let extent = argument.count().map(|it| fact("extent", it)).unwrap_or_default();
+    let facts = match &argument.passing {
+        Passing::Converted(lowering) | Passing::HandWritten(lowering) => fact("by", lowering),
+        Passing::Fixed(value) => fact("fixed", value),
+        Passing::Struct { selector: Some(selector), .. } => fact("select", selector),
+        Passing::OneHandle { origin: Origin::New { .. }, .. } => ";new=".to_owned(),
+        Passing::Address => ";address=".to_owned(),
+        Passing::DeviceMemory => ";device=".to_owned(),
+        Passing::Memory { place: Place::Chosen(place), .. } => fact("placed", place),
+        _ => String::new(),
+    };
     format!("name={name};java={java_type};c={};way={:?}{extent}{facts}", shape(&argument.shape), argument.direction)
+}
+
+fn fact(key: &str, expression: &Expression) -> String {
+    format!(";{key}={}", expression.to_string().replace(['|', ';'], " "))
 }
 
 fn struct_row(it: &Struct, model: &Model) -> Option<String> {
     it.layout.as_ref()?;
-    let (name, library) = (&it.class.name, model.library);
-    let head =
-        format!("name={name};class={}.{name};codec={}.codecs.{name}Codec", library.package, library.internal_package());
+    let (name, package, internal) = (&it.class.name, model.library.package(), model.library.internal_package());
+    let head = format!("name={name};class={package}.{name};codec={internal}.codecs.{name}Codec");
     Some([head].into_iter().chain(it.fields.iter().filter_map(field_cell)).collect::<Vec<_>>().join("|"))
 }
 
 fn field_cell(field: &Field) -> Option<String> {
     let place = field.place.as_ref()?;
-    let extent = extent(&field.attributes).map(|it| format!(";extent={it}")).unwrap_or_default();
-    let condition = place.conditions.last().map(|condition| {
-        let values: Vec<String> = condition.values.iter().map(i32::to_string).collect();
-        format!(";if={};is={}", condition.selector, values.join(","))
-    });
     let [a, b, c] = place.offset;
-    let (name, facts) = (&field.java.name, facts(&field.attributes));
-    Some(format!(
-        "name={name};c={};at={a},{b},{c}{extent}{}{facts}",
-        shape(&place.shape),
-        condition.unwrap_or_default()
-    ))
-}
-
-fn facts(attributes: &Attributes) -> String {
-    let present = ["by", "fixed", "select", "result", "address", "device", "placed"]
-        .into_iter()
-        .filter(|word| attributes.has(word));
-    present.map(|word| format!(";{word}={}", plain(attributes.text(word).unwrap_or_default()))).collect()
-}
-
-fn plain(expression: &str) -> String {
-    expression.replace(['|', ';'], " ")
+    let mut cell = format!("name={};c={};at={a},{b},{c}", field.java.name, shape(&place.shape));
+    cell.extend(field.count().map(|count| format!(";extent={count}")));
+    if let Some(condition) = place.conditions.last() {
+        let selector = if let Selector::Field(name) = &condition.selector { name } else { "selector" };
+        let values: Vec<String> = condition.values.iter().map(i32::to_string).collect();
+        cell += &format!(";if={selector};is={}", values.join(","));
+    }
+    match &place.storage {
+        Storage::HandWritten(class) => cell += &format!(";by={class}"),
+        Storage::Struct { selector: Some(selector), .. } => cell += &format!(";select={selector}"),
+        Storage::Address if place.shape != Shape::DevicePointer => cell += ";address=",
+        _ => {}
+    }
+    cell.extend(field.is_result.then_some(";result="));
+    Some(cell)
 }
 
 fn shape(it: &Shape) -> String {

@@ -11,15 +11,17 @@ use walkdir::WalkDir;
 pub fn add(root: &Path, files: &mut Files) -> Result<()> {
     let mut modelled = modelled_exports(&root.join("rust/sim/src"))?;
     let mut source = format!("{NOTICE}\nuse crate::abi::entry::stub;\n\n");
-    for line in read_to_string(root.join("rust/codegen/driver-exports.txt"))?.lines().filter(|it| !it.starts_with('#'))
+    for line in read_to_string(root.join("rust/codegen/libraries/driver/exports.txt"))?
+        .lines()
+        .filter(|it| !it.starts_with('#'))
     {
         let (name, bytes) =
-            line.split_once(' ').with_context(|| format!("driver-exports.txt has no size in `{line}`"))?;
+            line.split_once(' ').with_context(|| format!("driver/exports.txt has no size in `{line}`"))?;
         if !modelled.remove(name) {
             source += &format!("stub!({name}{});\n", ", u32".repeat(bytes.parse::<usize>()? / 4));
         }
     }
-    ensure!(modelled.is_empty(), "the simulator exports {modelled:?}, which driver-exports.txt does not list");
+    ensure!(modelled.is_empty(), "the simulator exports {modelled:?}, which driver/exports.txt does not list");
     files.add("rust/sim/src/generated/mod.rs", source);
     Ok(())
 }

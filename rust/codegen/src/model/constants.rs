@@ -18,7 +18,7 @@ pub fn is_enum(class: &Class) -> bool {
 }
 
 pub fn enums(library: &Library, listed: &[Class], declarations: &Declarations) -> Vec<Enum> {
-    let in_c = |name: &str| declarations.enum_constants(name).filter(|_| library.all_constants);
+    let in_c = |name: &str| declarations.enum_constants(name).filter(|_| library.all_constants());
     let mut enums: Vec<Enum> = listed
         .iter()
         .filter(|class| is_enum(class))
@@ -36,7 +36,7 @@ pub fn enums(library: &Library, listed: &[Class], declarations: &Declarations) -
 }
 
 pub fn of_facade(library: &Library, facade: &Class, declarations: &Declarations) -> Vec<Constant> {
-    let in_c = declarations.constants.iter().filter(|it| library.all_constants && !it.name.ends_with("_AS_INT"));
+    let in_c = declarations.constants.iter().filter(|it| library.all_constants() && !it.name.ends_with("_AS_INT"));
     merge(&facade.name, &facade.constants, in_c.cloned().collect()).constants
 }
 

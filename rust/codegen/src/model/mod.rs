@@ -1,25 +1,33 @@
 //! Joins a library's C declarations, JCuda's listing and the overlay into what the emitters write.
 
+mod arguments;
 pub mod constants;
+pub mod entries;
+pub mod expression;
 mod families;
-pub mod functions;
+pub mod fields;
+mod functions;
+pub mod methods;
+pub mod passing;
 pub mod structs;
 
 use crate::declarations::{Constant, Declarations, Shape};
-use crate::libraries::Library;
+use crate::inputs::Inputs;
+use crate::libraries::{Binary, Library};
 use crate::listing::{self, Class, Member};
-use crate::{cudarc, overlay};
+use crate::overlay::Statement;
 use anyhow::{Context, Result, ensure};
-use functions::{Entry, Functions, Method};
-use overlay::Statement;
+use entries::Entry;
+use methods::Method;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::read_to_string;
-use std::path::Path;
 
 pub struct Model {
-    pub library: &'static Library,
-    /// The library whose native methods it calls: itself, or the one that it is built on.
-    pub native: &'static Library,
+    pub library: Library,
+    /// The prefix of the library whose native methods it calls: its own, or that of the one that it is built on.
+    pub native_prefix: String,
+    /// Where its functions are; None if it has none.
+    pub binary: Option<Binary>,
+    pub has_listing: bool,
     pub declarations: Declarations,
     pub entries: Vec<Entry>,
     pub methods: Vec<Method>,
@@ -37,10 +45,9 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn build(library: &'static Library, generator: &Path, cudarc: &Path, earlier: &[Model]) -> Result<Self> {
-        let overlay_file = generator.join(format!("overlay/{}.txt", library.name));
-        let mut declarations = read_declarations(library, &overlay_file.with_extension("rs"), cudarc)?;
-        let statements = families::expand(overlay::parse(&read_to_string(&overlay_file)?)?, &declarations);
+    pub fn build(library: &Library, inputs: Inputs, earlier: &[Model]) -> Result<Self> {
+        let Inputs { mut declarations, statements, facade, mut listed, has_listing } = inputs;
+        let statements = families::expand(statements, &declarations);
         let of_kind =
             |kind: &'static str| statements.iter().filter(move |it| it.word(0).is_ok_and(|word| word == kind));
         declarations.integer_handles.extend(of_kind("integer-handles").flat_map(|it| it.words[1..].to_vec()));
@@ -50,17 +57,18 @@ impl Model {
             declarations.synonyms.insert(name.to_owned(), other.to_owned());
         }
 
-        let mut listed =
-            listing::parse(&read_to_string(generator.join(format!("jcuda-api/{}.txt", library.package)))?)?;
         let hand_written: BTreeSet<&String> = of_kind("hand-written").flat_map(|it| &it.words[1..]).collect();
         listed.retain(|class| !hand_written.contains(&class.name) && !class.name.contains('$'));
-        let facade =
-            listed.extract_if(.., |class| Some(class.name.as_str()) == library.facade).next().unwrap_or_default();
-        listed.retain(|class| library.generates(&class.name));
 
-        let base = earlier.iter().find(|it| Some(it.library.name) == library.built_on);
+        let named = |name: Option<&str>| earlier.iter().find(|it| Some(it.library.name.as_str()) == name);
+        let base = named(library.built_on.as_deref());
+        let binary = named(library.base()).map_or(&library.binary, |it| &it.binary).clone();
         let exports = base.map_or(&declarations, |it| &it.declarations);
-        let Functions { mut entries, methods, .. } = functions::bind(library, &statements, exports, &facade)?;
+        let (mut entries, methods) = functions::bind(library, &statements, exports, &facade)?;
+        ensure!(
+            methods.is_empty() && entries.is_empty() || binary.is_some(),
+            "functions need a [binary], built-on or part-of"
+        );
         if let Some(base) = base {
             for Entry { export, .. } in entries.drain(..) {
                 ensure!(base.entries.iter().any(|it| it.export == export), "{} lacks {export}", base.library.name);
@@ -82,7 +90,7 @@ impl Model {
             );
         }
         let own_methods = if base.is_some() { &[][..] } else { &methods };
-        let used = || own_methods.iter().flat_map(|method| &method.arguments).map(|argument| &argument.shape);
+        let used = || own_methods.iter().flat_map(Method::arguments).map(|argument| &argument.shape);
         let structs = structs::build(used(), &described, &declarations, &listed)?;
         let all_shapes = used().chain(structs.iter().flat_map(|it| &it.fields).filter_map(|it| it.shape()));
         let mut handles = handles(all_shapes, &listed, library, &structs);
@@ -98,10 +106,12 @@ impl Model {
         }
         let wrappers = of_kind("wraps").map(|it| Ok((it.word(1)?.to_owned(), it.word(2)?.to_owned())));
         Ok(Self {
-            library,
+            library: library.clone(),
+            binary,
+            has_listing,
             summary: of_kind("summary").find_map(|it| it.options.text("doc")).map(String::from),
             wrappers: wrappers.collect::<Result<_>>()?,
-            native: base.map_or(library, |it| it.library),
+            native_prefix: base.map_or(library, |it| &it.library).prefix.clone(),
             entries,
             methods,
             facade_constants: constants::of_facade(library, &facade, &declarations),
@@ -113,17 +123,36 @@ impl Model {
             declarations,
         })
     }
+
+    pub fn binary(&self) -> &Binary {
+        self.binary.as_ref().expect("a library with functions has a binary")
+    }
+
+    pub fn struct_named(&self, class: &str) -> Option<&structs::Struct> {
+        self.structs.iter().find(|it| it.class.name == class)
+    }
 }
 
-fn read_declarations(library: &Library, additions: &Path, cudarc: &Path) -> Result<Declarations> {
-    let mut declarations = Declarations::default();
-    if let Some((module, version)) = library.cudarc {
-        cudarc::read(&cudarc.join(module).join("sys/mod.rs"), version, &mut declarations)?;
+#[cfg(test)]
+impl Model {
+    /// A library `sample` with the public class `JSample`, whose status type is `status`.
+    pub fn sample(c: &str, overlay: &str) -> Result<Self> {
+        let manifest = "prefix = 'Sample'
+            status = { type = 'status' }
+            api = { package = 'sample', class = 'JSample', all-constants = true }
+            [binary]
+            name = 'Sample'
+            title = 'The sample'
+            markers = ['a', 'b']
+            version = { property = 'sampleGetProperty' }
+            linux = { cuda12 = ['old.so', 'older.so'], cuda13 = ['new.so'] }
+            windows = { cuda12 = [], cuda13 = ['new.dll'], companions = { cuda12 = 'x12', cuda13 = 'x13' } }";
+        let mut declarations = Declarations::default();
+        crate::cudarc::read(&format!("enum status {{ OK = 0 }} {c}"), 0, &mut declarations)?;
+        let statements = crate::overlay::parse(overlay)?;
+        let inputs = Inputs { declarations, statements, facade: Class::default(), listed: vec![], has_listing: false };
+        Self::build(&Library { name: "sample".into(), ..crate::libraries::parse(manifest)? }, inputs, &[])
     }
-    if additions.exists() {
-        cudarc::read(additions, library.cudarc.map_or(0, |(_, version)| version), &mut declarations)?;
-    }
-    Ok(declarations)
 }
 
 /// The listed handle classes, and those that only the newer functions need.
@@ -135,7 +164,7 @@ fn handles<'a>(
 ) -> Vec<Class> {
     let is_handle = |class: &&Class| class.superclass.is_some() && structs.iter().all(|it| it.class.name != class.name);
     let mut handles: Vec<Class> = listed.iter().filter(is_handle).cloned().collect();
-    for shape in shapes.filter(|_| library.all_constants) {
+    for shape in shapes.filter(|_| library.all_constants()) {
         if let Shape::Handle { class, .. } = innermost(shape)
             && handles.iter().all(|known| known.name != *class)
         {

@@ -4,8 +4,8 @@
 //! `res.linear.devPtr` is `linear_devPtr`.
 
 use super::constants::is_enum;
-use super::functions::extent;
-use super::{innermost, java_type};
+use super::fields::{self, Condition, Field, Place, Selector, Storage};
+use super::innermost;
 use crate::declarations::{CType, Declarations, Shape};
 use crate::layout::{self, Layout, PerAbi, per_abi};
 use crate::listing::{Class, Variable};
@@ -13,57 +13,7 @@ use crate::overlay::{Attributes, Statement};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeMap;
 
-const ATTRIBUTES: &[&str] = &[
-    "in",
-    "out",
-    "address",
-    "by",
-    "type",
-    "select",
-    "if",
-    "skip",
-    "keep",
-    "result",
-    "length",
-    "initial",
-    "java-only",
-    "doc",
-];
 const PADDING: &[&str] = &["reserved", "pad", "_"];
-
-/// Holds when `selector`, a field or the codec's parameter of that name, has one of the values.
-#[derive(Clone, Debug)]
-pub struct Condition {
-    pub selector: String,
-    pub values: Vec<i32>,
-}
-
-/// Where a field lies in C.
-#[derive(Debug)]
-pub struct Place {
-    /// As `offsetof` takes it.
-    pub path: String,
-    pub shape: Shape,
-    pub offset: PerAbi,
-    pub conditions: Vec<Condition>,
-}
-
-#[derive(Debug)]
-pub struct Field {
-    pub java: Variable,
-    pub modifiers: String,
-    pub deprecated: bool,
-    /// Of an array that the constructor allocates.
-    pub length: Option<usize>,
-    pub place: Option<Place>,
-    pub attributes: Attributes,
-}
-
-impl Field {
-    pub fn shape(&self) -> Option<&Shape> {
-        self.place.as_ref().map(|place| &place.shape)
-    }
-}
 
 #[derive(Debug)]
 pub struct Struct {
@@ -81,7 +31,12 @@ impl Struct {
     /// Whether its user says which member of the union is meant.
     pub fn needs_selector(&self) -> bool {
         let mut conditions = self.fields.iter().flat_map(|field| &field.place).flat_map(|place| &place.conditions);
-        conditions.any(|condition| condition.selector == "selector")
+        conditions.any(|condition| condition.selector == Selector::Given)
+    }
+
+    /// Whether a call that takes the struct also writes some of its fields.
+    pub fn has_results(&self) -> bool {
+        self.fields.iter().any(|field| field.is_result || field.holds_results)
     }
 }
 
@@ -124,7 +79,7 @@ pub fn build<'a>(
                 if let Some(java_type) = attributes.text("java-only") {
                     let java = Variable { java_type: java_type.into(), name: name.clone() };
                     let length = builder.plain_length(&class.name, &java)?;
-                    fields.push(Field { length, ..field(java, None, attributes.clone()) });
+                    fields.push(Field { length, ..Field::new(java, None, attributes) });
                 }
             }
             let methods_by = described.get(&class.name).and_then(|it| it.options.text("by")).map(String::from);
@@ -149,16 +104,12 @@ impl Builder<'_> {
         let mut fields = Vec::new();
         self.flatten(name, c_name, &Within::default(), &mut fields).context(name.to_owned())?;
         for (path, attributes) in self.described.get(name).map_or(&[][..], |it| &it.members) {
-            attributes.only(ATTRIBUTES).context(name.to_owned())?;
+            attributes.only(fields::WORDS).context(name.to_owned())?;
             let mut places = fields.iter().flat_map(|field| &field.place);
             let exists = places.any(|place| format!("{}.", place.path).starts_with(&format!("{path}.")));
             ensure!(exists || attributes.has("skip") || attributes.has("java-only"), "{name} has no field {path}");
             if let Some(java_type) = attributes.text("java-only") {
-                fields.push(field(
-                    Variable { java_type: java_type.into(), name: path.clone() },
-                    None,
-                    attributes.clone(),
-                ));
+                fields.push(Field::new(Variable { java_type: java_type.into(), name: path.clone() }, None, attributes));
             }
         }
         let fields = self.with_listed_fields(&class, fields).context(name.to_owned())?;
@@ -185,7 +136,7 @@ impl Builder<'_> {
                 continue;
             }
             let mut inner = Within { path, offset: per_abi(|abi| within.offset[abi] + offset[abi]), ..within.clone() };
-            inner.conditions.extend(attributes.text("if").map(condition).transpose()?);
+            inner.conditions.extend(attributes.text("if").map(Condition::parse).transpose()?);
             let mut shape = self.declarations.shape(c_type)?;
             let own_class = format!("{class}_{name}");
             match &shape {
@@ -204,13 +155,12 @@ impl Builder<'_> {
                 _ => self.add_struct_in(&shape)?,
             }
             let name = format!("{}{}", within.java_prefix, name.trim_start_matches('_'));
-            let java = Variable { java_type: field_type(&shape, &attributes).context(name.clone())?, name };
+            let java = Variable { java_type: fields::java_type_of(&shape, &attributes).context(name.clone())?, name };
+            let storage = Storage::of(&shape, &attributes).context(java.name.clone())?;
+            let holds_results = matches!(&shape, Shape::Struct(nested) if self.built[nested].has_results());
             let path = inner.path.trim_end_matches('.').to_owned();
-            fields.push(field(
-                java,
-                Some(Place { path, shape, offset: inner.offset, conditions: inner.conditions }),
-                attributes,
-            ));
+            let place = Place { path, shape, offset: inner.offset, conditions: inner.conditions, storage };
+            fields.push(Field { holds_results, ..Field::new(java, Some(place), &attributes) });
         }
         Ok(())
     }
@@ -223,10 +173,14 @@ impl Builder<'_> {
             if fields.iter().all(|field| field.java.name != *name) {
                 ensure!(!is_passed_to_c, "JCuda's field {name} has no place in C");
                 let length = self.plain_length(&class.name, &listed.head)?;
-                fields.push(Field { length, ..field(listed.head.clone(), None, self.attributes(&class.name, name)) });
+                fields.push(Field {
+                    length,
+                    ..Field::new(listed.head.clone(), None, &self.attributes(&class.name, name))
+                });
             }
             for field in fields.iter_mut().filter(|field| field.java.name == *name) {
                 field.java = listed.head.clone();
+                field.is_final = listed.modifiers.split(' ').any(|it| it == "final");
                 field.modifiers = listed.modifiers.clone();
                 field.deprecated = listed.deprecated;
             }
@@ -245,31 +199,4 @@ impl Builder<'_> {
             _ => Ok(None),
         }
     }
-}
-
-fn field(java: Variable, place: Option<Place>, attributes: Attributes) -> Field {
-    let length = match place {
-        Some(Place { shape: Shape::Array(_, length), .. }) => Some(length),
-        _ => None,
-    };
-    Field { java, modifiers: "public".into(), deprecated: false, length, place, attributes }
-}
-
-fn field_type(shape: &Shape, attributes: &Attributes) -> Result<String> {
-    Ok(match (attributes.text("type"), shape) {
-        (Some(chosen), _) => chosen.to_owned(),
-        _ if attributes.has("address") || attributes.has("by") => java_type(shape),
-        (_, Shape::Pointer { to, .. }) if extent(attributes).is_some() => format!("{}[]", java_type(to)),
-        (_, Shape::Pointer { to, .. }) if attributes.has("in") => java_type(to),
-        (_, Shape::Pointer { .. } | Shape::Callback) => bail!("nothing classifies this pointer"),
-        _ => java_type(shape),
-    })
-}
-
-fn condition(text: &str) -> Result<Condition> {
-    let (selector, values) = text.split_once('=').context("a condition reads selector=value|value")?;
-    Ok(Condition {
-        selector: selector.to_owned(),
-        values: values.split('|').map(str::parse).collect::<Result<_, _>>()?,
-    })
 }

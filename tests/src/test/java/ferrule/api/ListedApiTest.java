@@ -4,23 +4,28 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.BoundLibrary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every class and member of JCuda 12.6.0 is there, with the same modifiers, types, value and deprecation. */
 class ListedApiTest {
+    static Stream<String> listedLibraries() {
+        return BoundLibrary.all().filter(library -> library.hasListing).map(library -> library.name);
+    }
+
     @ParameterizedTest(name = "{0}")
-    @ValueSource(strings = {"jcuda", "jcuda.driver", "jcuda.runtime", "jcuda.nvrtc", "jcuda.nvptxcompiler",
-        "jcuda.jcublas", "jcuda.jcurand", "jcuda.jcufft"})
-    void nothingListedIsMissingOrDifferent(String packageName) throws IOException, IllegalAccessException {
-        List<ListedClass> classes = ListedClass.read(packageName);
+    @MethodSource("listedLibraries")
+    void nothingListedIsMissingOrDifferent(String library) throws IOException, IllegalAccessException {
+        List<ListedClass> classes = ListedClass.read(library);
         List<String> differences = new ArrayList<>();
         for (ListedClass listed : classes) {
             differences.addAll(differences(listed));
@@ -32,7 +37,7 @@ class ListedApiTest {
 
     @Test
     void theComparisonNoticesEachKindOfDifference() throws IOException, IllegalAccessException {
-        ListedClass sizeof = ListedClass.read("jcuda").stream()
+        ListedClass sizeof = ListedClass.read("core").stream()
                 .filter(listed -> listed.name.equals("jcuda.Sizeof")).findAny().get();
         Collections.addAll(sizeof.members,
                 "public static final int INT = 5",

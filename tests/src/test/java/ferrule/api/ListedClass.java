@@ -1,9 +1,8 @@
 package ferrule.api;
 
+import ferrule.testing.BoundLibrary;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -26,10 +25,9 @@ final class ListedClass {
         this.declaration = declaration;
     }
 
-    static List<ListedClass> read(String packageName) throws IOException {
+    static List<ListedClass> read(String library) throws IOException {
         List<ListedClass> classes = new ArrayList<>();
-        try (BufferedReader reader = new BufferedReader(new InputStreamReader(
-                ListedClass.class.getResourceAsStream("/jcuda-api/" + packageName + ".txt"), StandardCharsets.UTF_8))) {
+        try (BufferedReader reader = BoundLibrary.listing(library)) {
             for (String line = reader.readLine(); line != null; line = reader.readLine()) {
                 if (line.startsWith(" ")) {
                     classes.get(classes.size() - 1).members.add(line.trim().replaceAll(" \\w+(?=[,)])", ""));

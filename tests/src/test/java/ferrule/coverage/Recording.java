@@ -1,5 +1,6 @@
 package ferrule.coverage;
 
+import ferrule.testing.BoundLibrary;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -8,11 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /**
  * The API functions that tests called, for {@code cargo xtask api-coverage}. Every JVM of a run appends to one file of
@@ -26,10 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * </pre>
  */
 public final class Recording {
-    static final List<String> API_CLASSES = Arrays.asList(
-            "jcuda.driver.JCudaDriver", "jcuda.runtime.JCuda", "jcuda.nvrtc.JNvrtc",
-            "jcuda.nvptxcompiler.JNvPTXCompiler", "jcuda.jcublas.JCublas2", "jcuda.jcublas.JCublas",
-            "jcuda.jcurand.JCurand", "jcuda.jcufft.JCufft");
+    static final List<String> API_CLASSES = BoundLibrary.facades(BoundLibrary.all()).collect(Collectors.toList());
 
     private static final String SUCCEEDED = "succeeded ";
     private static final Set<String> PENDING = ConcurrentHashMap.newKeySet();

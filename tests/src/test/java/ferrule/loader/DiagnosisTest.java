@@ -10,6 +10,7 @@ import ferrule.internal.doctor.Main;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
+import ferrule.testing.BoundLibrary;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import ferrule.testing.WithContext;
@@ -46,9 +47,10 @@ class DiagnosisTest {
     @Test
     @NeedsGpu("needs NVIDIA's own libraries")
     void nvidiasLibrariesAreFoundAndPassTheFileCheck() {
-        for (CudaLibrary library : CudaLibrary.values()) {
+        for (BoundLibrary bound : BoundLibrary.all().filter(it -> it.facade != null).toArray(BoundLibrary[]::new)) {
+            CudaLibrary library = bound.binary();
             library.require();
-            assertTrue(library.version() >= 10_000, library + " has version " + library.version());
+            assertTrue(!bound.tellsVersion || library.version() >= 10_000, library + " has " + library.version());
             assertTrue(new File(library.path()).isAbsolute(), library.path());
             Diagnosis diagnosis = Diagnosis.ofLibrary(Paths.get(library.path()));
             assertTrue(diagnosis.isUsable(), diagnosis.toString());

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
 import jcuda.driver.CUresult;
 
 /** Puts {@code rust/echo} in the place of every NVIDIA library, and lets a test play the C side of a call. */
@@ -27,6 +28,7 @@ public final class Echo extends Callback {
     private static final Map<String, Body> EXPECTED = new HashMap<>();
     private static final Map<String, Body> STANDING = new HashMap<>();
     private static final List<Throwable> FAILURES = new ArrayList<>();
+    private static final AtomicInteger LAST_HANDLE = new AtomicInteger();
 
     private Echo() {
     }
@@ -59,6 +61,17 @@ public final class Echo extends Callback {
     /** For a function that the bindings call on their own. Any other succeeds and does nothing. */
     public static void always(String export, Body body) {
         STANDING.put(export, body);
+    }
+
+    /** Has each function that creates an object of this library yield a new value. */
+    public static void handOutHandles(CudaLibrary library) {
+        Row.of(Tables.FUNCTIONS).filter(function -> function.get("binary").equals(library.name())).forEach(function ->
+                function.cells.stream().filter(parameter -> parameter.has("new")).forEach(parameter ->
+                        always(function.get("export"), c -> {
+                            Memory.put(c[function.cells.indexOf(parameter)], parameter.width(),
+                                    LAST_HANDLE.incrementAndGet());
+                            return 0;
+                        })));
     }
 
     /** Runs {@code call}, which must reach {@code export}; {@code body} answers the first time it does. */

@@ -1,10 +1,9 @@
 package ferrule.math;
 
+import ferrule.testing.BoundLibrary;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.lang.reflect.Method;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -47,8 +46,7 @@ final class BlasFunction {
     /** The functions of a class that {@link BlasReference} computes. */
     static List<BlasFunction> of(Class<?> facade) throws IOException {
         List<BlasFunction> functions = new ArrayList<>();
-        try (BufferedReader listing = new BufferedReader(new InputStreamReader(
-                BlasFunction.class.getResourceAsStream("/jcuda-api/jcuda.jcublas.txt"), StandardCharsets.UTF_8))) {
+        try (BufferedReader listing = BoundLibrary.listing("cublas")) {
             boolean inside = false;
             for (String line = listing.readLine(); line != null; line = listing.readLine()) {
                 inside = line.startsWith(" ") ? inside : line.endsWith(facade.getName());

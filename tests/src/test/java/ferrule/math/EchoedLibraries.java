@@ -4,10 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.marshalling.Echo;
-import ferrule.marshalling.Memory;
+import ferrule.testing.BoundLibrary;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import jcuda.Sizeof;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
 import jcuda.jcufft.JCufft;
@@ -16,27 +14,15 @@ import jcuda.jcurand.JCurand;
 import jcuda.jcurand.curandGenerator;
 import jcuda.jcurand.curandRngType;
 
-/** Puts {@link Echo} in the place of the three libraries, on top of the simulator, and has it hand out handles. */
+/** Puts {@link Echo} in the place of the libraries that need a GPU, on top of the simulator. */
 public final class EchoedLibraries {
-    private static final AtomicInteger LAST_HANDLE = new AtomicInteger();
-
     private EchoedLibraries() {
     }
 
     public static void start() {
-        Echo.startAs(CudaLibrary.CUBLAS, CudaLibrary.CURAND, CudaLibrary.CUFFT);
-        for (String export : new String[] {"cublasCreate_v2", "curandCreateGenerator", "curandCreateGeneratorHost"}) {
-            Echo.always(export, c -> yieldHandle(c[0], Sizeof.POINTER));
-        }
-        for (String export : Arrays.asList("Create", "Plan1d", "Plan2d", "Plan3d", "PlanMany")) {
-            Echo.always("cufft" + export, c -> yieldHandle(c[0], Sizeof.INT));
-        }
-        Echo.always("curandCreatePoissonDistribution", c -> yieldHandle(c[1], Sizeof.POINTER));
-    }
-
-    private static long yieldHandle(long at, int width) {
-        Memory.put(at, width, LAST_HANDLE.incrementAndGet());
-        return 0;
+        CudaLibrary[] libraries = BoundLibrary.needingGpu().map(BoundLibrary::binary).toArray(CudaLibrary[]::new);
+        Echo.startAs(libraries);
+        Arrays.stream(libraries).forEach(Echo::handOutHandles);
     }
 
     public static cublasHandle blas(int pointerMode) {

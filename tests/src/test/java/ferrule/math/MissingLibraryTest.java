@@ -7,39 +7,44 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import ferrule.examples.VectorAdd;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.testing.BoundLibrary;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.nio.file.Path;
-import java.util.Locale;
-import java.util.function.IntSupplier;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jcuda.driver.JCudaDriver;
-import jcuda.jcublas.JCublas;
-import jcuda.jcublas.JCublas2;
 import jcuda.jcufft.JCufft;
-import jcuda.jcurand.JCurand;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each library is loaded by its own classes alone. */
 @HostOnly
 class MissingLibraryTest {
+    static Stream<CudaLibrary> binaries() {
+        return BoundLibrary.needingGpu().map(BoundLibrary::binary).distinct();
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"cublas", "curand", "cufft"})
-    void aMissingLibraryAffectsOnlyItsOwnClasses(String missing, @TempDir Path folder) {
+    @MethodSource("binaries")
+    void aMissingLibraryAffectsOnlyItsOwnClasses(CudaLibrary missing, @TempDir Path folder) {
         ChildJvm child = ChildJvm.of(MissingLibraryTest.class);
-        for (String library : new String[] {"cublas", "curand", "cufft"}) {
-            child.property("ferrule." + library, library.equals(missing) ? folder.resolve("absent").toString()
-                    : System.getProperty("ferrule.test.echo"));
-        }
+        binaries().forEach(library -> child.property(library.setting(),
+                library == missing ? folder.resolve("absent").toString() : System.getProperty("ferrule.test.echo")));
         String output = child.output();
-        for (String facade : new String[] {"JCudaDriver", "JCublas2", "JCublas", "JCurand", "JCufft"}) {
-            String outcome = facade.toLowerCase(Locale.ROOT).contains(missing) ? " is missing" : " works";
-            assertTrue(output.contains(facade + outcome + ", and again" + outcome), output);
-        }
+        assertTrue(output.contains("the driver works"), output);
+        BoundLibrary.needingGpu().filter(library -> library.facade != null).forEach(library -> {
+            String outcome = library.binary() == missing ? " is missing" : " works";
+            assertTrue(output.contains(library.facade + outcome + ", and again" + outcome), output);
+        });
     }
 
     @Test
@@ -53,28 +58,30 @@ class MissingLibraryTest {
     void aProgramForTheDriverLoadsNoneOfTheirClasses() {
         String loaded = ChildJvm.of(VectorAdd.class).option("-verbose:class").output();
         assertTrue(loaded.contains("jcuda.driver.JCudaDriver"));
-        Matcher theirs = Pattern.compile("(jcuda\\.j|ferrule\\.internal\\.)(cublas|curand|cufft|math|legacyblas)\\S*")
-                .matcher(loaded);
+        String names = BoundLibrary.needingGpu().map(library -> library.name).collect(Collectors.joining("|"));
+        Matcher theirs = Pattern.compile("(jcuda\\.j|ferrule\\.internal\\.)(math|" + names + ")\\S*").matcher(loaded);
         assertFalse(theirs.find(), theirs::group);
     }
 
-    public static void main(String[] arguments) {
-        report("JCublas2", () -> JCublas2.cublasGetProperty(0, new int[1]));
-        report("JCublas", JCublas::cublasGetError);
-        report("JCurand", () -> JCurand.curandGetVersion(new int[1]));
-        report("JCufft", () -> JCufft.cufftGetVersion(new int[1]));
-        report("JCudaDriver", () -> JCudaDriver.cuInit(0));
+    public static void main(String[] arguments) throws ReflectiveOperationException {
+        for (String facade : BoundLibrary.facades(BoundLibrary.needingGpu()).toArray(String[]::new)) {
+            System.out.println(facade + outcome(facade) + ", and again" + outcome(facade));
+        }
+        System.out.println("the driver" + (JCudaDriver.cuInit(0) == 0 ? " works" : " fails"));
     }
 
-    private static void report(String facade, IntSupplier call) {
-        System.out.println(facade + outcome(call) + ", and again" + outcome(call));
-    }
-
-    private static String outcome(IntSupplier call) {
+    /** Calls a function that takes nothing but numbers. */
+    private static String outcome(String facade) throws ReflectiveOperationException {
+        Method function = Arrays.stream(Class.forName(facade).getMethods())
+                .filter(method -> method.getName().startsWith("cu") && method.getReturnType() == int.class
+                        && Arrays.asList(int.class, int[].class).containsAll(Arrays.asList(method.getParameterTypes())))
+                .min(Comparator.comparing(Method::getName)).orElseThrow(NoSuchMethodException::new);
+        Object[] zeros = Arrays.stream(function.getParameterTypes())
+                .map(type -> type == int.class ? (Object) 0 : new int[1]).toArray();
         try {
-            return call.getAsInt() == 0 ? " works" : " fails";
-        } catch (UnsatisfiedLinkError e) {
-            return " is missing";
+            return function.invoke(null, zeros).equals(0) ? " works" : " fails";
+        } catch (InvocationTargetException e) {
+            return e.getCause() instanceof UnsatisfiedLinkError ? " is missing" : " throws " + e.getCause();
         }
     }
 }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.Child;
+import ferrule.testing.BoundLibrary;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.io.IOException;
@@ -19,11 +20,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jcuda.CudaException;
 import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Calls every function with null, empty, short, negative, huge and stale arguments against the simulator. Each call
@@ -35,10 +37,13 @@ class MistakenArgumentTest {
     private static final long SEED = Long.getLong("ferrule.test.seed", 1);
     private static final int CALLS_PER_PARAMETER = 16;
 
+    /** {@link MistakenMathArgumentTest} has the others. */
+    static Stream<String> facades() {
+        return BoundLibrary.facades(BoundLibrary.all().filter(library -> !library.needsGpu));
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {
-        "jcuda.driver.JCudaDriver", "jcuda.runtime.JCuda", "jcuda.nvrtc.JNvrtc",
-        "jcuda.nvptxcompiler.JNvPTXCompiler"})
+    @MethodSource("facades")
     void noCallCrashesOrHangs(String api, @TempDir Path folder) throws Exception {
         Path lastCall = Files.createFile(folder.resolve("last-call.txt"));
         Child.Result result = ChildJvm.of(MistakenArgumentTest.class, api, lastCall.toString()).directory(folder)

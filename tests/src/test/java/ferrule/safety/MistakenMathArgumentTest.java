@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.math.EchoedLibraries;
 import ferrule.testing.Child;
+import ferrule.testing.BoundLibrary;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.lang.reflect.Array;
@@ -26,13 +27,11 @@ import jcuda.jcufft.cufftType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** {@link MistakenArgumentTest} for cuBLAS, cuRAND and cuFFT, with a library that does nothing in their place. */
+/** {@link MistakenArgumentTest} for the libraries that need a GPU, with one that does nothing in their place. */
 @HostOnly
 class MistakenMathArgumentTest {
     private static final long SEED = Long.getLong("ferrule.test.seed", 1);
     private static final int CALLS_PER_PARAMETER = 3;
-    private static final String[] APIS = {
-        "jcuda.jcublas.JCublas2", "jcuda.jcublas.JCublas", "jcuda.jcurand.JCurand", "jcuda.jcufft.JCufft"};
 
     @Test
     void noCallCrashesOrHangs(@TempDir Path folder) throws Exception {
@@ -52,7 +51,7 @@ class MistakenMathArgumentTest {
         cufftHandle stalePlan = EchoedLibraries.plan(2, cufftType.CUFFT_C2C);
         stale.close();
         int unexplained = 0;
-        for (String api : APIS) {
+        for (String api : BoundLibrary.facades(BoundLibrary.needingGpu()).toArray(String[]::new)) {
             for (Method function : MistakenArgumentTest.functions(api)) {
                 try (World live = withMathHandles(new World())) {
                     unexplained += survives(function, live, stale, stalePlan, Paths.get(arguments[0])) ? 0 : 1;

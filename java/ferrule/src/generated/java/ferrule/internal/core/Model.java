@@ -5,5 +5,5 @@ package ferrule.internal.core;
 public final class Model {
     private Model() { }
 
-    public static final long HASH = 0x36f2f364dec41a49L;
+    public static final long HASH = 0x5942827dc02ebe3bL;
 }

@@ -1,6 +1,7 @@
 package ferrule.internal.core;
 
 import java.util.function.Supplier;
+import jcuda.CudaException;
 
 /** Carries what a failed call knows of its cause to the code that may throw for it, on the same thread. */
 public final class Causes {
@@ -28,6 +29,15 @@ public final class Causes {
 
     public static void forget() {
         LAST.remove();
+    }
+
+    /** Returns or throws a failed status, for a library that has no more to say than its name and the noted cause. */
+    public static int failed(int status, String name, String function, boolean throwing) {
+        String cause = take(status);
+        if (throwing) {
+            throw BareMessages.ifRecoverable(new CudaException(status, message(name, function, null, cause)));
+        }
+        return status;
     }
 
     /** The message of a {@code CudaException}; the description and the cause may be null. */

@@ -18,9 +18,10 @@ final class Companions {
         File real = FileCheck.realFile(file);
         String prefix = null;
         for (int major = CudaLibrary.OLDEST_MAJOR; major <= CudaLibrary.NEWEST_MAJOR; major++) {
-            String name = library.fileName(major);
-            if (file.getName().startsWith(name) || real.getName().startsWith(name)) {
-                prefix = library.companionPrefix(major);
+            for (String name : library.fileNames(major)) {
+                if (file.getName().startsWith(name) || real.getName().startsWith(name)) {
+                    prefix = library.companionPrefix(major);
+                }
             }
         }
         if (prefix == null) {

@@ -3,28 +3,10 @@ package ferrule.internal.loader;
 import java.util.Locale;
 
 /**
- * The table of NVIDIA's libraries. Each is searched for and opened at its first use, and fails alone. The order is
- * that of {@code Library} in rust/bridge/src/library.rs.
- *
- * <p>File names are given for CUDA 12 and then 13, first for Linux and then for Windows. After a {@code +} comes the
- * start of the name of a companion, which the library needs from its own folder.
+ * One of NVIDIA's libraries. Each is searched for and opened at its first use, and fails alone. The constants, such as
+ * {@code DRIVER}, are generated from the manifests in rust/codegen/libraries.
  */
-public enum CudaLibrary {
-    DRIVER("NVIDIA driver", "cuInit", "cuDriverGetVersion", null,
-            "libcuda.so.1", "libcuda.so.1", "nvcuda.dll", "nvcuda.dll"),
-    NVRTC("NVRTC", "nvrtcCreateProgram", "nvrtcVersion", "cuda-nvrtc",
-            "libnvrtc.so.12+libnvrtc-builtins.so.12.", "libnvrtc.so.13+libnvrtc-builtins.so.13.",
-            "nvrtc64_120_0.dll+nvrtc-builtins64_12", "nvrtc64_130_0.dll+nvrtc-builtins64_13"),
-    NVJITLINK("nvJitLink", "nvJitLinkCreate|__nvJitLinkCreate_12_0", "nvJitLinkVersion", "nvjitlink",
-            "libnvJitLink.so.12", "libnvJitLink.so.13", "nvJitLink_120_0.dll", "nvJitLink_130_0.dll"),
-    CUBLAS("cuBLAS", "cublasCreate_v2", "cublasGetProperty", "cublas",
-            "libcublas.so.12+libcublasLt.so.12", "libcublas.so.13+libcublasLt.so.13",
-            "cublas64_12.dll+cublasLt64_12", "cublas64_13.dll+cublasLt64_13"),
-    CURAND("cuRAND", "curandCreateGenerator", "curandGetProperty", "curand",
-            "libcurand.so.10", "libcurand.so.10", "curand64_10.dll", "curand64_10.dll"),
-    CUFFT("cuFFT", "cufftPlan1d", "cufftGetProperty", "cufft",
-            "libcufft.so.11", "libcufft.so.12", "cufft64_11.dll", "cufft64_12.dll");
-
+public final class CudaLibrary implements CudaLibraries {
     static final int OLDEST_MAJOR = 12;
     static final int NEWEST_MAJOR = 13;
     private static final int FIRST_CURAND_OF_13 = 10040;
@@ -33,18 +15,38 @@ public enum CudaLibrary {
     final String marker;
     /** The name of NVIDIA's pip wheel, without {@code nvidia-} and {@code -cu12}. */
     final String wheel;
+    /** Where the bridge keeps it open. */
+    final int slot;
 
+    private final String name;
     private final String title;
-    private final String versionFunction;
-    private final String[] files;
+    // Both for CUDA 12 and then 13, first for Linux and then for Windows.
+    private final String[][] files;
+    private final String[] companions;
     private volatile Outcome outcome;
 
-    CudaLibrary(String title, String marker, String versionFunction, String wheel, String... files) {
+    CudaLibrary(int slot, String name, String title, String marker, String wheel, String[][] files,
+            String[] companions) {
+        this.slot = slot;
+        this.name = name;
         this.title = title;
         this.marker = marker;
-        this.versionFunction = versionFunction;
         this.wheel = wheel;
         this.files = files;
+        this.companions = companions;
+    }
+
+    public static CudaLibrary[] values() {
+        return ALL.clone();
+    }
+
+    public static CudaLibrary valueOf(String name) {
+        for (CudaLibrary library : ALL) {
+            if (library.name.equals(name)) {
+                return library;
+            }
+        }
+        throw new IllegalArgumentException("No library is called " + name);
     }
 
     /** A constant for the JIT, so that the check before each driver call compiles to nothing. */
@@ -65,7 +67,7 @@ public enum CudaLibrary {
 
     /** Returns whether the library is available and exports this exact name. */
     public boolean hasSymbol(String name) {
-        return isAvailable() && LoaderNative.hasSymbol(ordinal(), name);
+        return isAvailable() && LoaderNative.hasSymbol(slot, name);
     }
 
     /** Throws an {@link UnsupportedOperationException} if a function is missing. Since is 12040 for 12.4, or 0. */
@@ -83,7 +85,7 @@ public enum CudaLibrary {
 
     /** Returns the version that the library reports, 12040 for 12.4, or 0 if it does not. */
     public int version() {
-        return isAvailable() ? LoaderNative.version(ordinal(), versionFunction) : 0;
+        return isAvailable() ? LoaderNative.version(slot) : 0;
     }
 
     /**
@@ -91,12 +93,17 @@ public enum CudaLibrary {
      * own minor version, and cuRAND has one name in CUDA 12 (10.3) and 13 (10.4).
      */
     int driverNeededBy(String path) {
-        int version = this == NVRTC || this == CURAND ? LoaderNative.versionOfFile(path, versionFunction) : 0;
+        int version = this == NVRTC || this == CURAND ? LoaderNative.versionOfFile(slot, path) : 0;
         return this == NVRTC ? version : version >= FIRST_CURAND_OF_13 ? 13000 : 0;
     }
 
     public boolean isSimulated() {
         return this == DRIVER && "sim".equals(Settings.get(setting()));
+    }
+
+    /** Returns the name of its constant. */
+    public String name() {
+        return name;
     }
 
     public String title() {
@@ -118,9 +125,14 @@ public enum CudaLibrary {
         return version / 1000 + "." + version % 1000 / 10;
     }
 
-    String fileName(int major) {
-        String entry = entry(major);
-        return entry.indexOf('+') < 0 ? entry : entry.substring(0, entry.indexOf('+'));
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    /** Returns the names that its file has in the releases of a major version, the preferred one first. */
+    String[] fileNames(int major) {
+        return files[index(major)];
     }
 
     boolean hasCompanion() {
@@ -129,12 +141,11 @@ public enum CudaLibrary {
 
     /** Returns how the companion's file name starts, or null if there is none. */
     String companionPrefix(int major) {
-        String entry = entry(major);
-        return entry.indexOf('+') < 0 ? null : entry.substring(entry.indexOf('+') + 1);
+        return companions[index(major)];
     }
 
-    private String entry(int major) {
-        return files[(Platform.isWindows() ? files.length / 2 : 0) + major - OLDEST_MAJOR];
+    private int index(int major) {
+        return (Platform.isWindows() ? files.length / 2 : 0) + major - OLDEST_MAJOR;
     }
 
     private synchronized Outcome search() {

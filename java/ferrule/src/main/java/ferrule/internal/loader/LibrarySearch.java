@@ -119,8 +119,10 @@ final class LibrarySearch implements Opener {
     private List<String> fileNames(List<Integer> majors) {
         List<String> names = new ArrayList<>();
         for (int major : majors) {
-            if (!names.contains(library.fileName(major))) {
-                names.add(library.fileName(major));
+            for (String name : library.fileNames(major)) {
+                if (!names.contains(name)) {
+                    names.add(name);
+                }
             }
         }
         return names;
@@ -130,11 +132,13 @@ final class LibrarySearch implements Opener {
         boolean present = false;
         for (int major : majors) {
             for (File folder : Toolkits.libraryFolders(root.folder, library, major)) {
-                File file = new File(folder, library.fileName(major));
-                if (FileCheck.isPresent(file)) {
-                    present = true;
-                    if (tryFile(file, root.step)) {
-                        return true;
+                for (String name : library.fileNames(major)) {
+                    File file = new File(folder, name);
+                    if (FileCheck.isPresent(file)) {
+                        present = true;
+                        if (tryFile(file, root.step)) {
+                            return true;
+                        }
                     }
                 }
             }
@@ -162,7 +166,7 @@ final class LibrarySearch implements Opener {
                 if (isPostponed(name, "system search")) {
                     continue;
                 }
-                if (LoaderNative.open(library.ordinal(), name, library.marker, refusesStub()) == null) {
+                if (LoaderNative.open(library.slot, name, library.marker, refusesStub()) == null) {
                     outcome.succeed(name, "system search");
                     return true;
                 }
@@ -211,7 +215,7 @@ final class LibrarySearch implements Opener {
         if (problem != null) {
             return problem;
         }
-        String error = LoaderNative.open(library.ordinal(), file.getPath(), library.marker, refusesStub());
+        String error = LoaderNative.open(library.slot, file.getPath(), library.marker, refusesStub());
         if (error == null) {
             return null;
         }

@@ -21,10 +21,10 @@ final class LoaderNative {
     static native boolean hasSymbol(int slot, String name);
 
     /** Calls the library's version function. Returns 12040 for 12.4, or 0 if the function is missing or fails. */
-    static native int version(int slot, String function);
+    static native int version(int slot);
 
-    /** The same for a file that may not be chosen. It stays open, but takes no slot. */
-    static native int versionOfFile(String path, String function);
+    /** The same for a file that may not be chosen. It stays open, but does not take the slot. */
+    static native int versionOfFile(int slot, String path);
 
     /** Takes the ordinal of a {@code LogLevel}. */
     static native void setLogLevel(int level);
@@ -42,6 +42,6 @@ final class LoaderNative {
 
     /** Called by the bridge when it has no address for a function. */
     static void requireSymbol(int slot, String name, int since) {
-        CudaLibrary.values()[slot].requireSymbol(name, since);
+        CudaLibrary.ALL[slot].requireSymbol(name, since);
     }
 }
