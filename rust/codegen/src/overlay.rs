@@ -61,8 +61,10 @@ impl Statement {
         self.words.get(index).map(String::as_str).context("the statement is too short")
     }
 
+    /// All that the statement says of one name, the earlier words first.
     pub fn member(&self, name: &str) -> Attributes {
-        self.members.iter().find(|(it, _)| it == name).map(|(_, it)| it.clone()).unwrap_or_default()
+        let named = self.members.iter().filter(|(it, _)| it == name);
+        named.fold(Attributes::default(), |all, (_, more)| all.or(more))
     }
 }
 

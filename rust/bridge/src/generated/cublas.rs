@@ -144,6 +144,14 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasDznrm2_1v2, Cublas, c"cub
     (handle: usize, n: i32, x: usize, incx: i32, result: usize) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDznrm2_1v2_164, Cublas, c"cublasDznrm2_v2_64", 12000,
     (handle: usize, n: i64, x: usize, incx: i64, result: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasAsumEx, Cublas, c"cublasAsumEx", 0,
+    (handle: usize, n: i32, x: usize, xType: i32, incx: i32, result: usize, resultType: i32, executiontype: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasAsumEx_164, Cublas, c"cublasAsumEx_64", 12000,
+    (handle: usize, n: i64, x: usize, xType: i32, incx: i64, result: usize, resultType: i32, executiontype: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasNrm2Ex, Cublas, c"cublasNrm2Ex", 0,
+    (handle: usize, n: i32, x: usize, xType: i32, incx: i32, result: usize, resultType: i32, executionType: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasNrm2Ex_164, Cublas, c"cublasNrm2Ex_64", 12000,
+    (handle: usize, n: i64, x: usize, xType: i32, incx: i64, result: usize, resultType: i32, executionType: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSdot_1v2, Cublas, c"cublasSdot_v2", 0,
     (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32, result: usize) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSdot_1v2_164, Cublas, c"cublasSdot_v2_64", 12000,
@@ -168,14 +176,6 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasZdotc_1v2, Cublas, c"cubl
     (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32, result: usize) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZdotc_1v2_164, Cublas, c"cublasZdotc_v2_64", 12000,
     (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64, result: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasAsumEx, Cublas, c"cublasAsumEx", 0,
-    (handle: usize, n: i32, x: usize, xType: i32, incx: i32, result: usize, resultType: i32, executiontype: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasAsumEx_164, Cublas, c"cublasAsumEx_64", 12000,
-    (handle: usize, n: i64, x: usize, xType: i32, incx: i64, result: usize, resultType: i32, executiontype: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasNrm2Ex, Cublas, c"cublasNrm2Ex", 0,
-    (handle: usize, n: i32, x: usize, xType: i32, incx: i32, result: usize, resultType: i32, executionType: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasNrm2Ex_164, Cublas, c"cublasNrm2Ex_64", 12000,
-    (handle: usize, n: i64, x: usize, xType: i32, incx: i64, result: usize, resultType: i32, executionType: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDotEx, Cublas, c"cublasDotEx", 0,
     (handle: usize, n: i32, x: usize, xType: i32, incx: i32, y: usize, yType: i32, incy: i32, result: usize, resultType: i32, executionType: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDotEx_164, Cublas, c"cublasDotEx_64", 12000,
@@ -188,50 +188,22 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasSaxpy_1v2, Cublas, c"cubl
     (handle: usize, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSaxpy_1v2_164, Cublas, c"cublasSaxpy_v2_64", 12000,
     (handle: usize, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasScopy_1v2, Cublas, c"cublasScopy_v2", 0,
-    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasScopy_1v2_164, Cublas, c"cublasScopy_v2_64", 12000,
-    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSswap_1v2, Cublas, c"cublasSswap_v2", 0,
-    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSswap_1v2_164, Cublas, c"cublasSswap_v2_64", 12000,
-    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDaxpy_1v2, Cublas, c"cublasDaxpy_v2", 0,
     (handle: usize, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDaxpy_1v2_164, Cublas, c"cublasDaxpy_v2_64", 12000,
     (handle: usize, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDcopy_1v2, Cublas, c"cublasDcopy_v2", 0,
-    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDcopy_1v2_164, Cublas, c"cublasDcopy_v2_64", 12000,
-    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDswap_1v2, Cublas, c"cublasDswap_v2", 0,
-    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDswap_1v2_164, Cublas, c"cublasDswap_v2_64", 12000,
-    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCaxpy_1v2, Cublas, c"cublasCaxpy_v2", 0,
     (handle: usize, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCaxpy_1v2_164, Cublas, c"cublasCaxpy_v2_64", 12000,
     (handle: usize, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCcopy_1v2, Cublas, c"cublasCcopy_v2", 0,
-    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCcopy_1v2_164, Cublas, c"cublasCcopy_v2_64", 12000,
-    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCswap_1v2, Cublas, c"cublasCswap_v2", 0,
-    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCswap_1v2_164, Cublas, c"cublasCswap_v2_64", 12000,
-    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZaxpy_1v2, Cublas, c"cublasZaxpy_v2", 0,
     (handle: usize, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZaxpy_1v2_164, Cublas, c"cublasZaxpy_v2_64", 12000,
     (handle: usize, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZcopy_1v2, Cublas, c"cublasZcopy_v2", 0,
-    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZcopy_1v2_164, Cublas, c"cublasZcopy_v2_64", 12000,
-    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZswap_1v2, Cublas, c"cublasZswap_v2", 0,
-    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZswap_1v2_164, Cublas, c"cublasZswap_v2_64", 12000,
-    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasAxpyEx, Cublas, c"cublasAxpyEx", 0,
+    (handle: usize, n: i32, alpha: usize, alphaType: i32, x: usize, xType: i32, incx: i32, y: usize, yType: i32, incy: i32, executiontype: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasAxpyEx_164, Cublas, c"cublasAxpyEx_64", 12000,
+    (handle: usize, n: i64, alpha: usize, alphaType: i32, x: usize, xType: i32, incx: i64, y: usize, yType: i32, incy: i64, executiontype: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSscal_1v2, Cublas, c"cublasSscal_v2", 0,
     (handle: usize, n: i32, alpha: usize, x: usize, incx: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSscal_1v2_164, Cublas, c"cublasSscal_v2_64", 12000,
@@ -256,14 +228,42 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasZdscal_1v2, Cublas, c"cub
     (handle: usize, n: i32, alpha: usize, x: usize, incx: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZdscal_1v2_164, Cublas, c"cublasZdscal_v2_64", 12000,
     (handle: usize, n: i64, alpha: usize, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasAxpyEx, Cublas, c"cublasAxpyEx", 0,
-    (handle: usize, n: i32, alpha: usize, alphaType: i32, x: usize, xType: i32, incx: i32, y: usize, yType: i32, incy: i32, executiontype: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasAxpyEx_164, Cublas, c"cublasAxpyEx_64", 12000,
-    (handle: usize, n: i64, alpha: usize, alphaType: i32, x: usize, xType: i32, incx: i64, y: usize, yType: i32, incy: i64, executiontype: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasScalEx, Cublas, c"cublasScalEx", 0,
     (handle: usize, n: i32, alpha: usize, alphaType: i32, x: usize, xType: i32, incx: i32, executionType: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasScalEx_164, Cublas, c"cublasScalEx_64", 12000,
     (handle: usize, n: i64, alpha: usize, alphaType: i32, x: usize, xType: i32, incx: i64, executionType: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasScopy_1v2, Cublas, c"cublasScopy_v2", 0,
+    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasScopy_1v2_164, Cublas, c"cublasScopy_v2_64", 12000,
+    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSswap_1v2, Cublas, c"cublasSswap_v2", 0,
+    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSswap_1v2_164, Cublas, c"cublasSswap_v2_64", 12000,
+    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDcopy_1v2, Cublas, c"cublasDcopy_v2", 0,
+    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDcopy_1v2_164, Cublas, c"cublasDcopy_v2_64", 12000,
+    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDswap_1v2, Cublas, c"cublasDswap_v2", 0,
+    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDswap_1v2_164, Cublas, c"cublasDswap_v2_64", 12000,
+    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCcopy_1v2, Cublas, c"cublasCcopy_v2", 0,
+    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCcopy_1v2_164, Cublas, c"cublasCcopy_v2_64", 12000,
+    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCswap_1v2, Cublas, c"cublasCswap_v2", 0,
+    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCswap_1v2_164, Cublas, c"cublasCswap_v2_64", 12000,
+    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZcopy_1v2, Cublas, c"cublasZcopy_v2", 0,
+    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZcopy_1v2_164, Cublas, c"cublasZcopy_v2_64", 12000,
+    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZswap_1v2, Cublas, c"cublasZswap_v2", 0,
+    (handle: usize, n: i32, x: usize, incx: i32, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZswap_1v2_164, Cublas, c"cublasZswap_v2_64", 12000,
+    (handle: usize, n: i64, x: usize, incx: i64, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCopyEx, Cublas, c"cublasCopyEx", 0,
     (handle: usize, n: i32, x: usize, xType: i32, incx: i32, y: usize, yType: i32, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCopyEx_164, Cublas, c"cublasCopyEx_64", 12000,
@@ -332,230 +332,194 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemv_1v2, Cublas, c"cubl
     (handle: usize, trans: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemv_1v2_164, Cublas, c"cublasSgemv_v2_64", 12000,
     (handle: usize, trans: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgbmv_1v2, Cublas, c"cublasSgbmv_v2", 0,
-    (handle: usize, trans: i32, m: i32, n: i32, kl: i32, ku: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgbmv_1v2_164, Cublas, c"cublasSgbmv_v2_64", 12000,
-    (handle: usize, trans: i32, m: i64, n: i64, kl: i64, ku: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrmv_1v2, Cublas, c"cublasStrmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrmv_1v2_164, Cublas, c"cublasStrmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStbmv_1v2, Cublas, c"cublasStbmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStbmv_1v2_164, Cublas, c"cublasStbmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStpmv_1v2, Cublas, c"cublasStpmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStpmv_1v2_164, Cublas, c"cublasStpmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsv_1v2, Cublas, c"cublasStrsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsv_1v2_164, Cublas, c"cublasStrsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStbsv_1v2, Cublas, c"cublasStbsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStbsv_1v2_164, Cublas, c"cublasStbsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStpsv_1v2, Cublas, c"cublasStpsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStpsv_1v2_164, Cublas, c"cublasStpsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsymv_1v2, Cublas, c"cublasSsymv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsymv_1v2_164, Cublas, c"cublasSsymv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr_1v2, Cublas, c"cublasSsyr_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr_1v2_164, Cublas, c"cublasSsyr_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr2_1v2, Cublas, c"cublasSsyr2_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr2_1v2_164, Cublas, c"cublasSsyr2_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemv_1v2, Cublas, c"cublasDgemv_v2", 0,
     (handle: usize, trans: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemv_1v2_164, Cublas, c"cublasDgemv_v2_64", 12000,
     (handle: usize, trans: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgbmv_1v2, Cublas, c"cublasDgbmv_v2", 0,
-    (handle: usize, trans: i32, m: i32, n: i32, kl: i32, ku: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgbmv_1v2_164, Cublas, c"cublasDgbmv_v2_64", 12000,
-    (handle: usize, trans: i32, m: i64, n: i64, kl: i64, ku: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrmv_1v2, Cublas, c"cublasDtrmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrmv_1v2_164, Cublas, c"cublasDtrmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtbmv_1v2, Cublas, c"cublasDtbmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtbmv_1v2_164, Cublas, c"cublasDtbmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtpmv_1v2, Cublas, c"cublasDtpmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtpmv_1v2_164, Cublas, c"cublasDtpmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrsv_1v2, Cublas, c"cublasDtrsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrsv_1v2_164, Cublas, c"cublasDtrsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtbsv_1v2, Cublas, c"cublasDtbsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtbsv_1v2_164, Cublas, c"cublasDtbsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtpsv_1v2, Cublas, c"cublasDtpsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtpsv_1v2_164, Cublas, c"cublasDtpsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsymv_1v2, Cublas, c"cublasDsymv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsymv_1v2_164, Cublas, c"cublasDsymv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr_1v2, Cublas, c"cublasDsyr_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr_1v2_164, Cublas, c"cublasDsyr_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr2_1v2, Cublas, c"cublasDsyr2_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr2_1v2_164, Cublas, c"cublasDsyr2_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemv_1v2, Cublas, c"cublasCgemv_v2", 0,
     (handle: usize, trans: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemv_1v2_164, Cublas, c"cublasCgemv_v2_64", 12000,
     (handle: usize, trans: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgbmv_1v2, Cublas, c"cublasCgbmv_v2", 0,
-    (handle: usize, trans: i32, m: i32, n: i32, kl: i32, ku: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgbmv_1v2_164, Cublas, c"cublasCgbmv_v2_64", 12000,
-    (handle: usize, trans: i32, m: i64, n: i64, kl: i64, ku: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrmv_1v2, Cublas, c"cublasCtrmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrmv_1v2_164, Cublas, c"cublasCtrmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtbmv_1v2, Cublas, c"cublasCtbmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtbmv_1v2_164, Cublas, c"cublasCtbmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtpmv_1v2, Cublas, c"cublasCtpmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtpmv_1v2_164, Cublas, c"cublasCtpmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrsv_1v2, Cublas, c"cublasCtrsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrsv_1v2_164, Cublas, c"cublasCtrsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtbsv_1v2, Cublas, c"cublasCtbsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtbsv_1v2_164, Cublas, c"cublasCtbsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtpsv_1v2, Cublas, c"cublasCtpsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtpsv_1v2_164, Cublas, c"cublasCtpsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsymv_1v2, Cublas, c"cublasCsymv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsymv_1v2_164, Cublas, c"cublasCsymv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr_1v2, Cublas, c"cublasCsyr_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr_1v2_164, Cublas, c"cublasCsyr_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr2_1v2, Cublas, c"cublasCsyr2_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr2_1v2_164, Cublas, c"cublasCsyr2_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemv_1v2, Cublas, c"cublasZgemv_v2", 0,
     (handle: usize, trans: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemv_1v2_164, Cublas, c"cublasZgemv_v2_64", 12000,
     (handle: usize, trans: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgbmv_1v2, Cublas, c"cublasSgbmv_v2", 0,
+    (handle: usize, trans: i32, m: i32, n: i32, kl: i32, ku: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgbmv_1v2_164, Cublas, c"cublasSgbmv_v2_64", 12000,
+    (handle: usize, trans: i32, m: i64, n: i64, kl: i64, ku: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgbmv_1v2, Cublas, c"cublasDgbmv_v2", 0,
+    (handle: usize, trans: i32, m: i32, n: i32, kl: i32, ku: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgbmv_1v2_164, Cublas, c"cublasDgbmv_v2_64", 12000,
+    (handle: usize, trans: i32, m: i64, n: i64, kl: i64, ku: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgbmv_1v2, Cublas, c"cublasCgbmv_v2", 0,
+    (handle: usize, trans: i32, m: i32, n: i32, kl: i32, ku: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgbmv_1v2_164, Cublas, c"cublasCgbmv_v2_64", 12000,
+    (handle: usize, trans: i32, m: i64, n: i64, kl: i64, ku: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgbmv_1v2, Cublas, c"cublasZgbmv_v2", 0,
     (handle: usize, trans: i32, m: i32, n: i32, kl: i32, ku: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgbmv_1v2_164, Cublas, c"cublasZgbmv_v2_64", 12000,
     (handle: usize, trans: i32, m: i64, n: i64, kl: i64, ku: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrmv_1v2, Cublas, c"cublasZtrmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrmv_1v2_164, Cublas, c"cublasZtrmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtbmv_1v2, Cublas, c"cublasZtbmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtbmv_1v2_164, Cublas, c"cublasZtbmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpmv_1v2, Cublas, c"cublasZtpmv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpmv_1v2_164, Cublas, c"cublasZtpmv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsv_1v2, Cublas, c"cublasZtrsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsv_1v2_164, Cublas, c"cublasZtrsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtbsv_1v2, Cublas, c"cublasZtbsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtbsv_1v2_164, Cublas, c"cublasZtbsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpsv_1v2, Cublas, c"cublasZtpsv_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpsv_1v2_164, Cublas, c"cublasZtpsv_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsymv_1v2, Cublas, c"cublasSsymv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsymv_1v2_164, Cublas, c"cublasSsymv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsymv_1v2, Cublas, c"cublasDsymv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsymv_1v2_164, Cublas, c"cublasDsymv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsymv_1v2, Cublas, c"cublasCsymv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsymv_1v2_164, Cublas, c"cublasCsymv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsymv_1v2, Cublas, c"cublasZsymv_v2", 0,
     (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsymv_1v2_164, Cublas, c"cublasZsymv_v2_64", 12000,
     (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr_1v2, Cublas, c"cublasZsyr_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr_1v2_164, Cublas, c"cublasZsyr_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr2_1v2, Cublas, c"cublasZsyr2_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr2_1v2_164, Cublas, c"cublasZsyr2_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChemv_1v2, Cublas, c"cublasChemv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChemv_1v2_164, Cublas, c"cublasChemv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhemv_1v2, Cublas, c"cublasZhemv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhemv_1v2_164, Cublas, c"cublasZhemv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsbmv_1v2, Cublas, c"cublasSsbmv_v2", 0,
     (handle: usize, uplo: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsbmv_1v2_164, Cublas, c"cublasSsbmv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsbmv_1v2, Cublas, c"cublasDsbmv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsbmv_1v2_164, Cublas, c"cublasDsbmv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChbmv_1v2, Cublas, c"cublasChbmv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChbmv_1v2_164, Cublas, c"cublasChbmv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhbmv_1v2, Cublas, c"cublasZhbmv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhbmv_1v2_164, Cublas, c"cublasZhbmv_v2_64", 12000,
     (handle: usize, uplo: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspmv_1v2, Cublas, c"cublasSspmv_v2", 0,
     (handle: usize, uplo: i32, n: i32, alpha: usize, AP: usize, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspmv_1v2_164, Cublas, c"cublasSspmv_v2_64", 12000,
     (handle: usize, uplo: i32, n: i64, alpha: usize, AP: usize, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSger_1v2, Cublas, c"cublasSger_v2", 0,
-    (handle: usize, m: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSger_1v2_164, Cublas, c"cublasSger_v2_64", 12000,
-    (handle: usize, m: i64, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspr_1v2, Cublas, c"cublasSspr_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspr_1v2_164, Cublas, c"cublasSspr_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspr2_1v2, Cublas, c"cublasSspr2_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspr2_1v2_164, Cublas, c"cublasSspr2_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsbmv_1v2, Cublas, c"cublasDsbmv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsbmv_1v2_164, Cublas, c"cublasDsbmv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspmv_1v2, Cublas, c"cublasDspmv_v2", 0,
     (handle: usize, uplo: i32, n: i32, alpha: usize, AP: usize, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspmv_1v2_164, Cublas, c"cublasDspmv_v2_64", 12000,
     (handle: usize, uplo: i32, n: i64, alpha: usize, AP: usize, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDger_1v2, Cublas, c"cublasDger_v2", 0,
-    (handle: usize, m: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDger_1v2_164, Cublas, c"cublasDger_v2_64", 12000,
-    (handle: usize, m: i64, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspr_1v2, Cublas, c"cublasDspr_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspr_1v2_164, Cublas, c"cublasDspr_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspr2_1v2, Cublas, c"cublasDspr2_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspr2_1v2_164, Cublas, c"cublasDspr2_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChemv_1v2, Cublas, c"cublasChemv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChemv_1v2_164, Cublas, c"cublasChemv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChbmv_1v2, Cublas, c"cublasChbmv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChbmv_1v2_164, Cublas, c"cublasChbmv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpmv_1v2, Cublas, c"cublasChpmv_v2", 0,
     (handle: usize, uplo: i32, n: i32, alpha: usize, AP: usize, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpmv_1v2_164, Cublas, c"cublasChpmv_v2_64", 12000,
     (handle: usize, uplo: i32, n: i64, alpha: usize, AP: usize, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhpmv_1v2, Cublas, c"cublasZhpmv_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, AP: usize, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhpmv_1v2_164, Cublas, c"cublasZhpmv_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, AP: usize, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrmv_1v2, Cublas, c"cublasStrmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrmv_1v2_164, Cublas, c"cublasStrmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsv_1v2, Cublas, c"cublasStrsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsv_1v2_164, Cublas, c"cublasStrsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrmv_1v2, Cublas, c"cublasDtrmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrmv_1v2_164, Cublas, c"cublasDtrmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrsv_1v2, Cublas, c"cublasDtrsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrsv_1v2_164, Cublas, c"cublasDtrsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrmv_1v2, Cublas, c"cublasCtrmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrmv_1v2_164, Cublas, c"cublasCtrmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrsv_1v2, Cublas, c"cublasCtrsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrsv_1v2_164, Cublas, c"cublasCtrsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrmv_1v2, Cublas, c"cublasZtrmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrmv_1v2_164, Cublas, c"cublasZtrmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsv_1v2, Cublas, c"cublasZtrsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsv_1v2_164, Cublas, c"cublasZtrsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStbmv_1v2, Cublas, c"cublasStbmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStbmv_1v2_164, Cublas, c"cublasStbmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStbsv_1v2, Cublas, c"cublasStbsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStbsv_1v2_164, Cublas, c"cublasStbsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtbmv_1v2, Cublas, c"cublasDtbmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtbmv_1v2_164, Cublas, c"cublasDtbmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtbsv_1v2, Cublas, c"cublasDtbsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtbsv_1v2_164, Cublas, c"cublasDtbsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtbmv_1v2, Cublas, c"cublasCtbmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtbmv_1v2_164, Cublas, c"cublasCtbmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtbsv_1v2, Cublas, c"cublasCtbsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtbsv_1v2_164, Cublas, c"cublasCtbsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtbmv_1v2, Cublas, c"cublasZtbmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtbmv_1v2_164, Cublas, c"cublasZtbmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtbsv_1v2, Cublas, c"cublasZtbsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtbsv_1v2_164, Cublas, c"cublasZtbsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, k: i64, A: usize, lda: i64, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStpmv_1v2, Cublas, c"cublasStpmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStpmv_1v2_164, Cublas, c"cublasStpmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStpsv_1v2, Cublas, c"cublasStpsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStpsv_1v2_164, Cublas, c"cublasStpsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtpmv_1v2, Cublas, c"cublasDtpmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtpmv_1v2_164, Cublas, c"cublasDtpmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtpsv_1v2, Cublas, c"cublasDtpsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtpsv_1v2_164, Cublas, c"cublasDtpsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtpmv_1v2, Cublas, c"cublasCtpmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtpmv_1v2_164, Cublas, c"cublasCtpmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtpsv_1v2, Cublas, c"cublasCtpsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtpsv_1v2_164, Cublas, c"cublasCtpsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpmv_1v2, Cublas, c"cublasZtpmv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpmv_1v2_164, Cublas, c"cublasZtpmv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpsv_1v2, Cublas, c"cublasZtpsv_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i32, AP: usize, x: usize, incx: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpsv_1v2_164, Cublas, c"cublasZtpsv_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, diag: i32, n: i64, AP: usize, x: usize, incx: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSger_1v2, Cublas, c"cublasSger_v2", 0,
+    (handle: usize, m: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSger_1v2_164, Cublas, c"cublasSger_v2_64", 12000,
+    (handle: usize, m: i64, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDger_1v2, Cublas, c"cublasDger_v2", 0,
+    (handle: usize, m: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDger_1v2_164, Cublas, c"cublasDger_v2_64", 12000,
+    (handle: usize, m: i64, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgeru_1v2, Cublas, c"cublasCgeru_v2", 0,
     (handle: usize, m: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgeru_1v2_164, Cublas, c"cublasCgeru_v2_64", 12000,
@@ -564,34 +528,6 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgerc_1v2, Cublas, c"cubl
     (handle: usize, m: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgerc_1v2_164, Cublas, c"cublasCgerc_v2_64", 12000,
     (handle: usize, m: i64, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher_1v2, Cublas, c"cublasCher_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher_1v2_164, Cublas, c"cublasCher_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher2_1v2, Cublas, c"cublasCher2_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher2_1v2_164, Cublas, c"cublasCher2_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpr_1v2, Cublas, c"cublasChpr_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpr_1v2_164, Cublas, c"cublasChpr_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpr2_1v2, Cublas, c"cublasChpr2_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpr2_1v2_164, Cublas, c"cublasChpr2_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhemv_1v2, Cublas, c"cublasZhemv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhemv_1v2_164, Cublas, c"cublasZhemv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhbmv_1v2, Cublas, c"cublasZhbmv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhbmv_1v2_164, Cublas, c"cublasZhbmv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhpmv_1v2, Cublas, c"cublasZhpmv_v2", 0,
-    (handle: usize, uplo: i32, n: i32, alpha: usize, AP: usize, x: usize, incx: i32, beta: usize, y: usize, incy: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhpmv_1v2_164, Cublas, c"cublasZhpmv_v2_64", 12000,
-    (handle: usize, uplo: i32, n: i64, alpha: usize, AP: usize, x: usize, incx: i64, beta: usize, y: usize, incy: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgeru_1v2, Cublas, c"cublasZgeru_v2", 0,
     (handle: usize, m: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgeru_1v2_164, Cublas, c"cublasZgeru_v2_64", 12000,
@@ -600,18 +536,82 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgerc_1v2, Cublas, c"cubl
     (handle: usize, m: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgerc_1v2_164, Cublas, c"cublasZgerc_v2_64", 12000,
     (handle: usize, m: i64, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr_1v2, Cublas, c"cublasSsyr_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr_1v2_164, Cublas, c"cublasSsyr_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr_1v2, Cublas, c"cublasDsyr_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr_1v2_164, Cublas, c"cublasDsyr_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr_1v2, Cublas, c"cublasCsyr_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr_1v2_164, Cublas, c"cublasCsyr_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr_1v2, Cublas, c"cublasZsyr_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr_1v2_164, Cublas, c"cublasZsyr_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher_1v2, Cublas, c"cublasCher_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher_1v2_164, Cublas, c"cublasCher_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZher_1v2, Cublas, c"cublasZher_v2", 0,
     (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, A: usize, lda: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZher_1v2_164, Cublas, c"cublasZher_v2_64", 12000,
     (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr2_1v2, Cublas, c"cublasSsyr2_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr2_1v2_164, Cublas, c"cublasSsyr2_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr2_1v2, Cublas, c"cublasDsyr2_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr2_1v2_164, Cublas, c"cublasDsyr2_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr2_1v2, Cublas, c"cublasCsyr2_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr2_1v2_164, Cublas, c"cublasCsyr2_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr2_1v2, Cublas, c"cublasZsyr2_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr2_1v2_164, Cublas, c"cublasZsyr2_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher2_1v2, Cublas, c"cublasCher2_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher2_1v2_164, Cublas, c"cublasCher2_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZher2_1v2, Cublas, c"cublasZher2_v2", 0,
     (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZher2_1v2_164, Cublas, c"cublasZher2_v2_64", 12000,
     (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, A: usize, lda: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspr_1v2, Cublas, c"cublasSspr_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspr_1v2_164, Cublas, c"cublasSspr_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspr_1v2, Cublas, c"cublasDspr_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspr_1v2_164, Cublas, c"cublasDspr_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpr_1v2, Cublas, c"cublasChpr_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpr_1v2_164, Cublas, c"cublasChpr_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, AP: usize) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhpr_1v2, Cublas, c"cublasZhpr_v2", 0,
     (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, AP: usize) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhpr_1v2_164, Cublas, c"cublasZhpr_v2_64", 12000,
     (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspr2_1v2, Cublas, c"cublasSspr2_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSspr2_1v2_164, Cublas, c"cublasSspr2_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspr2_1v2, Cublas, c"cublasDspr2_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDspr2_1v2_164, Cublas, c"cublasDspr2_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpr2_1v2, Cublas, c"cublasChpr2_v2", 0,
+    (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChpr2_1v2_164, Cublas, c"cublasChpr2_v2_64", 12000,
+    (handle: usize, uplo: i32, n: i64, alpha: usize, x: usize, incx: i64, y: usize, incy: i64, AP: usize) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhpr2_1v2, Cublas, c"cublasZhpr2_v2", 0,
     (handle: usize, uplo: i32, n: i32, alpha: usize, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhpr2_1v2_164, Cublas, c"cublasZhpr2_v2_64", 12000,
@@ -636,174 +636,82 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemm_1v2, Cublas, c"cubl
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemm_1v2_164, Cublas, c"cublasSgemm_v2_64", 12000,
     (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsymm_1v2, Cublas, c"cublasSsymm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsymm_1v2_164, Cublas, c"cublasSsymm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyrk_1v2, Cublas, c"cublasSsyrk_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyrk_1v2_164, Cublas, c"cublasSsyrk_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr2k_1v2, Cublas, c"cublasSsyr2k_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr2k_1v2_164, Cublas, c"cublasSsyr2k_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrmm_1v2, Cublas, c"cublasStrmm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrmm_1v2_164, Cublas, c"cublasStrmm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsm_1v2, Cublas, c"cublasStrsm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsm_1v2_164, Cublas, c"cublasStrsm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemm_1v2, Cublas, c"cublasDgemm_v2", 0,
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemm_1v2_164, Cublas, c"cublasDgemm_v2_64", 12000,
     (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsymm_1v2, Cublas, c"cublasDsymm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsymm_1v2_164, Cublas, c"cublasDsymm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyrk_1v2, Cublas, c"cublasDsyrk_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyrk_1v2_164, Cublas, c"cublasDsyrk_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr2k_1v2, Cublas, c"cublasDsyr2k_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr2k_1v2_164, Cublas, c"cublasDsyr2k_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrmm_1v2, Cublas, c"cublasDtrmm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrmm_1v2_164, Cublas, c"cublasDtrmm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrsm_1v2, Cublas, c"cublasDtrsm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrsm_1v2_164, Cublas, c"cublasDtrsm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm_1v2, Cublas, c"cublasCgemm_v2", 0,
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm_1v2_164, Cublas, c"cublasCgemm_v2_64", 12000,
     (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsymm_1v2, Cublas, c"cublasCsymm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsymm_1v2_164, Cublas, c"cublasCsymm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrk_1v2, Cublas, c"cublasCsyrk_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrk_1v2_164, Cublas, c"cublasCsyrk_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr2k_1v2, Cublas, c"cublasCsyr2k_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr2k_1v2_164, Cublas, c"cublasCsyr2k_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrmm_1v2, Cublas, c"cublasCtrmm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrmm_1v2_164, Cublas, c"cublasCtrmm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrsm_1v2, Cublas, c"cublasCtrsm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrsm_1v2_164, Cublas, c"cublasCtrsm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemm_1v2, Cublas, c"cublasZgemm_v2", 0,
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemm_1v2_164, Cublas, c"cublasZgemm_v2_64", 12000,
     (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsymm_1v2, Cublas, c"cublasZsymm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsymm_1v2_164, Cublas, c"cublasZsymm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyrk_1v2, Cublas, c"cublasZsyrk_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyrk_1v2_164, Cublas, c"cublasZsyrk_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr2k_1v2, Cublas, c"cublasZsyr2k_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr2k_1v2_164, Cublas, c"cublasZsyr2k_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrmm_1v2, Cublas, c"cublasZtrmm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrmm_1v2_164, Cublas, c"cublasZtrmm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsm_1v2, Cublas, c"cublasZtrsm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsm_1v2_164, Cublas, c"cublasZtrsm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChemm_1v2, Cublas, c"cublasChemm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasChemm_1v2_164, Cublas, c"cublasChemm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherk_1v2, Cublas, c"cublasCherk_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherk_1v2_164, Cublas, c"cublasCherk_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher2k_1v2, Cublas, c"cublasCher2k_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher2k_1v2_164, Cublas, c"cublasCher2k_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhemm_1v2, Cublas, c"cublasZhemm_v2", 0,
-    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhemm_1v2_164, Cublas, c"cublasZhemm_v2_64", 12000,
-    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZherk_1v2, Cublas, c"cublasZherk_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZherk_1v2_164, Cublas, c"cublasZherk_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZher2k_1v2, Cublas, c"cublasZher2k_v2", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZher2k_1v2_164, Cublas, c"cublasZher2k_v2_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyrkx, Cublas, c"cublasSsyrkx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyrkx_164, Cublas, c"cublasSsyrkx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmStridedBatched, Cublas, c"cublasSgemmStridedBatched", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmStridedBatched_164, Cublas, c"cublasSgemmStridedBatched_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyrkx, Cublas, c"cublasDsyrkx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyrkx_164, Cublas, c"cublasDsyrkx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemmStridedBatched, Cublas, c"cublasDgemmStridedBatched", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemmStridedBatched_164, Cublas, c"cublasDgemmStridedBatched_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrkx, Cublas, c"cublasCsyrkx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrkx_164, Cublas, c"cublasCsyrkx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemmStridedBatched, Cublas, c"cublasCgemmStridedBatched", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemmStridedBatched_164, Cublas, c"cublasCgemmStridedBatched_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyrkx, Cublas, c"cublasZsyrkx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyrkx_164, Cublas, c"cublasZsyrkx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemmStridedBatched, Cublas, c"cublasZgemmStridedBatched", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemmStridedBatched_164, Cublas, c"cublasZgemmStridedBatched_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherkx, Cublas, c"cublasCherkx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherkx_164, Cublas, c"cublasCherkx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3m, Cublas, c"cublasCgemm3m", 0,
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3m_164, Cublas, c"cublasCgemm3m_64", 12000,
     (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZherkx, Cublas, c"cublasZherkx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasZherkx_164, Cublas, c"cublasZherkx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemm3m, Cublas, c"cublasZgemm3m", 0,
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemm3m_164, Cublas, c"cublasZgemm3m_64", 12000,
     (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3mStridedBatched, Cublas, c"cublasCgemm3mStridedBatched", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3mStridedBatched_164, Cublas, c"cublasCgemm3mStridedBatched_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsymm_1v2, Cublas, c"cublasSsymm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsymm_1v2_164, Cublas, c"cublasSsymm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsymm_1v2, Cublas, c"cublasDsymm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsymm_1v2_164, Cublas, c"cublasDsymm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsymm_1v2, Cublas, c"cublasCsymm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsymm_1v2_164, Cublas, c"cublasCsymm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsymm_1v2, Cublas, c"cublasZsymm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsymm_1v2_164, Cublas, c"cublasZsymm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChemm_1v2, Cublas, c"cublasChemm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasChemm_1v2_164, Cublas, c"cublasChemm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhemm_1v2, Cublas, c"cublasZhemm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZhemm_1v2_164, Cublas, c"cublasZhemm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrmm_1v2, Cublas, c"cublasStrmm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrmm_1v2_164, Cublas, c"cublasStrmm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrmm_1v2, Cublas, c"cublasDtrmm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrmm_1v2_164, Cublas, c"cublasDtrmm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrmm_1v2, Cublas, c"cublasCtrmm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrmm_1v2_164, Cublas, c"cublasCtrmm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrmm_1v2, Cublas, c"cublasZtrmm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrmm_1v2_164, Cublas, c"cublasZtrmm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmEx, Cublas, c"cublasSgemmEx", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, B: usize, Btype: i32, ldb: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmEx_164, Cublas, c"cublasSgemmEx_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, B: usize, Btype: i32, ldb: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemmEx, Cublas, c"cublasCgemmEx", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, B: usize, Btype: i32, ldb: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemmEx_164, Cublas, c"cublasCgemmEx_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, B: usize, Btype: i32, ldb: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3mEx, Cublas, c"cublasCgemm3mEx", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, B: usize, Btype: i32, ldb: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3mEx_164, Cublas, c"cublasCgemm3mEx_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, B: usize, Btype: i32, ldb: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmEx, Cublas, c"cublasGemmEx", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, B: usize, Btype: i32, ldb: i32, beta: usize, C: usize, Ctype: i32, ldc: i32, computeType: i32, algo: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmEx_164, Cublas, c"cublasGemmEx_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, B: usize, Btype: i32, ldb: i64, beta: usize, C: usize, Ctype: i32, ldc: i64, computeType: i32, algo: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgeam, Cublas, c"cublasSgeam", 0,
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, beta: usize, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgeam_164, Cublas, c"cublasSgeam_64", 12000,
@@ -820,6 +728,118 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgeam, Cublas, c"cublasZg
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, beta: usize, B: usize, ldb: i32, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgeam_164, Cublas, c"cublasZgeam_64", 12000,
     (handle: usize, transa: i32, transb: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, beta: usize, B: usize, ldb: i64, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmStridedBatchedEx, Cublas, c"cublasGemmStridedBatchedEx", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, strideA: i64, B: usize, Btype: i32, ldb: i32, strideB: i64, beta: usize, C: usize, Ctype: i32, ldc: i32, strideC: i64, batchCount: i32, computeType: i32, algo: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmStridedBatchedEx_164, Cublas, c"cublasGemmStridedBatchedEx_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, strideA: i64, B: usize, Btype: i32, ldb: i64, strideB: i64, beta: usize, C: usize, Ctype: i32, ldc: i64, strideC: i64, batchCount: i64, computeType: i32, algo: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmStridedBatched, Cublas, c"cublasSgemmStridedBatched", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmStridedBatched_164, Cublas, c"cublasSgemmStridedBatched_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemmStridedBatched, Cublas, c"cublasDgemmStridedBatched", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemmStridedBatched_164, Cublas, c"cublasDgemmStridedBatched_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemmStridedBatched, Cublas, c"cublasCgemmStridedBatched", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemmStridedBatched_164, Cublas, c"cublasCgemmStridedBatched_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3mStridedBatched, Cublas, c"cublasCgemm3mStridedBatched", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3mStridedBatched_164, Cublas, c"cublasCgemm3mStridedBatched_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemmStridedBatched, Cublas, c"cublasZgemmStridedBatched", 0,
+    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, strideA: i64, B: usize, ldb: i32, strideB: i64, beta: usize, C: usize, ldc: i32, strideC: i64, batchCount: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZgemmStridedBatched_164, Cublas, c"cublasZgemmStridedBatched_64", 12000,
+    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, lda: i64, strideA: i64, B: usize, ldb: i64, strideB: i64, beta: usize, C: usize, ldc: i64, strideC: i64, batchCount: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyrk_1v2, Cublas, c"cublasSsyrk_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyrk_1v2_164, Cublas, c"cublasSsyrk_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr2k_1v2, Cublas, c"cublasSsyr2k_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyr2k_1v2_164, Cublas, c"cublasSsyr2k_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyrkx, Cublas, c"cublasSsyrkx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSsyrkx_164, Cublas, c"cublasSsyrkx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyrk_1v2, Cublas, c"cublasDsyrk_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyrk_1v2_164, Cublas, c"cublasDsyrk_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr2k_1v2, Cublas, c"cublasDsyr2k_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyr2k_1v2_164, Cublas, c"cublasDsyr2k_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyrkx, Cublas, c"cublasDsyrkx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDsyrkx_164, Cublas, c"cublasDsyrkx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrk_1v2, Cublas, c"cublasCsyrk_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrk_1v2_164, Cublas, c"cublasCsyrk_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr2k_1v2, Cublas, c"cublasCsyr2k_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyr2k_1v2_164, Cublas, c"cublasCsyr2k_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrkx, Cublas, c"cublasCsyrkx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrkx_164, Cublas, c"cublasCsyrkx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyrk_1v2, Cublas, c"cublasZsyrk_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyrk_1v2_164, Cublas, c"cublasZsyrk_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr2k_1v2, Cublas, c"cublasZsyr2k_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyr2k_1v2_164, Cublas, c"cublasZsyr2k_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyrkx, Cublas, c"cublasZsyrkx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZsyrkx_164, Cublas, c"cublasZsyrkx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherk_1v2, Cublas, c"cublasCherk_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherk_1v2_164, Cublas, c"cublasCherk_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher2k_1v2, Cublas, c"cublasCher2k_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCher2k_1v2_164, Cublas, c"cublasCher2k_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherkx, Cublas, c"cublasCherkx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherkx_164, Cublas, c"cublasCherkx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZherk_1v2, Cublas, c"cublasZherk_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZherk_1v2_164, Cublas, c"cublasZherk_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZher2k_1v2, Cublas, c"cublasZher2k_v2", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZher2k_1v2_164, Cublas, c"cublasZher2k_v2_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZherkx, Cublas, c"cublasZherkx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, beta: usize, C: usize, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZherkx_164, Cublas, c"cublasZherkx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, beta: usize, C: usize, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrkEx, Cublas, c"cublasCsyrkEx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrkEx_164, Cublas, c"cublasCsyrkEx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrk3mEx, Cublas, c"cublasCsyrk3mEx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrk3mEx_164, Cublas, c"cublasCsyrk3mEx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherkEx, Cublas, c"cublasCherkEx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherkEx_164, Cublas, c"cublasCherkEx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherk3mEx, Cublas, c"cublasCherk3mEx", 0,
+    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherk3mEx_164, Cublas, c"cublasCherk3mEx_64", 12000,
+    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSdgmm, Cublas, c"cublasSdgmm", 0,
     (handle: usize, mode: i32, m: i32, n: i32, A: usize, lda: i32, x: usize, incx: i32, C: usize, ldc: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSdgmm_164, Cublas, c"cublasSdgmm_64", 12000,
@@ -852,42 +872,22 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtpttr, Cublas, c"cublasZ
     (handle: usize, uplo: i32, n: i32, AP: usize, A: usize, lda: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrttp, Cublas, c"cublasZtrttp", 0,
     (handle: usize, uplo: i32, n: i32, A: usize, lda: i32, AP: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmEx, Cublas, c"cublasSgemmEx", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, B: usize, Btype: i32, ldb: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmEx_164, Cublas, c"cublasSgemmEx_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, B: usize, Btype: i32, ldb: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemmEx, Cublas, c"cublasCgemmEx", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, B: usize, Btype: i32, ldb: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemmEx_164, Cublas, c"cublasCgemmEx_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, B: usize, Btype: i32, ldb: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3mEx, Cublas, c"cublasCgemm3mEx", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, B: usize, Btype: i32, ldb: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCgemm3mEx_164, Cublas, c"cublasCgemm3mEx_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, B: usize, Btype: i32, ldb: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrkEx, Cublas, c"cublasCsyrkEx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrkEx_164, Cublas, c"cublasCsyrkEx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrk3mEx, Cublas, c"cublasCsyrk3mEx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCsyrk3mEx_164, Cublas, c"cublasCsyrk3mEx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherkEx, Cublas, c"cublasCherkEx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherkEx_164, Cublas, c"cublasCherkEx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherk3mEx, Cublas, c"cublasCherk3mEx", 0,
-    (handle: usize, uplo: i32, trans: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, beta: usize, C: usize, Ctype: i32, ldc: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasCherk3mEx_164, Cublas, c"cublasCherk3mEx_64", 12000,
-    (handle: usize, uplo: i32, trans: i32, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, beta: usize, C: usize, Ctype: i32, ldc: i64) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmEx, Cublas, c"cublasGemmEx", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, B: usize, Btype: i32, ldb: i32, beta: usize, C: usize, Ctype: i32, ldc: i32, computeType: i32, algo: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmStridedBatchedEx, Cublas, c"cublasGemmStridedBatchedEx", 0,
-    (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, A: usize, Atype: i32, lda: i32, strideA: i64, B: usize, Btype: i32, ldb: i32, strideB: i64, beta: usize, C: usize, Ctype: i32, ldc: i32, strideC: i64, batchCount: i32, computeType: i32, algo: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmEx_164, Cublas, c"cublasGemmEx_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, B: usize, Btype: i32, ldb: i64, beta: usize, C: usize, Ctype: i32, ldc: i64, computeType: i32, algo: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmStridedBatchedEx_164, Cublas, c"cublasGemmStridedBatchedEx_64", 12000,
-    (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, A: usize, Atype: i32, lda: i64, strideA: i64, B: usize, Btype: i32, ldb: i64, strideB: i64, beta: usize, C: usize, Ctype: i32, ldc: i64, strideC: i64, batchCount: i64, computeType: i32, algo: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsm_1v2, Cublas, c"cublasStrsm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsm_1v2_164, Cublas, c"cublasStrsm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrsm_1v2, Cublas, c"cublasDtrsm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDtrsm_1v2_164, Cublas, c"cublasDtrsm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrsm_1v2, Cublas, c"cublasCtrsm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasCtrsm_1v2_164, Cublas, c"cublasCtrsm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsm_1v2, Cublas, c"cublasZtrsm_v2", 0,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsm_1v2_164, Cublas, c"cublasZtrsm_v2_64", 12000,
+    (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemvBatched, Cublas, c"cublasSgemvBatched", 11060,
     (handle: usize, trans: i32, m: i32, n: i32, alpha: usize, Aarray: usize, lda: i32, xarray: usize, incx: i32, beta: usize, yarray: usize, incy: i32, batchCount: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemvBatched_164, Cublas, c"cublasSgemvBatched_64", 12000,
@@ -928,18 +928,6 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmBatchedEx, Cublas, c"
     (handle: usize, transa: i32, transb: i32, m: i32, n: i32, k: i32, alpha: usize, Aarray: usize, Atype: i32, lda: i32, Barray: usize, Btype: i32, ldb: i32, beta: usize, Carray: usize, Ctype: i32, ldc: i32, batchCount: i32, computeType: i32, algo: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmBatchedEx_164, Cublas, c"cublasGemmBatchedEx_64", 12000,
     (handle: usize, transa: i32, transb: i32, m: i64, n: i64, k: i64, alpha: usize, Aarray: usize, Atype: i32, lda: i64, Barray: usize, Btype: i32, ldb: i64, beta: usize, Carray: usize, Ctype: i32, ldc: i64, batchCount: i64, computeType: i32, algo: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmGroupedBatched, Cublas, c"cublasSgemmGroupedBatched", 12040,
-    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, lda_array: usize, Barray: usize, ldb_array: usize, beta_array: usize, Carray: usize, ldc_array: usize, group_count: i32, group_size: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmGroupedBatched_164, Cublas, c"cublasSgemmGroupedBatched_64", 12040,
-    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, lda_array: usize, Barray: usize, ldb_array: usize, beta_array: usize, Carray: usize, ldc_array: usize, group_count: i64, group_size: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemmGroupedBatched, Cublas, c"cublasDgemmGroupedBatched", 12040,
-    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, lda_array: usize, Barray: usize, ldb_array: usize, beta_array: usize, Carray: usize, ldc_array: usize, group_count: i32, group_size: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemmGroupedBatched_164, Cublas, c"cublasDgemmGroupedBatched_64", 12040,
-    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, lda_array: usize, Barray: usize, ldb_array: usize, beta_array: usize, Carray: usize, ldc_array: usize, group_count: i64, group_size: usize) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmGroupedBatchedEx, Cublas, c"cublasGemmGroupedBatchedEx", 12050,
-    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, Atype: i32, lda_array: usize, Barray: usize, Btype: i32, ldb_array: usize, beta_array: usize, Carray: usize, Ctype: i32, ldc_array: usize, group_count: i32, group_size: usize, computeType: i32) -> i32);
-entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmGroupedBatchedEx_164, Cublas, c"cublasGemmGroupedBatchedEx_64", 12050,
-    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, Atype: i32, lda_array: usize, Barray: usize, Btype: i32, ldb_array: usize, beta_array: usize, Carray: usize, Ctype: i32, ldc_array: usize, group_count: i64, group_size: usize, computeType: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsmBatched, Cublas, c"cublasStrsmBatched", 0,
     (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, batchCount: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasStrsmBatched_164, Cublas, c"cublasStrsmBatched_64", 12000,
@@ -956,6 +944,18 @@ entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsmBatched, Cublas, c"c
     (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i32, n: i32, alpha: usize, A: usize, lda: i32, B: usize, ldb: i32, batchCount: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasZtrsmBatched_164, Cublas, c"cublasZtrsmBatched_64", 12000,
     (handle: usize, side: i32, uplo: i32, trans: i32, diag: i32, m: i64, n: i64, alpha: usize, A: usize, lda: i64, B: usize, ldb: i64, batchCount: i64) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmGroupedBatched, Cublas, c"cublasSgemmGroupedBatched", 12040,
+    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, lda_array: usize, Barray: usize, ldb_array: usize, beta_array: usize, Carray: usize, ldc_array: usize, group_count: i32, group_size: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgemmGroupedBatched_164, Cublas, c"cublasSgemmGroupedBatched_64", 12040,
+    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, lda_array: usize, Barray: usize, ldb_array: usize, beta_array: usize, Carray: usize, ldc_array: usize, group_count: i64, group_size: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemmGroupedBatched, Cublas, c"cublasDgemmGroupedBatched", 12040,
+    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, lda_array: usize, Barray: usize, ldb_array: usize, beta_array: usize, Carray: usize, ldc_array: usize, group_count: i32, group_size: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgemmGroupedBatched_164, Cublas, c"cublasDgemmGroupedBatched_64", 12040,
+    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, lda_array: usize, Barray: usize, ldb_array: usize, beta_array: usize, Carray: usize, ldc_array: usize, group_count: i64, group_size: usize) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmGroupedBatchedEx, Cublas, c"cublasGemmGroupedBatchedEx", 12050,
+    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, Atype: i32, lda_array: usize, Barray: usize, Btype: i32, ldb_array: usize, beta_array: usize, Carray: usize, Ctype: i32, ldc_array: usize, group_count: i32, group_size: usize, computeType: i32) -> i32);
+entry!(Java_ferrule_internal_cublas_CublasNative_cublasGemmGroupedBatchedEx_164, Cublas, c"cublasGemmGroupedBatchedEx_64", 12050,
+    (handle: usize, transa_array: usize, transb_array: usize, m_array: usize, n_array: usize, k_array: usize, alpha_array: usize, Aarray: usize, Atype: i32, lda_array: usize, Barray: usize, Btype: i32, ldb_array: usize, beta_array: usize, Carray: usize, Ctype: i32, ldc_array: usize, group_count: i64, group_size: usize, computeType: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasSgetrfBatched, Cublas, c"cublasSgetrfBatched", 0,
     (handle: usize, n: i32, A: usize, lda: i32, P: usize, info: usize, batchSize: i32) -> i32);
 entry!(Java_ferrule_internal_cublas_CublasNative_cublasDgetrfBatched, Cublas, c"cublasDgetrfBatched", 0,

@@ -44,6 +44,18 @@ entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDzasum, Cublas, c
     (n: i32, x: usize, incx: i32) -> f64);
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDznrm2, Cublas, c"cublasDznrm2", 0,
     (n: i32, x: usize, incx: i32) -> f64);
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSscal, Cublas, c"cublasSscal", 0,
+    (n: i32, alpha: f32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDscal, Cublas, c"cublasDscal", 0,
+    (n: i32, alpha: f64, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCscal, Cublas, c"cublasCscal", 0,
+    (n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsscal, Cublas, c"cublasCsscal", 0,
+    (n: i32, alpha: f32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZscal, Cublas, c"cublasZscal", 0,
+    (n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZdscal, Cublas, c"cublasZdscal", 0,
+    (n: i32, alpha: f64, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSdot, Cublas, c"cublasSdot", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> f32);
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDdot, Cublas, c"cublasDdot", 0,
@@ -58,50 +70,38 @@ entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZdotc, Cublas, c"
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) => crate::entry::ByValue<crate::entry::DoubleComplex>);
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSaxpy, Cublas, c"cublasSaxpy", 0,
     (n: i32, alpha: f32, x: usize, incx: i32, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDaxpy, Cublas, c"cublasDaxpy", 0,
+    (n: i32, alpha: f64, x: usize, incx: i32, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCaxpy, Cublas, c"cublasCaxpy", 0,
+    (n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZaxpy, Cublas, c"cublasZaxpy", 0,
+    (n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, x: usize, incx: i32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasScopy, Cublas, c"cublasScopy", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSswap, Cublas, c"cublasSswap", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDaxpy, Cublas, c"cublasDaxpy", 0,
-    (n: i32, alpha: f64, x: usize, incx: i32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDcopy, Cublas, c"cublasDcopy", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDswap, Cublas, c"cublasDswap", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCaxpy, Cublas, c"cublasCaxpy", 0,
-    (n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCcopy, Cublas, c"cublasCcopy", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCswap, Cublas, c"cublasCswap", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZaxpy, Cublas, c"cublasZaxpy", 0,
-    (n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, x: usize, incx: i32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZcopy, Cublas, c"cublasZcopy", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZswap, Cublas, c"cublasZswap", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSscal, Cublas, c"cublasSscal", 0,
-    (n: i32, alpha: f32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSrot, Cublas, c"cublasSrot", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32, sc: f32, ss: f32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDscal, Cublas, c"cublasDscal", 0,
-    (n: i32, alpha: f64, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDrot, Cublas, c"cublasDrot", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32, sc: f64, ss: f64) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCscal, Cublas, c"cublasCscal", 0,
-    (n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCrot, Cublas, c"cublasCrot", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32, c: f32, s: crate::entry::ByValue<[f32; 2]>) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsscal, Cublas, c"cublasCsscal", 0,
-    (n: i32, alpha: f32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsrot, Cublas, c"cublasCsrot", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32, c: f32, s: f32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZscal, Cublas, c"cublasZscal", 0,
-    (n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZrot, Cublas, c"cublasZrot", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32, sc: f64, cs: crate::entry::ByValue<crate::entry::DoubleComplex>) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZdscal, Cublas, c"cublasZdscal", 0,
-    (n: i32, alpha: f64, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZdrot, Cublas, c"cublasZdrot", 0,
     (n: i32, x: usize, incx: i32, y: usize, incy: i32, c: f64, s: f64) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSrotg, Cublas, c"cublasSrotg", 0,
@@ -122,190 +122,190 @@ entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDrotmg, Cublas, c
     (sd1: usize, sd2: usize, sx1: usize, sy1: usize, sparam: usize) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSgemv, Cublas, c"cublasSgemv", 0,
     (trans: u8, m: i32, n: i32, alpha: f32, A: usize, lda: i32, x: usize, incx: i32, beta: f32, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDgemv, Cublas, c"cublasDgemv", 0,
+    (trans: u8, m: i32, n: i32, alpha: f64, A: usize, lda: i32, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCgemv, Cublas, c"cublasCgemv", 0,
+    (trans: u8, m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<[f32; 2]>, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZgemv, Cublas, c"cublasZgemv", 0,
+    (trans: u8, m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSgbmv, Cublas, c"cublasSgbmv", 0,
     (trans: u8, m: i32, n: i32, kl: i32, ku: i32, alpha: f32, A: usize, lda: i32, x: usize, incx: i32, beta: f32, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDgbmv, Cublas, c"cublasDgbmv", 0,
+    (trans: u8, m: i32, n: i32, kl: i32, ku: i32, alpha: f64, A: usize, lda: i32, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCgbmv, Cublas, c"cublasCgbmv", 0,
+    (trans: u8, m: i32, n: i32, kl: i32, ku: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<[f32; 2]>, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZgbmv, Cublas, c"cublasZgbmv", 0,
+    (trans: u8, m: i32, n: i32, kl: i32, ku: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsymv, Cublas, c"cublasSsymv", 0,
+    (uplo: u8, n: i32, alpha: f32, A: usize, lda: i32, x: usize, incx: i32, beta: f32, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsymv, Cublas, c"cublasDsymv", 0,
+    (uplo: u8, n: i32, alpha: f64, A: usize, lda: i32, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChemv, Cublas, c"cublasChemv", 0,
+    (uplo: u8, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<[f32; 2]>, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhemv, Cublas, c"cublasZhemv", 0,
+    (uplo: u8, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsbmv, Cublas, c"cublasSsbmv", 0,
+    (uplo: u8, n: i32, k: i32, alpha: f32, A: usize, lda: i32, x: usize, incx: i32, beta: f32, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsbmv, Cublas, c"cublasDsbmv", 0,
+    (uplo: u8, n: i32, k: i32, alpha: f64, A: usize, lda: i32, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChbmv, Cublas, c"cublasChbmv", 0,
+    (uplo: u8, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<[f32; 2]>, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhbmv, Cublas, c"cublasZhbmv", 0,
+    (uplo: u8, n: i32, k: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSspmv, Cublas, c"cublasSspmv", 0,
+    (uplo: u8, n: i32, alpha: f32, AP: usize, x: usize, incx: i32, beta: f32, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDspmv, Cublas, c"cublasDspmv", 0,
+    (uplo: u8, n: i32, alpha: f64, AP: usize, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhpmv, Cublas, c"cublasZhpmv", 0,
+    (uplo: u8, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, AP: usize, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStrmv, Cublas, c"cublasStrmv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStrsv, Cublas, c"cublasStrsv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtrmv, Cublas, c"cublasDtrmv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtrsv, Cublas, c"cublasDtrsv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtrmv, Cublas, c"cublasCtrmv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtrsv, Cublas, c"cublasCtrsv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtrmv, Cublas, c"cublasZtrmv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtrsv, Cublas, c"cublasZtrsv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStbmv, Cublas, c"cublasStbmv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStpmv, Cublas, c"cublasStpmv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStrsv, Cublas, c"cublasStrsv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStbsv, Cublas, c"cublasStbsv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStpsv, Cublas, c"cublasStpsv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDgemv, Cublas, c"cublasDgemv", 0,
-    (trans: u8, m: i32, n: i32, alpha: f64, A: usize, lda: i32, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDgbmv, Cublas, c"cublasDgbmv", 0,
-    (trans: u8, m: i32, n: i32, kl: i32, ku: i32, alpha: f64, A: usize, lda: i32, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtrmv, Cublas, c"cublasDtrmv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtbmv, Cublas, c"cublasDtbmv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtpmv, Cublas, c"cublasDtpmv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtrsv, Cublas, c"cublasDtrsv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtbsv, Cublas, c"cublasDtbsv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtpsv, Cublas, c"cublasDtpsv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCgemv, Cublas, c"cublasCgemv", 0,
-    (trans: u8, m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<[f32; 2]>, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCgbmv, Cublas, c"cublasCgbmv", 0,
-    (trans: u8, m: i32, n: i32, kl: i32, ku: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<[f32; 2]>, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtrmv, Cublas, c"cublasCtrmv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtbmv, Cublas, c"cublasCtbmv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtpmv, Cublas, c"cublasCtpmv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtrsv, Cublas, c"cublasCtrsv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtbsv, Cublas, c"cublasCtbsv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtpsv, Cublas, c"cublasCtpsv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZgemv, Cublas, c"cublasZgemv", 0,
-    (trans: u8, m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZgbmv, Cublas, c"cublasZgbmv", 0,
-    (trans: u8, m: i32, n: i32, kl: i32, ku: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtrmv, Cublas, c"cublasZtrmv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtbmv, Cublas, c"cublasZtbmv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtpmv, Cublas, c"cublasZtpmv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtrsv, Cublas, c"cublasZtrsv", 0,
-    (uplo: u8, trans: u8, diag: u8, n: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtbsv, Cublas, c"cublasZtbsv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, k: i32, A: usize, lda: i32, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStpmv, Cublas, c"cublasStpmv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStpsv, Cublas, c"cublasStpsv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtpmv, Cublas, c"cublasDtpmv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtpsv, Cublas, c"cublasDtpsv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtpmv, Cublas, c"cublasCtpmv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtpsv, Cublas, c"cublasCtpsv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtpmv, Cublas, c"cublasZtpmv", 0,
+    (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtpsv, Cublas, c"cublasZtpsv", 0,
     (uplo: u8, trans: u8, diag: u8, n: i32, AP: usize, x: usize, incx: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsymv, Cublas, c"cublasSsymv", 0,
-    (uplo: u8, n: i32, alpha: f32, A: usize, lda: i32, x: usize, incx: i32, beta: f32, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsbmv, Cublas, c"cublasSsbmv", 0,
-    (uplo: u8, n: i32, k: i32, alpha: f32, A: usize, lda: i32, x: usize, incx: i32, beta: f32, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSspmv, Cublas, c"cublasSspmv", 0,
-    (uplo: u8, n: i32, alpha: f32, AP: usize, x: usize, incx: i32, beta: f32, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSger, Cublas, c"cublasSger", 0,
     (m: i32, n: i32, alpha: f32, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsyr, Cublas, c"cublasSsyr", 0,
-    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsyr2, Cublas, c"cublasSsyr2", 0,
-    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSspr, Cublas, c"cublasSspr", 0,
-    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, AP: usize) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSspr2, Cublas, c"cublasSspr2", 0,
-    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsymv, Cublas, c"cublasDsymv", 0,
-    (uplo: u8, n: i32, alpha: f64, A: usize, lda: i32, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsbmv, Cublas, c"cublasDsbmv", 0,
-    (uplo: u8, n: i32, k: i32, alpha: f64, A: usize, lda: i32, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDspmv, Cublas, c"cublasDspmv", 0,
-    (uplo: u8, n: i32, alpha: f64, AP: usize, x: usize, incx: i32, beta: f64, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDger, Cublas, c"cublasDger", 0,
     (m: i32, n: i32, alpha: f64, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsyr, Cublas, c"cublasDsyr", 0,
-    (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsyr2, Cublas, c"cublasDsyr2", 0,
-    (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDspr, Cublas, c"cublasDspr", 0,
-    (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, AP: usize) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDspr2, Cublas, c"cublasDspr2", 0,
-    (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChemv, Cublas, c"cublasChemv", 0,
-    (uplo: u8, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<[f32; 2]>, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChbmv, Cublas, c"cublasChbmv", 0,
-    (uplo: u8, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<[f32; 2]>, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCgeru, Cublas, c"cublasCgeru", 0,
     (m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCgerc, Cublas, c"cublasCgerc", 0,
     (m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCher, Cublas, c"cublasCher", 0,
-    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCher2, Cublas, c"cublasCher2", 0,
-    (uplo: u8, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChpr, Cublas, c"cublasChpr", 0,
-    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, AP: usize) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChpr2, Cublas, c"cublasChpr2", 0,
-    (uplo: u8, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhemv, Cublas, c"cublasZhemv", 0,
-    (uplo: u8, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhbmv, Cublas, c"cublasZhbmv", 0,
-    (uplo: u8, n: i32, k: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZgeru, Cublas, c"cublasZgeru", 0,
     (m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZgerc, Cublas, c"cublasZgerc", 0,
     (m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsyr, Cublas, c"cublasSsyr", 0,
+    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, A: usize, lda: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsyr, Cublas, c"cublasDsyr", 0,
+    (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, A: usize, lda: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCher, Cublas, c"cublasCher", 0,
+    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, A: usize, lda: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZher, Cublas, c"cublasZher", 0,
     (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, A: usize, lda: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsyr2, Cublas, c"cublasSsyr2", 0,
+    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsyr2, Cublas, c"cublasDsyr2", 0,
+    (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCher2, Cublas, c"cublasCher2", 0,
+    (uplo: u8, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZher2, Cublas, c"cublasZher2", 0,
     (uplo: u8, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, x: usize, incx: i32, y: usize, incy: i32, A: usize, lda: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSspr, Cublas, c"cublasSspr", 0,
+    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, AP: usize) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDspr, Cublas, c"cublasDspr", 0,
+    (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, AP: usize) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChpr, Cublas, c"cublasChpr", 0,
+    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, AP: usize) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhpr, Cublas, c"cublasZhpr", 0,
     (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, AP: usize) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSspr2, Cublas, c"cublasSspr2", 0,
+    (uplo: u8, n: i32, alpha: f32, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDspr2, Cublas, c"cublasDspr2", 0,
+    (uplo: u8, n: i32, alpha: f64, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChpr2, Cublas, c"cublasChpr2", 0,
+    (uplo: u8, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhpr2, Cublas, c"cublasZhpr2", 0,
     (uplo: u8, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, x: usize, incx: i32, y: usize, incy: i32, AP: usize) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhpmv, Cublas, c"cublasZhpmv", 0,
-    (uplo: u8, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, AP: usize, x: usize, incx: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, y: usize, incy: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSgemm, Cublas, c"cublasSgemm", 0,
     (transa: u8, transb: u8, m: i32, n: i32, k: i32, alpha: f32, A: usize, lda: i32, B: usize, ldb: i32, beta: f32, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDgemm, Cublas, c"cublasDgemm", 0,
+    (transa: u8, transb: u8, m: i32, n: i32, k: i32, alpha: f64, A: usize, lda: i32, B: usize, ldb: i32, beta: f64, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCgemm, Cublas, c"cublasCgemm", 0,
+    (transa: u8, transb: u8, m: i32, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZgemm, Cublas, c"cublasZgemm", 0,
+    (transa: u8, transb: u8, m: i32, n: i32, k: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsymm, Cublas, c"cublasSsymm", 0,
     (side: u8, uplo: u8, m: i32, n: i32, alpha: f32, A: usize, lda: i32, B: usize, ldb: i32, beta: f32, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsyrk, Cublas, c"cublasSsyrk", 0,
-    (uplo: u8, trans: u8, n: i32, k: i32, alpha: f32, A: usize, lda: i32, beta: f32, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsyr2k, Cublas, c"cublasSsyr2k", 0,
-    (uplo: u8, trans: u8, n: i32, k: i32, alpha: f32, A: usize, lda: i32, B: usize, ldb: i32, beta: f32, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsymm, Cublas, c"cublasDsymm", 0,
+    (side: u8, uplo: u8, m: i32, n: i32, alpha: f64, A: usize, lda: i32, B: usize, ldb: i32, beta: f64, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsymm, Cublas, c"cublasCsymm", 0,
+    (side: u8, uplo: u8, m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZsymm, Cublas, c"cublasZsymm", 0,
+    (side: u8, uplo: u8, m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChemm, Cublas, c"cublasChemm", 0,
+    (side: u8, uplo: u8, m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhemm, Cublas, c"cublasZhemm", 0,
+    (side: u8, uplo: u8, m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStrmm, Cublas, c"cublasStrmm", 0,
     (side: u8, uplo: u8, transa: u8, diag: u8, m: i32, n: i32, alpha: f32, A: usize, lda: i32, B: usize, ldb: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasStrsm, Cublas, c"cublasStrsm", 0,
     (side: u8, uplo: u8, transa: u8, diag: u8, m: i32, n: i32, alpha: f32, A: usize, lda: i32, B: usize, ldb: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDgemm, Cublas, c"cublasDgemm", 0,
-    (transa: u8, transb: u8, m: i32, n: i32, k: i32, alpha: f64, A: usize, lda: i32, B: usize, ldb: i32, beta: f64, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsymm, Cublas, c"cublasDsymm", 0,
-    (side: u8, uplo: u8, m: i32, n: i32, alpha: f64, A: usize, lda: i32, B: usize, ldb: i32, beta: f64, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsyrk, Cublas, c"cublasDsyrk", 0,
-    (uplo: u8, trans: u8, n: i32, k: i32, alpha: f64, A: usize, lda: i32, beta: f64, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsyr2k, Cublas, c"cublasDsyr2k", 0,
-    (uplo: u8, trans: u8, n: i32, k: i32, alpha: f64, A: usize, lda: i32, B: usize, ldb: i32, beta: f64, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtrmm, Cublas, c"cublasDtrmm", 0,
     (side: u8, uplo: u8, transa: u8, diag: u8, m: i32, n: i32, alpha: f64, A: usize, lda: i32, B: usize, ldb: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDtrsm, Cublas, c"cublasDtrsm", 0,
     (side: u8, uplo: u8, transa: u8, diag: u8, m: i32, n: i32, alpha: f64, A: usize, lda: i32, B: usize, ldb: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCgemm, Cublas, c"cublasCgemm", 0,
-    (transa: u8, transb: u8, m: i32, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsymm, Cublas, c"cublasCsymm", 0,
-    (side: u8, uplo: u8, m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsyrk, Cublas, c"cublasCsyrk", 0,
-    (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsyr2k, Cublas, c"cublasCsyr2k", 0,
-    (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtrmm, Cublas, c"cublasCtrmm", 0,
     (side: u8, uplo: u8, transa: u8, diag: u8, m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCtrsm, Cublas, c"cublasCtrsm", 0,
     (side: u8, uplo: u8, transa: u8, diag: u8, m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZgemm, Cublas, c"cublasZgemm", 0,
-    (transa: u8, transb: u8, m: i32, n: i32, k: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZsymm, Cublas, c"cublasZsymm", 0,
-    (side: u8, uplo: u8, m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZsyrk, Cublas, c"cublasZsyrk", 0,
-    (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZsyr2k, Cublas, c"cublasZsyr2k", 0,
-    (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtrmm, Cublas, c"cublasZtrmm", 0,
     (side: u8, uplo: u8, transa: u8, diag: u8, m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZtrsm, Cublas, c"cublasZtrsm", 0,
     (side: u8, uplo: u8, transa: u8, diag: u8, m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasChemm, Cublas, c"cublasChemm", 0,
-    (side: u8, uplo: u8, m: i32, n: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsyrk, Cublas, c"cublasSsyrk", 0,
+    (uplo: u8, trans: u8, n: i32, k: i32, alpha: f32, A: usize, lda: i32, beta: f32, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasSsyr2k, Cublas, c"cublasSsyr2k", 0,
+    (uplo: u8, trans: u8, n: i32, k: i32, alpha: f32, A: usize, lda: i32, B: usize, ldb: i32, beta: f32, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsyrk, Cublas, c"cublasDsyrk", 0,
+    (uplo: u8, trans: u8, n: i32, k: i32, alpha: f64, A: usize, lda: i32, beta: f64, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasDsyr2k, Cublas, c"cublasDsyr2k", 0,
+    (uplo: u8, trans: u8, n: i32, k: i32, alpha: f64, A: usize, lda: i32, B: usize, ldb: i32, beta: f64, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsyrk, Cublas, c"cublasCsyrk", 0,
+    (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCsyr2k, Cublas, c"cublasCsyr2k", 0,
+    (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<[f32; 2]>, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZsyrk, Cublas, c"cublasZsyrk", 0,
+    (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
+entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZsyr2k, Cublas, c"cublasZsyr2k", 0,
+    (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCherk, Cublas, c"cublasCherk", 0,
     (uplo: u8, trans: u8, n: i32, k: i32, alpha: f32, A: usize, lda: i32, beta: f32, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasCher2k, Cublas, c"cublasCher2k", 0,
     (uplo: u8, trans: u8, n: i32, k: i32, alpha: crate::entry::ByValue<[f32; 2]>, A: usize, lda: i32, B: usize, ldb: i32, beta: f32, C: usize, ldc: i32) -> ());
-entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZhemm, Cublas, c"cublasZhemm", 0,
-    (side: u8, uplo: u8, m: i32, n: i32, alpha: crate::entry::ByValue<crate::entry::DoubleComplex>, A: usize, lda: i32, B: usize, ldb: i32, beta: crate::entry::ByValue<crate::entry::DoubleComplex>, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZherk, Cublas, c"cublasZherk", 0,
     (uplo: u8, trans: u8, n: i32, k: i32, alpha: f64, A: usize, lda: i32, beta: f64, C: usize, ldc: i32) -> ());
 entry!(Java_ferrule_internal_legacyblas_LegacyBlasNative_cublasZher2k, Cublas, c"cublasZher2k", 0,

@@ -17,4 +17,4 @@ mod nvptxcompiler;
 #[rustfmt::skip]
 mod nvrtc;
 
-pub const MODEL_HASH: i64 = 0x5942827dc02ebe3b;
+pub const MODEL_HASH: i64 = 0x2bc6d72c7a94b959;

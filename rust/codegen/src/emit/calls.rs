@@ -2,6 +2,7 @@
 //!
 //! They never throw for a status, so the runtime and object APIs can build on them.
 
+use super::extents;
 use super::java::{JavaFile, block, forward, give_back, head};
 use super::lowering::{Lowered, lower};
 use crate::listing::Variable;
@@ -77,6 +78,7 @@ fn preparation(call: &Call, lowered: &[Lowered]) -> Vec<String> {
     let mut in_order: Vec<_> = call.arguments.iter().zip(lowered).collect();
     in_order.sort_by_key(|(argument, _)| argument.depends_on_others());
     lines.extend(in_order.iter().flat_map(|(_, it)| it.prepare.clone()));
+    lines.extend(extents::checks(call));
     if call.preparation != Preparation::Nothing {
         let step = if call.preparation == Preparation::Driver { "initialize" } else { "enter" };
         lines.push(format!("int ready = CurrentDevice.{step}();"));
@@ -106,6 +108,7 @@ fn invocation(method: &Method, call: &Call, lowered: &[Lowered], model: &Model) 
     outputs.extend(call.writes_host_memory.then(|| "frame.writeBack();".to_owned()));
     outputs.extend(call.graph_node.iter().map(|node| format!("GraphReferences.keep(frame, {node});")));
     let (always, mut on_success) = if call.outputs_after_failure { (outputs, vec![]) } else { (vec![], outputs) };
+    on_success.extend(extents::keeping(call));
     on_success.extend(call.after.iter().map(|statement| format!("{statement};")));
     let on_failure: Vec<String> = call.failed.iter().map(|statement| format!("{statement};")).collect();
 

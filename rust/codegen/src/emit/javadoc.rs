@@ -32,7 +32,7 @@ pub fn of(method: &Method, model: &Model) -> Vec<String> {
 }
 
 fn is_written_by_kernels(argument: &Argument) -> bool {
-    argument.passing == Passing::DeviceMemory && matches!(argument.shape, Shape::Pointer { constant: false, .. })
+    argument.is_device_memory() && matches!(argument.shape, Shape::Pointer { constant: false, .. })
 }
 
 fn parameter(argument: &Argument) -> String {
@@ -63,8 +63,11 @@ fn parameter(argument: &Argument) -> String {
         Some(extent) => facts.push(format!("at least {{@code {extent}}} {unit}")),
         None if java_type.ends_with("[]") => facts.push("one element".into()),
         None if argument.passing == Passing::Address => facts.push("an address, not a Java array".into()),
-        None if argument.passing == Passing::DeviceMemory => facts.push("memory that the device can reach".into()),
+        None if argument.is_device_memory() => facts.push("memory that the device can reach".into()),
         None => {}
+    }
+    if let Passing::KeptBy { handle, .. } = &argument.passing {
+        facts.push(format!("kept by {{@code {handle}}}"));
     }
     facts.extend(argument.doc.clone());
     facts.join("; ")

@@ -43,6 +43,11 @@ pub fn bytes_of(count: Option<&Expression>, element: &Shape) -> String {
     }
 }
 
+pub fn pointer_to(memory: &Argument) -> String {
+    let name = &memory.java.name;
+    if memory.is_pointer_object() { name.clone() } else { format!("Pointer.to({name})") }
+}
+
 struct Lowering<'a> {
     argument: &'a Argument,
     model: &'a Model,
@@ -83,10 +88,10 @@ impl Lowering<'_> {
             }
             Passing::DeviceAddress => self.require_and_bind(&format!("Pointers.device({name}, function, \"{name}\")")),
             Passing::Address => self.require_and_bind(&format!("Pointers.address(frame, {name}, \"{name}\")")),
-            Passing::DeviceMemory => {
+            Passing::DeviceMemory { .. } | Passing::KeptBy { .. } => {
                 self.require_and_bind(&format!("MemoryPlace.onDevice({name}, function, \"{name}\")"));
             }
-            Passing::Memory { count, element, place } => self.memory(&bytes_of(count.as_ref(), element), place),
+            Passing::Memory { count, element, place, .. } => self.memory(&bytes_of(count.as_ref(), element), place),
             Passing::Text => self.require_and_bind(&format!("Strings.lower(frame, {name}, \"{name}\")")),
             Passing::Texts { count } => {
                 self.bind_unless_null(&format!("Strings.lowerAll(frame, {name}, \"{name}\", {count})"));
@@ -221,7 +226,7 @@ impl Lowering<'_> {
             (Place::Chosen(place), Direction::In) => format!("{place}.source"),
             (Place::Chosen(place), _) => format!("{place}.destination"),
         };
-        let pointer = if self.java_type == "Pointer" { name.to_owned() } else { format!("Pointer.to({name})") };
+        let pointer = pointer_to(self.argument);
         self.require_and_bind(&format!("{method}(frame, {pointer}, \"{name}\", {bytes})"));
     }
 

@@ -4,6 +4,7 @@ mod calls;
 mod classes;
 mod codecs;
 mod entries;
+mod extents;
 mod facade;
 mod java;
 mod javadoc;

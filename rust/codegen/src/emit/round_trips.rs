@@ -61,7 +61,7 @@ fn argument_cell(argument: &Argument) -> String {
         Passing::Struct { selector: Some(selector), .. } => fact("select", selector),
         Passing::OneHandle { origin: Origin::New { .. }, .. } => ";new=".to_owned(),
         Passing::Address => ";address=".to_owned(),
-        Passing::DeviceMemory => ";device=".to_owned(),
+        Passing::DeviceMemory { .. } | Passing::KeptBy { .. } => ";device=".to_owned(),
         Passing::Memory { place: Place::Chosen(place), .. } => fact("placed", place),
         _ => String::new(),
     };

@@ -1,16 +1,17 @@
 //! Turns the overlay's words for a parameter, its C type and its Java type into the way it is passed.
 
 use super::expression::Expression;
-use super::passing::{Argument, Direction, Ending, Found, Origin, Owner, Passing, Place};
+use super::extents::Extent;
+use super::passing::{Argument, Direction, Ending, Found, Keeping, Origin, Owner, Passing, Place};
 use super::{innermost, java_type};
 use crate::declarations::{Scalar, Shape};
 use crate::listing::Variable;
 use crate::overlay::Attributes;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 pub const WORDS: &[&str] = &[
     "in", "out", "inout", "new", "of", "retain", "unlisted", "end", "address", "by", "fixed", "type", "select",
-    "nullable", "copied", "doc", "device", "placed",
+    "nullable", "copied", "doc", "device", "placed", "element", "factor", "each", "kept", "uses", "drops",
 ];
 const STREAMS: &[&str] = &["CUstream", "cudaStream_t"];
 
@@ -35,8 +36,16 @@ impl Parameter {
         Self { shape: if is_number { numbered(shape) } else { shape.clone() }, java, words }
     }
 
-    fn expression(&self, word: &str) -> Option<Expression> {
+    pub fn expression(&self, word: &str) -> Option<Expression> {
         self.words.text(word).map(Expression::new)
+    }
+
+    fn keeping(&self) -> Keeping {
+        match (self.words.has("drops"), self.words.has("uses")) {
+            (true, _) => Keeping::Drops,
+            (false, true) => Keeping::Uses,
+            (false, false) => Keeping::Ignores,
+        }
     }
 
     fn direction(&self) -> Result<Direction> {
@@ -63,6 +72,7 @@ impl Classifier<'_> {
             Err(_) if self.has_hand_written_body => Passing::Opaque,
             other => other?,
         };
+        ensure!(!words.has("kept") || matches!(passing, Passing::KeptBy { .. }), "only `device` memory can be `kept`");
         let is_input_stream = STREAMS.contains(&java.java_type.as_str()) && direction == Direction::In;
         Ok(Argument {
             java: java.clone(),
@@ -86,16 +96,26 @@ impl Classifier<'_> {
         Ok(match shape {
             Shape::Scalar(Scalar::Word) => Passing::Size,
             Shape::Scalar(scalar) => Passing::Number(*scalar),
-            Shape::Handle { width, .. } => Passing::Handle { width: *width, ending: self.ending(parameter) },
+            Shape::Handle { width, .. } => {
+                Passing::Handle { width: *width, ending: self.ending(parameter), keeping: parameter.keeping() }
+            }
             Shape::Struct(class) => Passing::Struct { class: class.clone(), selector: parameter.expression("select") },
             Shape::Array(..) => Passing::Complex,
             Shape::DevicePointer => Passing::DeviceAddress,
-            Shape::Pointer { .. } if words.has("device") => Passing::DeviceMemory,
+            Shape::Pointer { to, .. } if words.has("device") => self.device_memory(to, parameter)?,
             Shape::Pointer { to, .. } if !words.has("address") => self.pointer_to(to, parameter, direction)?,
             _ if !words.has("address") => bail!("a callback needs `by` or `address`"),
             _ if java.java_type == "CUdeviceptr" => Passing::DeviceAddress,
             _ => Passing::Address,
         })
+    }
+
+    fn device_memory(&self, target: &Shape, parameter: &Parameter) -> Result<Passing> {
+        let extent = Extent::of(parameter, "device", target);
+        let Some(handle) = parameter.words.text("kept") else { return Ok(Passing::DeviceMemory { extent }) };
+        let is_handle = self.named(handle).is_some_and(|it| matches!(innermost(&it.shape), Shape::Handle { .. }));
+        ensure!(is_handle, "{handle} is no handle that could keep it");
+        Ok(Passing::KeptBy { handle: handle.to_owned(), extent })
     }
 
     fn pointer_to(&self, target: &Shape, parameter: &Parameter, direction: Direction) -> Result<Passing> {
@@ -183,7 +203,7 @@ fn memory(element: &Shape, count: Option<Expression>, parameter: &Parameter) -> 
         None if parameter.words.has("copied") => Place::CopyEnd,
         None => Place::Host,
     };
-    Ok(Passing::Memory { count, element: element.clone(), place })
+    Ok(Passing::Memory { count, element: element.clone(), place, each: Extent::of_members(parameter, element)? })
 }
 
 /// The runtime API gives a device by its number where the driver has a handle.

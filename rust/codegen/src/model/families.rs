@@ -19,8 +19,8 @@ pub fn expand(statements: Vec<Statement>, declarations: &Declarations) -> Vec<St
                 continue;
             }
             if let Some(function) = declarations.functions.get(&first) {
-                let pointers = function.parameters.iter().filter(|(_, it)| matches!(it, CType::Pointer { .. }));
-                pointers.for_each(|(name, _)| apply(&defaults, name, &mut one));
+                let no_numbers = function.parameters.iter().filter(|(_, it)| !matches!(it, CType::Scalar(_)));
+                no_numbers.for_each(|(name, _)| apply(&defaults, name, &mut one));
                 one.options = one.options.or(&defaults.options).map_text(|text| text.replace('$', &first));
             }
             expanded.push(one);
@@ -30,21 +30,26 @@ pub fn expand(statements: Vec<Statement>, declarations: &Declarations) -> Vec<St
 }
 
 fn apply(defaults: &Statement, name: &str, statement: &mut Statement) {
-    let mut attributes = statement.member(name).or(&defaults.member(name));
-    if attributes == Default::default() {
-        attributes = defaults.member("*");
-    }
+    let attributes = statement.member(name).or(&defaults.member(name));
     statement.members.retain(|(it, _)| it != name);
     statement.members.push((name.to_owned(), attributes));
 }
 
-/// `a{b,c}{,d}` is `ab`, `abd`, `ac` and `acd`.
+/// `a{b,c}{,d}` is `ab`, `abd`, `ac` and `acd`. Braces nest.
 fn choices(pattern: &str) -> Vec<String> {
-    let parts = pattern.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
-    match parts {
-        Some((head, (list, tail))) => list.split(',').flat_map(|it| choices(&format!("{head}{it}{tail}"))).collect(),
-        None => vec![pattern.to_owned()],
+    let Some((head, rest)) = pattern.split_once('{') else { return vec![pattern.to_owned()] };
+    let (mut depth, mut start, mut alternatives) = (0, 0, Vec::new());
+    for (index, character) in rest.char_indices() {
+        if depth == 0 && [',', '}'].contains(&character) {
+            alternatives.push(&rest[start..index]);
+            start = index + 1;
+        }
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        if depth < 0 {
+            return alternatives.iter().flat_map(|it| choices(&format!("{head}{it}{}", &rest[start..]))).collect();
+        }
     }
+    vec![pattern.to_owned()]
 }
 
 #[cfg(test)]
@@ -55,15 +60,16 @@ mod tests {
     #[test]
     fn a_family_is_one_line() {
         assert_eq!(choices("f{S,D}x{,_64}"), ["fSx", "fSx_64", "fDx", "fDx_64"]);
+        assert_eq!(choices("f{{S,D}x,XEx}y"), ["fSxy", "fDxy", "fXExy"]);
     }
 
     #[test]
-    fn a_line_adds_to_named_defaults_and_replaces_the_star() {
+    fn a_line_adds_to_the_defaults_of_its_parameters() {
         let pointer = |name: &str| (name.to_owned(), CType::Pointer { to: Box::new(CType::Void), constant: false });
         let parameters = vec![("n".into(), CType::Scalar(Scalar::Int)), pointer("a"), pointer("x"), pointer("y")];
         let function = Function { parameters, returns: CType::Void, since: 0 };
         let declarations = Declarations { functions: [("f".into(), function)].into(), ..Declarations::default() };
-        let text = "defaults {a,b}:in,placed[p] *:device before[g()]\nf a:in[4] y:out as[$_new]\ndefaults\nf";
+        let text = "defaults {a,b}:in,placed[p] {x,n}:device before[g()]\nf a:in[4] y:out as[$_new]\ndefaults\nf";
         let expanded = expand(crate::overlay::parse(text).unwrap(), &declarations);
         let [with, without] = expanded.as_slice() else { panic!("{expanded:?}") };
         assert_eq!((with.member("a").text("in"), with.member("a").text("placed")), (Some("4"), Some("p")));

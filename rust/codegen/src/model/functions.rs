@@ -130,6 +130,7 @@ impl Binder<'_> {
             classifier.argument(parameter).with_context(|| format!("{export}: {name}"))
         });
         let call = Call::new(export, since, arguments.collect::<Result<_>>()?, &options, is_built_on);
+        call.verify()?;
         self.methods.push(Method {
             returns: Returns::of(&signature.head.java_type, self.returns_status(export)),
             section: self.section.clone(),

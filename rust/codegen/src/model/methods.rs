@@ -1,9 +1,10 @@
 //! A Java method, and all that happens around its C call.
 
 use super::expression::Expression;
-use super::passing::Argument;
+use super::passing::{Argument, Passing};
 use crate::listing::Member;
 use crate::overlay::Attributes;
+use anyhow::{Result, ensure};
 
 pub const OPTIONS: &[&str] = &[
     "as",
@@ -20,6 +21,8 @@ pub const OPTIONS: &[&str] = &[
     "shortcut",
     "unless",
     "contextless",
+    "touches",
+    "check",
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -70,6 +73,10 @@ pub struct Call {
     pub shortcut: Option<Expression>,
     /// When it holds, the call succeeds without CUDA.
     pub unless: Option<Expression>,
+    /// Unless it holds, the library touches no device memory.
+    pub touches: Option<Expression>,
+    /// A hand-written check of extents.
+    pub further_check: Option<Expression>,
     pub before: Option<Expression>,
     pub after: Option<Expression>,
     pub failed: Option<Expression>,
@@ -138,6 +145,8 @@ impl Call {
             },
             shortcut: expression("shortcut"),
             unless: expression("unless"),
+            touches: expression("touches"),
+            further_check: expression("check"),
             before: expression("before"),
             after: expression("after"),
             failed: expression("failed"),
@@ -150,8 +159,22 @@ impl Call {
         }
     }
 
+    pub fn argument(&self, name: &str) -> Option<&Argument> {
+        self.arguments.iter().find(|it| it.java.name == name)
+    }
+
+    /// A factor must be a number that the checks can read.
+    pub fn verify(&self) -> Result<()> {
+        for factor in self.arguments.iter().filter_map(|it| it.extent()?.factor.as_ref()) {
+            let is_number =
+                |it: &Argument| it.place().is_some() || matches!(it.passing, Passing::Number(_) | Passing::Complex);
+            ensure!(self.argument(factor).is_some_and(is_number), "{}: {factor} cannot be a factor", self.export);
+        }
+        Ok(())
+    }
+
     fn hooks(&self) -> impl Iterator<Item = &Expression> {
-        [&self.unless, &self.before, &self.after, &self.failed].into_iter().flatten()
+        [&self.unless, &self.further_check, &self.before, &self.after, &self.failed].into_iter().flatten()
     }
 
     pub fn needs_frame(&self, returns: Returns) -> bool {

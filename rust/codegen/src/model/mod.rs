@@ -4,6 +4,7 @@ mod arguments;
 pub mod constants;
 pub mod entries;
 pub mod expression;
+pub mod extents;
 mod families;
 pub mod fields;
 mod functions;

@@ -1,6 +1,7 @@
 //! How a parameter gets from Java to C and back.
 
 use super::expression::Expression;
+use super::extents::Extent;
 use crate::declarations::{Scalar, Shape};
 use crate::listing::Variable;
 
@@ -39,19 +40,29 @@ pub enum Passing {
     Handle {
         width: Scalar,
         ending: Option<Ending>,
+        keeping: Keeping,
     },
     /// A `CUdeviceptr`, which the driver checks.
     DeviceAddress,
     /// A pointer of which only the address counts.
     Address,
     /// Memory that a library's kernels use.
-    DeviceMemory,
+    DeviceMemory {
+        extent: Option<Extent>,
+    },
+    /// Such memory, whose address another parameter's object keeps for later calls.
+    KeptBy {
+        handle: String,
+        extent: Option<Extent>,
+    },
     /// Memory that a Java array can stand for.
     Memory {
         /// Of `element`, which is a byte behind a `void` pointer. None is one.
         count: Option<Expression>,
         element: Shape,
         place: Place,
+        /// For an array of pointers: what each points to.
+        each: Option<Extent>,
     },
     Text,
     Texts {
@@ -91,6 +102,14 @@ pub enum Passing {
         origin: Origin,
         count: Expression,
     },
+}
+
+/// What a call does with the memory that a handle keeps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keeping {
+    Ignores,
+    Uses,
+    Drops,
 }
 
 #[derive(Debug, PartialEq)]
@@ -181,6 +200,28 @@ impl Argument {
         }
     }
 
+    /// Of its device memory, or of each member's if it is an array of pointers.
+    pub fn extent(&self) -> Option<&Extent> {
+        match &self.passing {
+            Passing::DeviceMemory { extent } | Passing::KeptBy { extent, .. } => extent.as_ref(),
+            Passing::Memory { each, .. } => each.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn is_device_memory(&self) -> bool {
+        matches!(self.passing, Passing::DeviceMemory { .. } | Passing::KeptBy { .. })
+    }
+
+    /// Whether Java passes a `Pointer`, and not an array.
+    pub fn is_pointer_object(&self) -> bool {
+        self.java.java_type == "Pointer"
+    }
+
+    pub fn keeping(&self) -> Keeping {
+        if let Passing::Handle { keeping, .. } = self.passing { keeping } else { Keeping::Ignores }
+    }
+
     pub fn ending(&self) -> Option<&Ending> {
         match &self.passing {
             Passing::Handle { ending, .. } | Passing::OneHandle { ending, .. } => ending.as_ref(),
@@ -208,7 +249,7 @@ impl Argument {
         match &self.passing {
             Passing::Fixed(it) | Passing::Converted(it) | Passing::HandWritten(it) => it.uses("frame"),
             Passing::Opaque | Passing::Number(_) | Passing::Size | Passing::Handle { .. } => false,
-            Passing::DeviceAddress | Passing::DeviceMemory => false,
+            Passing::DeviceAddress | Passing::DeviceMemory { .. } | Passing::KeptBy { .. } => false,
             _ => true,
         }
     }

@@ -22,6 +22,6 @@ public final class DeviceArray<A> extends CudaArray<A> {
     /** {@inheritDoc} */
     @Override
     public CUdeviceptr pointer() {
-        return Memory.devicePointer(address());
+        return memory.pointerAt(address());
     }
 }

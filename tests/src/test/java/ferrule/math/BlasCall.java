@@ -81,23 +81,12 @@ final class BlasCall {
             CUdeviceptr operand = operands.get(operandOf(name));
             return function.batching.equals("Batched") ? pointersInto(operand) : operand;
         }
+        if (problem.valuesOf(name) != null) {
+            return scalar(type, problem.precisionOf(name), problem.valuesOf(name));
+        }
         switch (name) {
             case "handle":
                 return handle;
-            case "alpha":
-                return scalar(type, problem.precisionOf(name), problem.alpha);
-            case "beta":
-                return scalar(type, problem.precisionOf(name), problem.beta);
-            case "c":
-            case "sc":
-                return scalar(type, precision.real(), problem.cosine);
-            case "s":
-            case "ss":
-            case "cs":
-                return scalar(type, problem.precisionOf("s"), problem.sine);
-            case "param":
-            case "sparam":
-                return scalar(type, precision, problem.rotation);
             case "result":
                 return result(type);
             case "uplo":
@@ -139,6 +128,14 @@ final class BlasCall {
                 return ROOM;
             case "batchCount":
                 return BATCH;
+            default:
+                return typeOrAlgorithm(function, name);
+        }
+    }
+
+    static int typeOrAlgorithm(BlasFunction function, String name) {
+        Precision precision = function.precision;
+        switch (name) {
             case "algo":
                 return cublasGemmAlgo.CUBLAS_GEMM_DEFAULT;
             case "computeType":
@@ -151,15 +148,20 @@ final class BlasCall {
     }
 
     /** The constants of each option count from 0 in the order of the letters. */
-    private static Object option(Class<?> type, char letter, String letters) {
+    static Object option(Class<?> type, char letter, String letters) {
         return type == char.class ? (Object) letter : (Object) letters.indexOf(letter);
     }
 
     private Object scalar(Class<?> type, Precision kind, Complex... values) {
+        Object host = onHost(type, kind, values);
+        boolean uploads = type == Pointer.class && style == Style.DEVICE_MODE;
+        return uploads ? upload((Pointer) host, values.length * kind.bytes()) : host;
+    }
+
+    static Object onHost(Class<?> type, Precision kind, Complex... values) {
         Object array = kind.array(values);
         if (type == Pointer.class) {
-            Pointer host = Precision.pointerTo(array);
-            return style == Style.DEVICE_MODE ? upload(host, values.length * kind.bytes()) : host;
+            return Precision.pointerTo(array);
         }
         if (type == cuComplex.class) {
             return cuComplex.cuCmplx((float) values[0].re, (float) values[0].im);

@@ -60,10 +60,20 @@ final class BlasProblem {
     }
 
     Precision precisionOf(String scalar) {
-        boolean real = scalar.equals("c") || function.hasRealScalar
+        boolean real = scalar.matches("s?c") || function.hasRealScalar
                 || scalar.equals("alpha") && function.is("her|hpr|herk")
                 || scalar.equals("beta") && function.is("her(k|2k|kx)");
         return real ? function.precision.real() : function.precision;
+    }
+
+    /** Null if the parameter is no input scalar. */
+    Complex[] valuesOf(String parameter) {
+        if (parameter.matches("s?param")) {
+            return rotation;
+        }
+        Complex value = parameter.equals("alpha") ? alpha : parameter.equals("beta") ? beta
+                : parameter.matches("s?c") ? cosine : parameter.matches("[sc]?s") ? sine : null;
+        return value == null ? null : new Complex[] {value};
     }
 
     int batch() {

@@ -81,7 +81,7 @@ class MathRoundTripTest {
                 first.withByteOffset(12)));
         assertArrayEquals(new float[] {-1, -2, -3, -4}, scalars);
         Echo.expect("cublasSscal_v2", c -> c[2] == block[0] ? 0 : fail("the block is not reused"),
-                () -> cublasSscal(handle, 1, first, new Pointer(), 1));
+                () -> cublasSscal(handle, 1, first, DeviceData.zeros(4), 1));
         cublasDestroy(handle);
         assertEquals(0, memoryType(block[0]), "the block ends with the handle");
     }
@@ -117,9 +117,9 @@ class MathRoundTripTest {
     void aDataTypeBecomesTheComputeTypeOfTheMathMode() throws Exception {
         cublasHandle handle = EchoedLibraries.blas(CUBLAS_POINTER_MODE_HOST);
         Pointer one = Pointer.to(new double[] {1});
-        Pointer none = new Pointer();
+        Pointer d = DeviceData.zeros(8);
         Echo.expect("cublasGemmEx", c -> c[17] == CUBLAS_COMPUTE_64F ? 0 : fail("compute type " + c[17]),
-                () -> cublasGemmEx(handle, 0, 0, 1, 1, 1, one, none, 1, 1, none, 1, 1, one, none, 1, 1,
+                () -> cublasGemmEx(handle, 0, 0, 1, 1, 1, one, d, 1, 1, d, 1, 1, one, d, 1, 1,
                         cudaDataType.CUDA_R_64F, -1));
         int[] migrated = new int[1];
         Echo.expect("cublasGetMathMode", c -> {
@@ -137,7 +137,7 @@ class MathRoundTripTest {
         Echo.expect("cublasGetMatrix", c -> {
             IntStream.range(0, 5).forEach(i -> Memory.put(c[5] + 4 * i, 4, i));
             return 0;
-        }, () -> cublasGetMatrix(2, 2, 4, new Pointer(), 2, Pointer.to(host), 3));
+        }, () -> cublasGetMatrix(2, 2, 4, DeviceData.zeros(16), 2, Pointer.to(host), 3));
         assertArrayEquals(new int[] {0, 1, -1, 3, 4}, host);
     }
 
@@ -154,13 +154,13 @@ class MathRoundTripTest {
         assertEquals(0, cublasSetVectorAsync(values.length, 4, Pointer.to(values), 1, memory, 1, stream));
         assertEquals(0, cublasGetMatrixAsync(2048, 2048, 4, memory, 2048, Pointer.to(back), 2048, stream));
         assertArrayEquals(values, back);
-        assertEquals(cublasStatus.CUBLAS_STATUS_MAPPING_ERROR,
-                cublasSetVector(values.length, 4, Pointer.to(values), 1, memory.withByteOffset(4), 1));
+        MathFixtures.assertRefused(IllegalArgumentException.class, "devicePtr needs " + 4 * values.length + " bytes",
+                () -> cublasSetVector(values.length, 4, Pointer.to(values), 1, memory.withByteOffset(4), 1));
     }
 
     @Test
     void theLegacyCopiesAreThoseOfJCublas2() throws Exception {
-        Pointer d = DeviceData.zeros(4);
+        Pointer d = DeviceData.zeros(64);
         Pointer h = Pointer.to(ByteBuffer.allocateDirect(1024));
         cudaStream_t s = new cudaStream_t(TestDevice.stream());
         assertSameCall("cublasSetVector", 2, 3, h, 4, d, 5);
@@ -199,7 +199,7 @@ class MathRoundTripTest {
         cuDoubleComplex[] wide = new cuDoubleComplex[6];
         Arrays.setAll(single, i -> cuComplex.cuCmplx(i, -i));
         Arrays.setAll(wide, i -> cuDoubleComplex.cuCmplx(-i, i));
-        Pointer memory = new Pointer();
+        Pointer memory = DeviceData.zeros(256);
         assertEquals(0, JCublas.cublasSetMatrix(2, 2, single, 1, 3, memory, 7)
                 | JCublas.cublasGetVector(2, memory, 7, single, 3, 2)
                 | JCublas.cublasSetVector(2, single, 3, 1, memory, 7)

@@ -630,6 +630,108 @@ public class JCublas {
     }
 
     /**
+     * Calls {@code cublasSscal}.
+     *
+     * @param n in
+     * @param alpha in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSscal(int n, float alpha, Pointer x, int incx) {
+        LegacyLevel1Calls.cublasSscal(n, alpha, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSscal");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDscal}.
+     *
+     * @param n in
+     * @param alpha in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDscal(int n, double alpha, Pointer x, int incx) {
+        LegacyLevel1Calls.cublasDscal(n, alpha, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDscal");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCscal}.
+     *
+     * @param n in
+     * @param alpha in; not null
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCscal(int n, cuComplex alpha, Pointer x, int incx) {
+        LegacyLevel1Calls.cublasCscal(n, alpha, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCscal");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCsscal}.
+     *
+     * @param n in
+     * @param alpha in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCsscal(int n, float alpha, Pointer x, int incx) {
+        LegacyLevel1Calls.cublasCsscal(n, alpha, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCsscal");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZscal}.
+     *
+     * @param n in
+     * @param alpha in; not null
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZscal(int n, cuDoubleComplex alpha, Pointer x, int incx) {
+        LegacyLevel1Calls.cublasZscal(n, alpha, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZscal");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZdscal}.
+     *
+     * @param n in
+     * @param alpha in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZdscal(int n, double alpha, Pointer x, int incx) {
+        LegacyLevel1Calls.cublasZdscal(n, alpha, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZdscal");
+        }
+    }
+
+    /**
      * Calls {@code cublasSdot}.
      *
      * @param n in
@@ -763,6 +865,63 @@ public class JCublas {
     }
 
     /**
+     * Calls {@code cublasDaxpy}.
+     *
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDaxpy(int n, double alpha, Pointer x, int incx, Pointer y, int incy) {
+        LegacyLevel1Calls.cublasDaxpy(n, alpha, x, incx, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDaxpy");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCaxpy}.
+     *
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCaxpy(int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy) {
+        LegacyLevel1Calls.cublasCaxpy(n, alpha, x, incx, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCaxpy");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZaxpy}.
+     *
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZaxpy(int n, cuDoubleComplex alpha, Pointer x, int incx, Pointer y, int incy) {
+        LegacyLevel1Calls.cublasZaxpy(n, alpha, x, incx, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZaxpy");
+        }
+    }
+
+    /**
      * Calls {@code cublasScopy}.
      *
      * @param n in
@@ -795,25 +954,6 @@ public class JCublas {
         LegacyLevel1Calls.cublasSswap(n, x, incx, y, incy);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasSswap");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDaxpy}.
-     *
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDaxpy(int n, double alpha, Pointer x, int incx, Pointer y, int incy) {
-        LegacyLevel1Calls.cublasDaxpy(n, alpha, x, incx, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDaxpy");
         }
     }
 
@@ -854,25 +994,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasCaxpy}.
-     *
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCaxpy(int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy) {
-        LegacyLevel1Calls.cublasCaxpy(n, alpha, x, incx, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCaxpy");
-        }
-    }
-
-    /**
      * Calls {@code cublasCcopy}.
      *
      * @param n in
@@ -905,25 +1026,6 @@ public class JCublas {
         LegacyLevel1Calls.cublasCswap(n, x, incx, y, incy);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasCswap");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZaxpy}.
-     *
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZaxpy(int n, cuDoubleComplex alpha, Pointer x, int incx, Pointer y, int incy) {
-        LegacyLevel1Calls.cublasZaxpy(n, alpha, x, incx, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZaxpy");
         }
     }
 
@@ -964,23 +1066,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasSscal}.
-     *
-     * @param n in
-     * @param alpha in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasSscal(int n, float alpha, Pointer x, int incx) {
-        LegacyLevel1Calls.cublasSscal(n, alpha, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSscal");
-        }
-    }
-
-    /**
      * Calls {@code cublasSrot}.
      *
      * @param n in
@@ -997,23 +1082,6 @@ public class JCublas {
         LegacyLevel1Calls.cublasSrot(n, x, incx, y, incy, sc, ss);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasSrot");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDscal}.
-     *
-     * @param n in
-     * @param alpha in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDscal(int n, double alpha, Pointer x, int incx) {
-        LegacyLevel1Calls.cublasDscal(n, alpha, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDscal");
         }
     }
 
@@ -1038,23 +1106,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasCscal}.
-     *
-     * @param n in
-     * @param alpha in; not null
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCscal(int n, cuComplex alpha, Pointer x, int incx) {
-        LegacyLevel1Calls.cublasCscal(n, alpha, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCscal");
-        }
-    }
-
-    /**
      * Calls {@code cublasCrot}.
      *
      * @param n in
@@ -1071,23 +1122,6 @@ public class JCublas {
         LegacyLevel1Calls.cublasCrot(n, x, incx, y, incy, c, s);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasCrot");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCsscal}.
-     *
-     * @param n in
-     * @param alpha in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCsscal(int n, float alpha, Pointer x, int incx) {
-        LegacyLevel1Calls.cublasCsscal(n, alpha, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCsscal");
         }
     }
 
@@ -1112,23 +1146,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasZscal}.
-     *
-     * @param n in
-     * @param alpha in; not null
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZscal(int n, cuDoubleComplex alpha, Pointer x, int incx) {
-        LegacyLevel1Calls.cublasZscal(n, alpha, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZscal");
-        }
-    }
-
-    /**
      * Calls {@code cublasZrot}.
      *
      * @param n in
@@ -1145,23 +1162,6 @@ public class JCublas {
         LegacyLevel1Calls.cublasZrot(n, x, incx, y, incy, sc, cs);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasZrot");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZdscal}.
-     *
-     * @param n in
-     * @param alpha in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZdscal(int n, double alpha, Pointer x, int incx) {
-        LegacyLevel1Calls.cublasZdscal(n, alpha, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZdscal");
         }
     }
 
@@ -1353,6 +1353,81 @@ public class JCublas {
     }
 
     /**
+     * Calls {@code cublasDgemv}.
+     *
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDgemv(char trans, int m, int n, double alpha, Pointer A, int lda, Pointer x, int incx,
+            double beta, Pointer y, int incy) {
+        LegacyLevel2Calls.cublasDgemv(trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDgemv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCgemv}.
+     *
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCgemv(char trans, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
+            cuComplex beta, Pointer y, int incy) {
+        LegacyLevel2Calls.cublasCgemv(trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCgemv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZgemv}.
+     *
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZgemv(char trans, int m, int n, cuDoubleComplex alpha, Pointer A, int lda, Pointer x,
+            int incx, cuDoubleComplex beta, Pointer y, int incy) {
+        LegacyLevel2Calls.cublasZgemv(trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZgemv");
+        }
+    }
+
+    /**
      * Calls {@code cublasSgbmv}.
      *
      * @param trans in
@@ -1376,159 +1451,6 @@ public class JCublas {
         LegacyLevel2Calls.cublasSgbmv(trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasSgbmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasStrmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasStrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasStrmv(uplo, trans, diag, n, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasStrmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasStbmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasStbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        LegacyLevel2Calls.cublasStbmv(uplo, trans, diag, n, k, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasStbmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasStpmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasStpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasStpmv(uplo, trans, diag, n, AP, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasStpmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasStrsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasStrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasStrsv(uplo, trans, diag, n, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasStrsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasStbsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasStbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        LegacyLevel2Calls.cublasStbsv(uplo, trans, diag, n, k, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasStbsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasStpsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasStpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasStpsv(uplo, trans, diag, n, AP, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasStpsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDgemv}.
-     *
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDgemv(char trans, int m, int n, double alpha, Pointer A, int lda, Pointer x, int incx,
-            double beta, Pointer y, int incy) {
-        LegacyLevel2Calls.cublasDgemv(trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDgemv");
         }
     }
 
@@ -1560,159 +1482,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasDtrmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasDtrmv(uplo, trans, diag, n, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDtrmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDtbmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        LegacyLevel2Calls.cublasDtbmv(uplo, trans, diag, n, k, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDtbmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDtpmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasDtpmv(uplo, trans, diag, n, AP, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDtpmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDtrsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasDtrsv(uplo, trans, diag, n, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDtrsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDtbsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        LegacyLevel2Calls.cublasDtbsv(uplo, trans, diag, n, k, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDtbsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDtpsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasDtpsv(uplo, trans, diag, n, AP, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDtpsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCgemv}.
-     *
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCgemv(char trans, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
-            cuComplex beta, Pointer y, int incy) {
-        LegacyLevel2Calls.cublasCgemv(trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCgemv");
-        }
-    }
-
-    /**
      * Calls {@code cublasCgbmv}.
      *
      * @param trans in
@@ -1736,159 +1505,6 @@ public class JCublas {
         LegacyLevel2Calls.cublasCgbmv(trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasCgbmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCtrmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasCtrmv(uplo, trans, diag, n, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCtrmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCtbmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        LegacyLevel2Calls.cublasCtbmv(uplo, trans, diag, n, k, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCtbmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCtpmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasCtpmv(uplo, trans, diag, n, AP, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCtpmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCtrsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasCtrsv(uplo, trans, diag, n, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCtrsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCtbsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        LegacyLevel2Calls.cublasCtbsv(uplo, trans, diag, n, k, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCtbsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCtpsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasCtpsv(uplo, trans, diag, n, AP, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCtpsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZgemv}.
-     *
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZgemv(char trans, int m, int n, cuDoubleComplex alpha, Pointer A, int lda, Pointer x,
-            int incx, cuDoubleComplex beta, Pointer y, int incy) {
-        LegacyLevel2Calls.cublasZgemv(trans, m, n, alpha, A, lda, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZgemv");
         }
     }
 
@@ -1920,134 +1536,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasZtrmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasZtrmv(uplo, trans, diag, n, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZtrmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZtbmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        LegacyLevel2Calls.cublasZtbmv(uplo, trans, diag, n, k, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZtbmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZtpmv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasZtpmv(uplo, trans, diag, n, AP, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZtpmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZtrsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasZtrsv(uplo, trans, diag, n, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZtrsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZtbsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        LegacyLevel2Calls.cublasZtbsv(uplo, trans, diag, n, k, A, lda, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZtbsv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZtpsv}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        LegacyLevel2Calls.cublasZtpsv(uplo, trans, diag, n, AP, x, incx);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZtpsv");
-        }
-    }
-
-    /**
      * Calls {@code cublasSsymv}.
      *
      * @param uplo in
@@ -2068,6 +1556,78 @@ public class JCublas {
         LegacyLevel2Calls.cublasSsymv(uplo, n, alpha, A, lda, x, incx, beta, y, incy);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasSsymv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDsymv}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDsymv(char uplo, int n, double alpha, Pointer A, int lda, Pointer x, int incx, double beta,
+            Pointer y, int incy) {
+        LegacyLevel2Calls.cublasDsymv(uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDsymv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasChemv}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasChemv(char uplo, int n, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
+            cuComplex beta, Pointer y, int incy) {
+        LegacyLevel2Calls.cublasChemv(uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasChemv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZhemv}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZhemv(char uplo, int n, cuDoubleComplex alpha, Pointer A, int lda, Pointer x, int incx,
+            cuDoubleComplex beta, Pointer y, int incy) {
+        LegacyLevel2Calls.cublasZhemv(uplo, n, alpha, A, lda, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZhemv");
         }
     }
 
@@ -2097,160 +1657,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasSspmv}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasSspmv(char uplo, int n, float alpha, Pointer AP, Pointer x, int incx, float beta,
-            Pointer y, int incy) {
-        LegacyLevel2Calls.cublasSspmv(uplo, n, alpha, AP, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSspmv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasSger}.
-     *
-     * @param m in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasSger(int m, int n, float alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        LegacyLevel2Calls.cublasSger(m, n, alpha, x, incx, y, incy, A, lda);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSger");
-        }
-    }
-
-    /**
-     * Calls {@code cublasSsyr}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasSsyr(char uplo, int n, float alpha, Pointer x, int incx, Pointer A, int lda) {
-        LegacyLevel2Calls.cublasSsyr(uplo, n, alpha, x, incx, A, lda);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSsyr");
-        }
-    }
-
-    /**
-     * Calls {@code cublasSsyr2}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasSsyr2(char uplo, int n, float alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        LegacyLevel2Calls.cublasSsyr2(uplo, n, alpha, x, incx, y, incy, A, lda);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSsyr2");
-        }
-    }
-
-    /**
-     * Calls {@code cublasSspr}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasSspr(char uplo, int n, float alpha, Pointer x, int incx, Pointer AP) {
-        LegacyLevel2Calls.cublasSspr(uplo, n, alpha, x, incx, AP);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSspr");
-        }
-    }
-
-    /**
-     * Calls {@code cublasSspr2}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasSspr2(char uplo, int n, float alpha, Pointer x, int incx, Pointer y, int incy,
-            Pointer AP) {
-        LegacyLevel2Calls.cublasSspr2(uplo, n, alpha, x, incx, y, incy, AP);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSspr2");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDsymv}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDsymv(char uplo, int n, double alpha, Pointer A, int lda, Pointer x, int incx, double beta,
-            Pointer y, int incy) {
-        LegacyLevel2Calls.cublasDsymv(uplo, n, alpha, A, lda, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDsymv");
-        }
-    }
-
-    /**
      * Calls {@code cublasDsbmv}.
      *
      * @param uplo in
@@ -2272,6 +1678,79 @@ public class JCublas {
         LegacyLevel2Calls.cublasDsbmv(uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasDsbmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasChbmv}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasChbmv(char uplo, int n, int k, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
+            cuComplex beta, Pointer y, int incy) {
+        LegacyLevel2Calls.cublasChbmv(uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasChbmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZhbmv}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZhbmv(char uplo, int n, int k, cuDoubleComplex alpha, Pointer A, int lda, Pointer x,
+            int incx, cuDoubleComplex beta, Pointer y, int incy) {
+        LegacyLevel2Calls.cublasZhbmv(uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZhbmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasSspmv}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSspmv(char uplo, int n, float alpha, Pointer AP, Pointer x, int incx, float beta,
+            Pointer y, int incy) {
+        LegacyLevel2Calls.cublasSspmv(uplo, n, alpha, AP, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSspmv");
         }
     }
 
@@ -2299,6 +1778,564 @@ public class JCublas {
     }
 
     /**
+     * Calls {@code cublasZhpmv}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param AP in; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZhpmv(char uplo, int n, cuDoubleComplex alpha, Pointer AP, Pointer x, int incx,
+            cuDoubleComplex beta, Pointer y, int incy) {
+        LegacyLevel2Calls.cublasZhpmv(uplo, n, alpha, AP, x, incx, beta, y, incy);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZhpmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasStrmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasStrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasStrmv(uplo, trans, diag, n, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasStrmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasStrsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasStrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasStrsv(uplo, trans, diag, n, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasStrsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDtrmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasDtrmv(uplo, trans, diag, n, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDtrmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDtrsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasDtrsv(uplo, trans, diag, n, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDtrsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCtrmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasCtrmv(uplo, trans, diag, n, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCtrmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCtrsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasCtrsv(uplo, trans, diag, n, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCtrsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZtrmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasZtrmv(uplo, trans, diag, n, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZtrmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZtrsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasZtrsv(uplo, trans, diag, n, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZtrsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasStbmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasStbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        LegacyLevel2Calls.cublasStbmv(uplo, trans, diag, n, k, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasStbmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasStbsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasStbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        LegacyLevel2Calls.cublasStbsv(uplo, trans, diag, n, k, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasStbsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDtbmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        LegacyLevel2Calls.cublasDtbmv(uplo, trans, diag, n, k, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDtbmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDtbsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        LegacyLevel2Calls.cublasDtbsv(uplo, trans, diag, n, k, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDtbsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCtbmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        LegacyLevel2Calls.cublasCtbmv(uplo, trans, diag, n, k, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCtbmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCtbsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        LegacyLevel2Calls.cublasCtbsv(uplo, trans, diag, n, k, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCtbsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZtbmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        LegacyLevel2Calls.cublasZtbmv(uplo, trans, diag, n, k, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZtbmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZtbsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        LegacyLevel2Calls.cublasZtbsv(uplo, trans, diag, n, k, A, lda, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZtbsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasStpmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasStpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasStpmv(uplo, trans, diag, n, AP, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasStpmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasStpsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasStpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasStpsv(uplo, trans, diag, n, AP, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasStpsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDtpmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasDtpmv(uplo, trans, diag, n, AP, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDtpmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDtpsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasDtpsv(uplo, trans, diag, n, AP, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDtpsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCtpmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasCtpmv(uplo, trans, diag, n, AP, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCtpmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCtpsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasCtpsv(uplo, trans, diag, n, AP, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCtpsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZtpmv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasZtpmv(uplo, trans, diag, n, AP, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZtpmv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZtpsv}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        LegacyLevel2Calls.cublasZtpsv(uplo, trans, diag, n, AP, x, incx);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZtpsv");
+        }
+    }
+
+    /**
+     * Calls {@code cublasSger}.
+     *
+     * @param m in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSger(int m, int n, float alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        LegacyLevel2Calls.cublasSger(m, n, alpha, x, incx, y, incy, A, lda);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSger");
+        }
+    }
+
+    /**
      * Calls {@code cublasDger}.
      *
      * @param m in
@@ -2318,139 +2355,6 @@ public class JCublas {
         LegacyLevel2Calls.cublasDger(m, n, alpha, x, incx, y, incy, A, lda);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasDger");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDsyr}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDsyr(char uplo, int n, double alpha, Pointer x, int incx, Pointer A, int lda) {
-        LegacyLevel2Calls.cublasDsyr(uplo, n, alpha, x, incx, A, lda);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDsyr");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDsyr2}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDsyr2(char uplo, int n, double alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        LegacyLevel2Calls.cublasDsyr2(uplo, n, alpha, x, incx, y, incy, A, lda);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDsyr2");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDspr}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDspr(char uplo, int n, double alpha, Pointer x, int incx, Pointer AP) {
-        LegacyLevel2Calls.cublasDspr(uplo, n, alpha, x, incx, AP);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDspr");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDspr2}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDspr2(char uplo, int n, double alpha, Pointer x, int incx, Pointer y, int incy,
-            Pointer AP) {
-        LegacyLevel2Calls.cublasDspr2(uplo, n, alpha, x, incx, y, incy, AP);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDspr2");
-        }
-    }
-
-    /**
-     * Calls {@code cublasChemv}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasChemv(char uplo, int n, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
-            cuComplex beta, Pointer y, int incy) {
-        LegacyLevel2Calls.cublasChemv(uplo, n, alpha, A, lda, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasChemv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasChbmv}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasChbmv(char uplo, int n, int k, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
-            cuComplex beta, Pointer y, int incy) {
-        LegacyLevel2Calls.cublasChbmv(uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasChbmv");
         }
     }
 
@@ -2501,139 +2405,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasCher}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCher(char uplo, int n, float alpha, Pointer x, int incx, Pointer A, int lda) {
-        LegacyLevel2Calls.cublasCher(uplo, n, alpha, x, incx, A, lda);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCher");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCher2}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCher2(char uplo, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy,
-            Pointer A, int lda) {
-        LegacyLevel2Calls.cublasCher2(uplo, n, alpha, x, incx, y, incy, A, lda);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCher2");
-        }
-    }
-
-    /**
-     * Calls {@code cublasChpr}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasChpr(char uplo, int n, float alpha, Pointer x, int incx, Pointer AP) {
-        LegacyLevel2Calls.cublasChpr(uplo, n, alpha, x, incx, AP);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasChpr");
-        }
-    }
-
-    /**
-     * Calls {@code cublasChpr2}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasChpr2(char uplo, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy,
-            Pointer AP) {
-        LegacyLevel2Calls.cublasChpr2(uplo, n, alpha, x, incx, y, incy, AP);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasChpr2");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZhemv}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZhemv(char uplo, int n, cuDoubleComplex alpha, Pointer A, int lda, Pointer x, int incx,
-            cuDoubleComplex beta, Pointer y, int incy) {
-        LegacyLevel2Calls.cublasZhemv(uplo, n, alpha, A, lda, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZhemv");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZhbmv}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZhbmv(char uplo, int n, int k, cuDoubleComplex alpha, Pointer A, int lda, Pointer x,
-            int incx, cuDoubleComplex beta, Pointer y, int incy) {
-        LegacyLevel2Calls.cublasZhbmv(uplo, n, k, alpha, A, lda, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZhbmv");
-        }
-    }
-
-    /**
      * Calls {@code cublasZgeru}.
      *
      * @param m in
@@ -2680,6 +2451,66 @@ public class JCublas {
     }
 
     /**
+     * Calls {@code cublasSsyr}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSsyr(char uplo, int n, float alpha, Pointer x, int incx, Pointer A, int lda) {
+        LegacyLevel2Calls.cublasSsyr(uplo, n, alpha, x, incx, A, lda);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSsyr");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDsyr}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDsyr(char uplo, int n, double alpha, Pointer x, int incx, Pointer A, int lda) {
+        LegacyLevel2Calls.cublasDsyr(uplo, n, alpha, x, incx, A, lda);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDsyr");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCher}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCher(char uplo, int n, float alpha, Pointer x, int incx, Pointer A, int lda) {
+        LegacyLevel2Calls.cublasCher(uplo, n, alpha, x, incx, A, lda);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCher");
+        }
+    }
+
+    /**
      * Calls {@code cublasZher}.
      *
      * @param uplo in
@@ -2696,6 +2527,75 @@ public class JCublas {
         LegacyLevel2Calls.cublasZher(uplo, n, alpha, x, incx, A, lda);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasZher");
+        }
+    }
+
+    /**
+     * Calls {@code cublasSsyr2}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSsyr2(char uplo, int n, float alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        LegacyLevel2Calls.cublasSsyr2(uplo, n, alpha, x, incx, y, incy, A, lda);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSsyr2");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDsyr2}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDsyr2(char uplo, int n, double alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        LegacyLevel2Calls.cublasDsyr2(uplo, n, alpha, x, incx, y, incy, A, lda);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDsyr2");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCher2}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCher2(char uplo, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy,
+            Pointer A, int lda) {
+        LegacyLevel2Calls.cublasCher2(uplo, n, alpha, x, incx, y, incy, A, lda);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCher2");
         }
     }
 
@@ -2723,6 +2623,63 @@ public class JCublas {
     }
 
     /**
+     * Calls {@code cublasSspr}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSspr(char uplo, int n, float alpha, Pointer x, int incx, Pointer AP) {
+        LegacyLevel2Calls.cublasSspr(uplo, n, alpha, x, incx, AP);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSspr");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDspr}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDspr(char uplo, int n, double alpha, Pointer x, int incx, Pointer AP) {
+        LegacyLevel2Calls.cublasDspr(uplo, n, alpha, x, incx, AP);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDspr");
+        }
+    }
+
+    /**
+     * Calls {@code cublasChpr}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasChpr(char uplo, int n, float alpha, Pointer x, int incx, Pointer AP) {
+        LegacyLevel2Calls.cublasChpr(uplo, n, alpha, x, incx, AP);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasChpr");
+        }
+    }
+
+    /**
      * Calls {@code cublasZhpr}.
      *
      * @param uplo in
@@ -2738,6 +2695,72 @@ public class JCublas {
         LegacyLevel2Calls.cublasZhpr(uplo, n, alpha, x, incx, AP);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasZhpr");
+        }
+    }
+
+    /**
+     * Calls {@code cublasSspr2}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSspr2(char uplo, int n, float alpha, Pointer x, int incx, Pointer y, int incy,
+            Pointer AP) {
+        LegacyLevel2Calls.cublasSspr2(uplo, n, alpha, x, incx, y, incy, AP);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSspr2");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDspr2}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDspr2(char uplo, int n, double alpha, Pointer x, int incx, Pointer y, int incy,
+            Pointer AP) {
+        LegacyLevel2Calls.cublasDspr2(uplo, n, alpha, x, incx, y, incy, AP);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDspr2");
+        }
+    }
+
+    /**
+     * Calls {@code cublasChpr2}.
+     *
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasChpr2(char uplo, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy,
+            Pointer AP) {
+        LegacyLevel2Calls.cublasChpr2(uplo, n, alpha, x, incx, y, incy, AP);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasChpr2");
         }
     }
 
@@ -2760,29 +2783,6 @@ public class JCublas {
         LegacyLevel2Calls.cublasZhpr2(uplo, n, alpha, x, incx, y, incy, AP);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasZhpr2");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZhpmv}.
-     *
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param AP in; not null; memory that the device can reach
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZhpmv(char uplo, int n, cuDoubleComplex alpha, Pointer AP, Pointer x, int incx,
-            cuDoubleComplex beta, Pointer y, int incy) {
-        LegacyLevel2Calls.cublasZhpmv(uplo, n, alpha, AP, x, incx, beta, y, incy);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZhpmv");
         }
     }
 
@@ -2814,6 +2814,87 @@ public class JCublas {
     }
 
     /**
+     * Calls {@code cublasDgemm}.
+     *
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDgemm(char transa, char transb, int m, int n, int k, double alpha, Pointer A, int lda,
+            Pointer B, int ldb, double beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasDgemm(transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDgemm");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCgemm}.
+     *
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCgemm(char transa, char transb, int m, int n, int k, cuComplex alpha, Pointer A, int lda,
+            Pointer B, int ldb, cuComplex beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasCgemm(transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCgemm");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZgemm}.
+     *
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZgemm(char transa, char transb, int m, int n, int k, cuDoubleComplex alpha, Pointer A,
+            int lda, Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasZgemm(transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZgemm");
+        }
+    }
+
+    /**
      * Calls {@code cublasSsymm}.
      *
      * @param side in
@@ -2840,36 +2921,12 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasSsyrk}.
+     * Calls {@code cublasDsymm}.
      *
+     * @param side in
      * @param uplo in
-     * @param trans in
+     * @param m in
      * @param n in
-     * @param k in
-     * @param alpha in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasSsyrk(char uplo, char trans, int n, int k, float alpha, Pointer A, int lda, float beta,
-            Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasSsyrk(uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSsyrk");
-        }
-    }
-
-    /**
-     * Calls {@code cublasSsyr2k}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
      * @param alpha in
      * @param A in; not null; memory that the device can reach
      * @param lda in
@@ -2881,11 +2938,115 @@ public class JCublas {
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
      */
-    public static void cublasSsyr2k(char uplo, char trans, int n, int k, float alpha, Pointer A, int lda, Pointer B,
-            int ldb, float beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasSsyr2k(uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    public static void cublasDsymm(char side, char uplo, int m, int n, double alpha, Pointer A, int lda, Pointer B,
+            int ldb, double beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasDsymm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
         if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasSsyr2k");
+            check(LegacyBlasNative.cublasGetError(), "cublasDsymm");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCsymm}.
+     *
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCsymm(char side, char uplo, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer B,
+            int ldb, cuComplex beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasCsymm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCsymm");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZsymm}.
+     *
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZsymm(char side, char uplo, int m, int n, cuDoubleComplex alpha, Pointer A, int lda,
+            Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasZsymm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZsymm");
+        }
+    }
+
+    /**
+     * Calls {@code cublasChemm}.
+     *
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasChemm(char side, char uplo, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer B,
+            int ldb, cuComplex beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasChemm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasChemm");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZhemm}.
+     *
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZhemm(char side, char uplo, int m, int n, cuDoubleComplex alpha, Pointer A, int lda,
+            Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasZhemm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZhemm");
         }
     }
 
@@ -2940,109 +3101,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasDgemm}.
-     *
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDgemm(char transa, char transb, int m, int n, int k, double alpha, Pointer A, int lda,
-            Pointer B, int ldb, double beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasDgemm(transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDgemm");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDsymm}.
-     *
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDsymm(char side, char uplo, int m, int n, double alpha, Pointer A, int lda, Pointer B,
-            int ldb, double beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasDsymm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDsymm");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDsyrk}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDsyrk(char uplo, char trans, int n, int k, double alpha, Pointer A, int lda, double beta,
-            Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasDsyrk(uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDsyrk");
-        }
-    }
-
-    /**
-     * Calls {@code cublasDsyr2k}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasDsyr2k(char uplo, char trans, int n, int k, double alpha, Pointer A, int lda, Pointer B,
-            int ldb, double beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasDsyr2k(uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasDsyr2k");
-        }
-    }
-
-    /**
      * Calls {@code cublasDtrmm}.
      *
      * @param side in
@@ -3089,109 +3147,6 @@ public class JCublas {
         LegacyLevel3Calls.cublasDtrsm(side, uplo, transa, diag, m, n, alpha, A, lda, B, ldb);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasDtrsm");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCgemm}.
-     *
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCgemm(char transa, char transb, int m, int n, int k, cuComplex alpha, Pointer A, int lda,
-            Pointer B, int ldb, cuComplex beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasCgemm(transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCgemm");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCsymm}.
-     *
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCsymm(char side, char uplo, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer B,
-            int ldb, cuComplex beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasCsymm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCsymm");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCsyrk}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCsyrk(char uplo, char trans, int n, int k, cuComplex alpha, Pointer A, int lda,
-            cuComplex beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasCsyrk(uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCsyrk");
-        }
-    }
-
-    /**
-     * Calls {@code cublasCsyr2k}.
-     *
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasCsyr2k(char uplo, char trans, int n, int k, cuComplex alpha, Pointer A, int lda, Pointer B,
-            int ldb, cuComplex beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasCsyr2k(uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasCsyr2k");
         }
     }
 
@@ -3246,11 +3201,184 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasZgemm}.
+     * Calls {@code cublasZtrmm}.
      *
+     * @param side in
+     * @param uplo in
      * @param transa in
-     * @param transb in
+     * @param diag in
      * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZtrmm(char side, char uplo, char transa, char diag, int m, int n, cuDoubleComplex alpha,
+            Pointer A, int lda, Pointer B, int ldb) {
+        LegacyLevel3Calls.cublasZtrmm(side, uplo, transa, diag, m, n, alpha, A, lda, B, ldb);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZtrmm");
+        }
+    }
+
+    /**
+     * Calls {@code cublasZtrsm}.
+     *
+     * @param side in
+     * @param uplo in
+     * @param transa in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasZtrsm(char side, char uplo, char transa, char diag, int m, int n, cuDoubleComplex alpha,
+            Pointer A, int lda, Pointer B, int ldb) {
+        LegacyLevel3Calls.cublasZtrsm(side, uplo, transa, diag, m, n, alpha, A, lda, B, ldb);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasZtrsm");
+        }
+    }
+
+    /**
+     * Calls {@code cublasSsyrk}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSsyrk(char uplo, char trans, int n, int k, float alpha, Pointer A, int lda, float beta,
+            Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasSsyrk(uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSsyrk");
+        }
+    }
+
+    /**
+     * Calls {@code cublasSsyr2k}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasSsyr2k(char uplo, char trans, int n, int k, float alpha, Pointer A, int lda, Pointer B,
+            int ldb, float beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasSsyr2k(uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasSsyr2k");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDsyrk}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDsyrk(char uplo, char trans, int n, int k, double alpha, Pointer A, int lda, double beta,
+            Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasDsyrk(uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDsyrk");
+        }
+    }
+
+    /**
+     * Calls {@code cublasDsyr2k}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasDsyr2k(char uplo, char trans, int n, int k, double alpha, Pointer A, int lda, Pointer B,
+            int ldb, double beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasDsyr2k(uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasDsyr2k");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCsyrk}.
+     *
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
+     */
+    public static void cublasCsyrk(char uplo, char trans, int n, int k, cuComplex alpha, Pointer A, int lda,
+            cuComplex beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasCsyrk(uplo, trans, n, k, alpha, A, lda, beta, C, ldc);
+        if (exceptionsEnabled) {
+            check(LegacyBlasNative.cublasGetError(), "cublasCsyrk");
+        }
+    }
+
+    /**
+     * Calls {@code cublasCsyr2k}.
+     *
+     * @param uplo in
+     * @param trans in
      * @param n in
      * @param k in
      * @param alpha in; not null
@@ -3264,37 +3392,11 @@ public class JCublas {
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
      */
-    public static void cublasZgemm(char transa, char transb, int m, int n, int k, cuDoubleComplex alpha, Pointer A,
-            int lda, Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasZgemm(transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    public static void cublasCsyr2k(char uplo, char trans, int n, int k, cuComplex alpha, Pointer A, int lda, Pointer B,
+            int ldb, cuComplex beta, Pointer C, int ldc) {
+        LegacyLevel3Calls.cublasCsyr2k(uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
         if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZgemm");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZsymm}.
-     *
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZsymm(char side, char uplo, int m, int n, cuDoubleComplex alpha, Pointer A, int lda,
-            Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasZsymm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZsymm");
+            check(LegacyBlasNative.cublasGetError(), "cublasCsyr2k");
         }
     }
 
@@ -3349,82 +3451,6 @@ public class JCublas {
     }
 
     /**
-     * Calls {@code cublasZtrmm}.
-     *
-     * @param side in
-     * @param uplo in
-     * @param transa in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZtrmm(char side, char uplo, char transa, char diag, int m, int n, cuDoubleComplex alpha,
-            Pointer A, int lda, Pointer B, int ldb) {
-        LegacyLevel3Calls.cublasZtrmm(side, uplo, transa, diag, m, n, alpha, A, lda, B, ldb);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZtrmm");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZtrsm}.
-     *
-     * @param side in
-     * @param uplo in
-     * @param transa in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZtrsm(char side, char uplo, char transa, char diag, int m, int n, cuDoubleComplex alpha,
-            Pointer A, int lda, Pointer B, int ldb) {
-        LegacyLevel3Calls.cublasZtrsm(side, uplo, transa, diag, m, n, alpha, A, lda, B, ldb);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZtrsm");
-        }
-    }
-
-    /**
-     * Calls {@code cublasChemm}.
-     *
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasChemm(char side, char uplo, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer B,
-            int ldb, cuComplex beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasChemm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasChemm");
-        }
-    }
-
-    /**
      * Calls {@code cublasCherk}.
      *
      * @param uplo in
@@ -3471,32 +3497,6 @@ public class JCublas {
         LegacyLevel3Calls.cublasCher2k(uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
         if (exceptionsEnabled) {
             check(LegacyBlasNative.cublasGetError(), "cublasCher2k");
-        }
-    }
-
-    /**
-     * Calls {@code cublasZhemm}.
-     *
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublas-legacy-api">NVIDIA's reference</a>
-     */
-    public static void cublasZhemm(char side, char uplo, int m, int n, cuDoubleComplex alpha, Pointer A, int lda,
-            Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
-        LegacyLevel3Calls.cublasZhemm(side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc);
-        if (exceptionsEnabled) {
-            check(LegacyBlasNative.cublasGetError(), "cublasZhemm");
         }
     }
 

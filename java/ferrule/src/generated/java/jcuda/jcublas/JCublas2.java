@@ -157,7 +157,7 @@ public class JCublas2 {
      * Calls {@code cublasSetWorkspace_v2}.
      *
      * @param handle in; not null
-     * @param workspace in and out; may be null; memory that the device can reach
+     * @param workspace in and out; may be null; memory that the device can reach; kept by {@code handle}
      * @param workspaceSizeInBytes in
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -1304,6 +1304,94 @@ public class JCublas2 {
     }
 
     /**
+     * Calls {@code cublasAsumEx}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param xType in
+     * @param incx in
+     * @param result out; not null; as many bytes as the other arguments call for
+     * @param resultType in
+     * @param executiontype in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasAsumEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result,
+            int resultType, int executiontype) {
+        return check(Level1Calls.cublasAsumEx(handle, n, x, xType, incx, result, resultType, executiontype),
+                "cublasAsumEx");
+    }
+
+    /**
+     * Calls {@code cublasAsumEx_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param xType in
+     * @param incx in
+     * @param result out; not null; as many bytes as the other arguments call for
+     * @param resultType in
+     * @param executiontype in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasAsumEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result,
+            int resultType, int executiontype) {
+        return check(Level1Calls.cublasAsumEx_64(handle, n, x, xType, incx, result, resultType, executiontype),
+                "cublasAsumEx_64");
+    }
+
+    /**
+     * Calls {@code cublasNrm2Ex}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param xType in
+     * @param incx in
+     * @param result out; not null; as many bytes as the other arguments call for
+     * @param resultType in
+     * @param executionType in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasNrm2Ex(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result,
+            int resultType, int executionType) {
+        return check(Level1Calls.cublasNrm2Ex(handle, n, x, xType, incx, result, resultType, executionType),
+                "cublasNrm2Ex");
+    }
+
+    /**
+     * Calls {@code cublasNrm2Ex_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param xType in
+     * @param incx in
+     * @param result out; not null; as many bytes as the other arguments call for
+     * @param resultType in
+     * @param executionType in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasNrm2Ex_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result,
+            int resultType, int executionType) {
+        return check(Level1Calls.cublasNrm2Ex_64(handle, n, x, xType, incx, result, resultType, executionType),
+                "cublasNrm2Ex_64");
+    }
+
+    /**
      * Calls {@code cublasSdot_v2}.
      *
      * @param handle in; not null
@@ -1542,94 +1630,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasAsumEx}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param xType in
-     * @param incx in
-     * @param result out; not null; as many bytes as the other arguments call for
-     * @param resultType in
-     * @param executiontype in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasAsumEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result,
-            int resultType, int executiontype) {
-        return check(Level1Calls.cublasAsumEx(handle, n, x, xType, incx, result, resultType, executiontype),
-                "cublasAsumEx");
-    }
-
-    /**
-     * Calls {@code cublasAsumEx_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param xType in
-     * @param incx in
-     * @param result out; not null; as many bytes as the other arguments call for
-     * @param resultType in
-     * @param executiontype in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasAsumEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result,
-            int resultType, int executiontype) {
-        return check(Level1Calls.cublasAsumEx_64(handle, n, x, xType, incx, result, resultType, executiontype),
-                "cublasAsumEx_64");
-    }
-
-    /**
-     * Calls {@code cublasNrm2Ex}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param xType in
-     * @param incx in
-     * @param result out; not null; as many bytes as the other arguments call for
-     * @param resultType in
-     * @param executionType in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasNrm2Ex(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result,
-            int resultType, int executionType) {
-        return check(Level1Calls.cublasNrm2Ex(handle, n, x, xType, incx, result, resultType, executionType),
-                "cublasNrm2Ex");
-    }
-
-    /**
-     * Calls {@code cublasNrm2Ex_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param xType in
-     * @param incx in
-     * @param result out; not null; as many bytes as the other arguments call for
-     * @param resultType in
-     * @param executionType in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasNrm2Ex_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result,
-            int resultType, int executionType) {
-        return check(Level1Calls.cublasNrm2Ex_64(handle, n, x, xType, incx, result, resultType, executionType),
-                "cublasNrm2Ex_64");
-    }
-
-    /**
      * Calls {@code cublasDotEx}.
      *
      * @param handle in; not null
@@ -1769,78 +1769,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasScopy_v2}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasScopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        return check(Level1Calls.cublasScopy(handle, n, x, incx, y, incy), "cublasScopy");
-    }
-
-    /**
-     * Calls {@code cublasScopy_v2_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasScopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        return check(Level1Calls.cublasScopy_v2_64(handle, n, x, incx, y, incy), "cublasScopy_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSswap_v2}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        return check(Level1Calls.cublasSswap(handle, n, x, incx, y, incy), "cublasSswap");
-    }
-
-    /**
-     * Calls {@code cublasSswap_v2_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        return check(Level1Calls.cublasSswap_v2_64(handle, n, x, incx, y, incy), "cublasSswap_v2_64");
-    }
-
-    /**
      * Calls {@code cublasDaxpy_v2}.
      *
      * @param handle in; not null
@@ -1877,78 +1805,6 @@ public class JCublas2 {
     public static int cublasDaxpy_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx, Pointer y,
             long incy) {
         return check(Level1Calls.cublasDaxpy_v2_64(handle, n, alpha, x, incx, y, incy), "cublasDaxpy_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDcopy_v2}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        return check(Level1Calls.cublasDcopy(handle, n, x, incx, y, incy), "cublasDcopy");
-    }
-
-    /**
-     * Calls {@code cublasDcopy_v2_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        return check(Level1Calls.cublasDcopy_v2_64(handle, n, x, incx, y, incy), "cublasDcopy_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDswap_v2}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        return check(Level1Calls.cublasDswap(handle, n, x, incx, y, incy), "cublasDswap");
-    }
-
-    /**
-     * Calls {@code cublasDswap_v2_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        return check(Level1Calls.cublasDswap_v2_64(handle, n, x, incx, y, incy), "cublasDswap_v2_64");
     }
 
     /**
@@ -1991,78 +1847,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasCcopy_v2}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        return check(Level1Calls.cublasCcopy(handle, n, x, incx, y, incy), "cublasCcopy");
-    }
-
-    /**
-     * Calls {@code cublasCcopy_v2_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        return check(Level1Calls.cublasCcopy_v2_64(handle, n, x, incx, y, incy), "cublasCcopy_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCswap_v2}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        return check(Level1Calls.cublasCswap(handle, n, x, incx, y, incy), "cublasCswap");
-    }
-
-    /**
-     * Calls {@code cublasCswap_v2_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        return check(Level1Calls.cublasCswap_v2_64(handle, n, x, incx, y, incy), "cublasCswap_v2_64");
-    }
-
-    /**
      * Calls {@code cublasZaxpy_v2}.
      *
      * @param handle in; not null
@@ -2102,75 +1886,53 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasZcopy_v2}.
+     * Calls {@code cublasAxpyEx}.
      *
      * @param handle in; not null
      * @param n in
+     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param alphaType in
      * @param x in; not null; memory that the device can reach
+     * @param xType in
      * @param incx in
      * @param y in and out; not null; memory that the device can reach
+     * @param yType in
      * @param incy in
+     * @param executiontype in
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        return check(Level1Calls.cublasZcopy(handle, n, x, incx, y, incy), "cublasZcopy");
+    public static int cublasAxpyEx(cublasHandle handle, int n, Pointer alpha, int alphaType, Pointer x, int xType,
+            int incx, Pointer y, int yType, int incy, int executiontype) {
+        return check(Level1Calls.cublasAxpyEx(handle, n, alpha, alphaType, x, xType, incx, y, yType, incy,
+                executiontype), "cublasAxpyEx");
     }
 
     /**
-     * Calls {@code cublasZcopy_v2_64}.
+     * Calls {@code cublasAxpyEx_64}.
      *
      * @param handle in; not null
      * @param n in
+     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param alphaType in
      * @param x in; not null; memory that the device can reach
+     * @param xType in
      * @param incx in
      * @param y in and out; not null; memory that the device can reach
+     * @param yType in
      * @param incy in
+     * @param executiontype in
      * @return the status
      * @since CUDA 12.0
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        return check(Level1Calls.cublasZcopy_v2_64(handle, n, x, incx, y, incy), "cublasZcopy_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZswap_v2}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        return check(Level1Calls.cublasZswap(handle, n, x, incx, y, incy), "cublasZswap");
-    }
-
-    /**
-     * Calls {@code cublasZswap_v2_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        return check(Level1Calls.cublasZswap_v2_64(handle, n, x, incx, y, incy), "cublasZswap_v2_64");
+    public static int cublasAxpyEx_64(cublasHandle handle, long n, Pointer alpha, int alphaType, Pointer x, int xType,
+            long incx, Pointer y, int yType, long incy, int executiontype) {
+        return check(Level1Calls.cublasAxpyEx_64(handle, n, alpha, alphaType, x, xType, incx, y, yType, incy,
+                executiontype), "cublasAxpyEx_64");
     }
 
     /**
@@ -2378,56 +2140,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasAxpyEx}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param alpha in; not null; as many bytes as the other arguments call for
-     * @param alphaType in
-     * @param x in; not null; memory that the device can reach
-     * @param xType in
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param yType in
-     * @param incy in
-     * @param executiontype in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasAxpyEx(cublasHandle handle, int n, Pointer alpha, int alphaType, Pointer x, int xType,
-            int incx, Pointer y, int yType, int incy, int executiontype) {
-        return check(Level1Calls.cublasAxpyEx(handle, n, alpha, alphaType, x, xType, incx, y, yType, incy,
-                executiontype), "cublasAxpyEx");
-    }
-
-    /**
-     * Calls {@code cublasAxpyEx_64}.
-     *
-     * @param handle in; not null
-     * @param n in
-     * @param alpha in; not null; as many bytes as the other arguments call for
-     * @param alphaType in
-     * @param x in; not null; memory that the device can reach
-     * @param xType in
-     * @param incx in
-     * @param y in and out; not null; memory that the device can reach
-     * @param yType in
-     * @param incy in
-     * @param executiontype in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasAxpyEx_64(cublasHandle handle, long n, Pointer alpha, int alphaType, Pointer x, int xType,
-            long incx, Pointer y, int yType, long incy, int executiontype) {
-        return check(Level1Calls.cublasAxpyEx_64(handle, n, alpha, alphaType, x, xType, incx, y, yType, incy,
-                executiontype), "cublasAxpyEx_64");
-    }
-
-    /**
      * Calls {@code cublasScalEx}.
      *
      * @param handle in; not null
@@ -2469,6 +2181,294 @@ public class JCublas2 {
             long incx, int executionType) {
         return check(Level1Calls.cublasScalEx_64(handle, n, alpha, alphaType, x, xType, incx, executionType),
                 "cublasScalEx_64");
+    }
+
+    /**
+     * Calls {@code cublasScopy_v2}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasScopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        return check(Level1Calls.cublasScopy(handle, n, x, incx, y, incy), "cublasScopy");
+    }
+
+    /**
+     * Calls {@code cublasScopy_v2_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasScopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        return check(Level1Calls.cublasScopy_v2_64(handle, n, x, incx, y, incy), "cublasScopy_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasSswap_v2}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        return check(Level1Calls.cublasSswap(handle, n, x, incx, y, incy), "cublasSswap");
+    }
+
+    /**
+     * Calls {@code cublasSswap_v2_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        return check(Level1Calls.cublasSswap_v2_64(handle, n, x, incx, y, incy), "cublasSswap_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDcopy_v2}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        return check(Level1Calls.cublasDcopy(handle, n, x, incx, y, incy), "cublasDcopy");
+    }
+
+    /**
+     * Calls {@code cublasDcopy_v2_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        return check(Level1Calls.cublasDcopy_v2_64(handle, n, x, incx, y, incy), "cublasDcopy_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDswap_v2}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        return check(Level1Calls.cublasDswap(handle, n, x, incx, y, incy), "cublasDswap");
+    }
+
+    /**
+     * Calls {@code cublasDswap_v2_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        return check(Level1Calls.cublasDswap_v2_64(handle, n, x, incx, y, incy), "cublasDswap_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCcopy_v2}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        return check(Level1Calls.cublasCcopy(handle, n, x, incx, y, incy), "cublasCcopy");
+    }
+
+    /**
+     * Calls {@code cublasCcopy_v2_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        return check(Level1Calls.cublasCcopy_v2_64(handle, n, x, incx, y, incy), "cublasCcopy_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCswap_v2}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        return check(Level1Calls.cublasCswap(handle, n, x, incx, y, incy), "cublasCswap");
+    }
+
+    /**
+     * Calls {@code cublasCswap_v2_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        return check(Level1Calls.cublasCswap_v2_64(handle, n, x, incx, y, incy), "cublasCswap_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZcopy_v2}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        return check(Level1Calls.cublasZcopy(handle, n, x, incx, y, incy), "cublasZcopy");
+    }
+
+    /**
+     * Calls {@code cublasZcopy_v2_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        return check(Level1Calls.cublasZcopy_v2_64(handle, n, x, incx, y, incy), "cublasZcopy_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZswap_v2}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        return check(Level1Calls.cublasZswap(handle, n, x, incx, y, incy), "cublasZswap");
+    }
+
+    /**
+     * Calls {@code cublasZswap_v2_64}.
+     *
+     * @param handle in; not null
+     * @param n in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-1-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        return check(Level1Calls.cublasZswap_v2_64(handle, n, x, incx, y, incy), "cublasZswap_v2_64");
     }
 
     /**
@@ -3191,6 +3191,162 @@ public class JCublas2 {
     }
 
     /**
+     * Calls {@code cublasDgemv_v2}.
+     *
+     * @param handle in; not null
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda,
+            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasDgemv(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasDgemv");
+    }
+
+    /**
+     * Calls {@code cublasDgemv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A,
+            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasDgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasDgemv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCgemv_v2}.
+     *
+     * @param handle in; not null
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda,
+            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasCgemv(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasCgemv");
+    }
+
+    /**
+     * Calls {@code cublasCgemv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A,
+            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasCgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasCgemv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZgemv_v2}.
+     *
+     * @param handle in; not null
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda,
+            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasZgemv(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasZgemv");
+    }
+
+    /**
+     * Calls {@code cublasZgemv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param trans in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A,
+            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasZgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasZgemv_v2_64");
+    }
+
+    /**
      * Calls {@code cublasSgbmv_v2}.
      *
      * @param handle in; not null
@@ -3244,462 +3400,6 @@ public class JCublas2 {
             Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         return check(Level2Calls.cublasSgbmv_v2_64(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy),
                 "cublasSgbmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasStrmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasStrmv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasStrmv");
-    }
-
-    /**
-     * Calls {@code cublasStrmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasStrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasStrmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasStbmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasStbmv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasStbmv");
-    }
-
-    /**
-     * Calls {@code cublasStbmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        return check(Level2Calls.cublasStbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
-                "cublasStbmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasStpmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        return check(Level2Calls.cublasStpmv(handle, uplo, trans, diag, n, AP, x, incx), "cublasStpmv");
-    }
-
-    /**
-     * Calls {@code cublasStpmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasStpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasStpmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasStrsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasStrsv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasStrsv");
-    }
-
-    /**
-     * Calls {@code cublasStrsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasStrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasStrsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasStbsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasStbsv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasStbsv");
-    }
-
-    /**
-     * Calls {@code cublasStbsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        return check(Level2Calls.cublasStbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
-                "cublasStbsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasStpsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        return check(Level2Calls.cublasStpsv(handle, uplo, trans, diag, n, AP, x, incx), "cublasStpsv");
-    }
-
-    /**
-     * Calls {@code cublasStpsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasStpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasStpsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSsymv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
-            int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasSsymv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasSsymv");
-    }
-
-    /**
-     * Calls {@code cublasSsymv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
-            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasSsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasSsymv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSsyr_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        return check(Level2Calls.cublasSsyr(handle, uplo, n, alpha, x, incx, A, lda), "cublasSsyr");
-    }
-
-    /**
-     * Calls {@code cublasSsyr_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        return check(Level2Calls.cublasSsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasSsyr_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSsyr2_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        return check(Level2Calls.cublasSsyr2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasSsyr2");
-    }
-
-    /**
-     * Calls {@code cublasSsyr2_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        return check(Level2Calls.cublasSsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
-                "cublasSsyr2_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDgemv_v2}.
-     *
-     * @param handle in; not null
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda,
-            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasDgemv(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasDgemv");
-    }
-
-    /**
-     * Calls {@code cublasDgemv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A,
-            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasDgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasDgemv_v2_64");
     }
 
     /**
@@ -3759,462 +3459,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasDtrmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasDtrmv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasDtrmv");
-    }
-
-    /**
-     * Calls {@code cublasDtrmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasDtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasDtrmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDtbmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasDtbmv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasDtbmv");
-    }
-
-    /**
-     * Calls {@code cublasDtbmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        return check(Level2Calls.cublasDtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
-                "cublasDtbmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDtpmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        return check(Level2Calls.cublasDtpmv(handle, uplo, trans, diag, n, AP, x, incx), "cublasDtpmv");
-    }
-
-    /**
-     * Calls {@code cublasDtpmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasDtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasDtpmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDtrsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasDtrsv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasDtrsv");
-    }
-
-    /**
-     * Calls {@code cublasDtrsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasDtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasDtrsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDtbsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasDtbsv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasDtbsv");
-    }
-
-    /**
-     * Calls {@code cublasDtbsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        return check(Level2Calls.cublasDtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
-                "cublasDtbsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDtpsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        return check(Level2Calls.cublasDtpsv(handle, uplo, trans, diag, n, AP, x, incx), "cublasDtpsv");
-    }
-
-    /**
-     * Calls {@code cublasDtpsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasDtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasDtpsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDsymv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
-            int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasDsymv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasDsymv");
-    }
-
-    /**
-     * Calls {@code cublasDsymv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
-            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasDsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasDsymv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDsyr_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        return check(Level2Calls.cublasDsyr(handle, uplo, n, alpha, x, incx, A, lda), "cublasDsyr");
-    }
-
-    /**
-     * Calls {@code cublasDsyr_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        return check(Level2Calls.cublasDsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasDsyr_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDsyr2_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        return check(Level2Calls.cublasDsyr2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasDsyr2");
-    }
-
-    /**
-     * Calls {@code cublasDsyr2_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        return check(Level2Calls.cublasDsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
-                "cublasDsyr2_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCgemv_v2}.
-     *
-     * @param handle in; not null
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda,
-            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasCgemv(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasCgemv");
-    }
-
-    /**
-     * Calls {@code cublasCgemv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A,
-            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasCgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasCgemv_v2_64");
-    }
-
-    /**
      * Calls {@code cublasCgbmv_v2}.
      *
      * @param handle in; not null
@@ -4268,462 +3512,6 @@ public class JCublas2 {
             Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         return check(Level2Calls.cublasCgbmv_v2_64(handle, trans, m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy),
                 "cublasCgbmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCtrmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasCtrmv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasCtrmv");
-    }
-
-    /**
-     * Calls {@code cublasCtrmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasCtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasCtrmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCtbmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasCtbmv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasCtbmv");
-    }
-
-    /**
-     * Calls {@code cublasCtbmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        return check(Level2Calls.cublasCtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
-                "cublasCtbmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCtpmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        return check(Level2Calls.cublasCtpmv(handle, uplo, trans, diag, n, AP, x, incx), "cublasCtpmv");
-    }
-
-    /**
-     * Calls {@code cublasCtpmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasCtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasCtpmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCtrsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasCtrsv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasCtrsv");
-    }
-
-    /**
-     * Calls {@code cublasCtrsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasCtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasCtrsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCtbsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasCtbsv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasCtbsv");
-    }
-
-    /**
-     * Calls {@code cublasCtbsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        return check(Level2Calls.cublasCtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
-                "cublasCtbsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCtpsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        return check(Level2Calls.cublasCtpsv(handle, uplo, trans, diag, n, AP, x, incx), "cublasCtpsv");
-    }
-
-    /**
-     * Calls {@code cublasCtpsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasCtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasCtpsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCsymv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
-            int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasCsymv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasCsymv");
-    }
-
-    /**
-     * Calls {@code cublasCsymv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
-            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasCsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasCsymv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCsyr_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        return check(Level2Calls.cublasCsyr(handle, uplo, n, alpha, x, incx, A, lda), "cublasCsyr");
-    }
-
-    /**
-     * Calls {@code cublasCsyr_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        return check(Level2Calls.cublasCsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasCsyr_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCsyr2_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        return check(Level2Calls.cublasCsyr2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasCsyr2");
-    }
-
-    /**
-     * Calls {@code cublasCsyr2_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        return check(Level2Calls.cublasCsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
-                "cublasCsyr2_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZgemv_v2}.
-     *
-     * @param handle in; not null
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZgemv(cublasHandle handle, int trans, int m, int n, Pointer alpha, Pointer A, int lda,
-            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasZgemv(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasZgemv");
-    }
-
-    /**
-     * Calls {@code cublasZgemv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param trans in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZgemv_v2_64(cublasHandle handle, int trans, long m, long n, Pointer alpha, Pointer A,
-            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasZgemv_v2_64(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasZgemv_v2_64");
     }
 
     /**
@@ -4783,269 +3571,150 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasZtrmv_v2}.
+     * Calls {@code cublasSsymv_v2}.
      *
      * @param handle in; not null
      * @param uplo in
-     * @param trans in
-     * @param diag in
      * @param n in
+     * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
      * @param lda in
-     * @param x in and out; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
      * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasZtrmv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasZtrmv");
+    public static int cublasSsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
+            int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasSsymv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasSsymv");
     }
 
     /**
-     * Calls {@code cublasZtrmv_v2_64}.
+     * Calls {@code cublasSsymv_v2_64}.
      *
      * @param handle in; not null
      * @param uplo in
-     * @param trans in
-     * @param diag in
      * @param n in
+     * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
      * @param lda in
-     * @param x in and out; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
      * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
      * @return the status
      * @since CUDA 12.0
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasZtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasZtrmv_v2_64");
+    public static int cublasSsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
+            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasSsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasSsymv_v2_64");
     }
 
     /**
-     * Calls {@code cublasZtbmv_v2}.
+     * Calls {@code cublasDsymv_v2}.
      *
      * @param handle in; not null
      * @param uplo in
-     * @param trans in
-     * @param diag in
      * @param n in
-     * @param k in
+     * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
      * @param lda in
-     * @param x in and out; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
      * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasZtbmv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasZtbmv");
+    public static int cublasDsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
+            int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasDsymv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasDsymv");
     }
 
     /**
-     * Calls {@code cublasZtbmv_v2_64}.
+     * Calls {@code cublasDsymv_v2_64}.
      *
      * @param handle in; not null
      * @param uplo in
-     * @param trans in
-     * @param diag in
      * @param n in
-     * @param k in
+     * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
      * @param lda in
-     * @param x in and out; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
      * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
      * @return the status
      * @since CUDA 12.0
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        return check(Level2Calls.cublasZtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
-                "cublasZtbmv_v2_64");
+    public static int cublasDsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
+            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasDsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasDsymv_v2_64");
     }
 
     /**
-     * Calls {@code cublasZtpmv_v2}.
+     * Calls {@code cublasCsymv_v2}.
      *
      * @param handle in; not null
      * @param uplo in
-     * @param trans in
-     * @param diag in
      * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
      * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        return check(Level2Calls.cublasZtpmv(handle, uplo, trans, diag, n, AP, x, incx), "cublasZtpmv");
+    public static int cublasCsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
+            int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasCsymv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasCsymv");
     }
 
     /**
-     * Calls {@code cublasZtpmv_v2_64}.
+     * Calls {@code cublasCsymv_v2_64}.
      *
      * @param handle in; not null
      * @param uplo in
-     * @param trans in
-     * @param diag in
      * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
      * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
      * @return the status
      * @since CUDA 12.0
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasZtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasZtpmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZtrsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasZtrsv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasZtrsv");
-    }
-
-    /**
-     * Calls {@code cublasZtrsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasZtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasZtrsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZtbsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        return check(Level2Calls.cublasZtbsv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasZtbsv");
-    }
-
-    /**
-     * Calls {@code cublasZtbsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param k in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        return check(Level2Calls.cublasZtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
-                "cublasZtbsv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZtpsv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        return check(Level2Calls.cublasZtpsv(handle, uplo, trans, diag, n, AP, x, incx), "cublasZtpsv");
-    }
-
-    /**
-     * Calls {@code cublasZtpsv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param n in
-     * @param AP in; not null; memory that the device can reach
-     * @param x in and out; not null; memory that the device can reach
-     * @param incx in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        return check(Level2Calls.cublasZtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasZtpsv_v2_64");
+    public static int cublasCsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
+            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasCsymv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasCsymv_v2_64");
     }
 
     /**
@@ -5098,92 +3767,101 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasZsyr_v2}.
+     * Calls {@code cublasChemv_v2}.
      *
      * @param handle in; not null
      * @param uplo in
      * @param n in
      * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
      * @param x in; not null; memory that the device can reach
      * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        return check(Level2Calls.cublasZsyr(handle, uplo, n, alpha, x, incx, A, lda), "cublasZsyr");
+    public static int cublasChemv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
+            int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasChemv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasChemv");
     }
 
     /**
-     * Calls {@code cublasZsyr_v2_64}.
+     * Calls {@code cublasChemv_v2_64}.
      *
      * @param handle in; not null
      * @param uplo in
      * @param n in
      * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
      * @param x in; not null; memory that the device can reach
      * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
      * @return the status
      * @since CUDA 12.0
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        return check(Level2Calls.cublasZsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasZsyr_v2_64");
+    public static int cublasChemv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
+            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasChemv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasChemv_v2_64");
     }
 
     /**
-     * Calls {@code cublasZsyr2_v2}.
+     * Calls {@code cublasZhemv_v2}.
      *
      * @param handle in; not null
      * @param uplo in
      * @param n in
      * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
      * @param x in; not null; memory that the device can reach
      * @param incx in
-     * @param y in; not null; memory that the device can reach
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
      * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        return check(Level2Calls.cublasZsyr2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasZsyr2");
+    public static int cublasZhemv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
+            int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasZhemv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasZhemv");
     }
 
     /**
-     * Calls {@code cublasZsyr2_v2_64}.
+     * Calls {@code cublasZhemv_v2_64}.
      *
      * @param handle in; not null
      * @param uplo in
      * @param n in
      * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
      * @param x in; not null; memory that the device can reach
      * @param incx in
-     * @param y in; not null; memory that the device can reach
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
      * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
      * @return the status
      * @since CUDA 12.0
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasZsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        return check(Level2Calls.cublasZsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
-                "cublasZsyr2_v2_64");
+    public static int cublasZhemv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
+            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasZhemv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasZhemv_v2_64");
     }
 
     /**
@@ -5238,182 +3916,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasSspmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param AP in; not null; memory that the device can reach
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
-            Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasSspmv(handle, uplo, n, alpha, AP, x, incx, beta, y, incy), "cublasSspmv");
-    }
-
-    /**
-     * Calls {@code cublasSspmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param AP in; not null; memory that the device can reach
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
-            long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasSspmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy),
-                "cublasSspmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSger_v2}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        return check(Level2Calls.cublasSger(handle, m, n, alpha, x, incx, y, incy, A, lda), "cublasSger");
-    }
-
-    /**
-     * Calls {@code cublasSger_v2_64}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        return check(Level2Calls.cublasSger_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda), "cublasSger_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSspr_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
-        return check(Level2Calls.cublasSspr(handle, uplo, n, alpha, x, incx, AP), "cublasSspr");
-    }
-
-    /**
-     * Calls {@code cublasSspr_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer AP) {
-        return check(Level2Calls.cublasSspr_v2_64(handle, uplo, n, alpha, x, incx, AP), "cublasSspr_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSspr2_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer AP) {
-        return check(Level2Calls.cublasSspr2(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasSspr2");
-    }
-
-    /**
-     * Calls {@code cublasSspr2_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer AP) {
-        return check(Level2Calls.cublasSspr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasSspr2_v2_64");
-    }
-
-    /**
      * Calls {@code cublasDsbmv_v2}.
      *
      * @param handle in; not null
@@ -5462,231 +3964,6 @@ public class JCublas2 {
             long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         return check(Level2Calls.cublasDsbmv_v2_64(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy),
                 "cublasDsbmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDspmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param AP in; not null; memory that the device can reach
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
-            Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasDspmv(handle, uplo, n, alpha, AP, x, incx, beta, y, incy), "cublasDspmv");
-    }
-
-    /**
-     * Calls {@code cublasDspmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param AP in; not null; memory that the device can reach
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
-            long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasDspmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy),
-                "cublasDspmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDger_v2}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        return check(Level2Calls.cublasDger(handle, m, n, alpha, x, incx, y, incy, A, lda), "cublasDger");
-    }
-
-    /**
-     * Calls {@code cublasDger_v2_64}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        return check(Level2Calls.cublasDger_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda), "cublasDger_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDspr_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
-        return check(Level2Calls.cublasDspr(handle, uplo, n, alpha, x, incx, AP), "cublasDspr");
-    }
-
-    /**
-     * Calls {@code cublasDspr_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer AP) {
-        return check(Level2Calls.cublasDspr_v2_64(handle, uplo, n, alpha, x, incx, AP), "cublasDspr_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDspr2_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer AP) {
-        return check(Level2Calls.cublasDspr2(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasDspr2");
-    }
-
-    /**
-     * Calls {@code cublasDspr2_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer AP) {
-        return check(Level2Calls.cublasDspr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasDspr2_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasChemv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasChemv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
-            int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasChemv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasChemv");
-    }
-
-    /**
-     * Calls {@code cublasChemv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasChemv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
-            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasChemv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasChemv_v2_64");
     }
 
     /**
@@ -5741,6 +4018,151 @@ public class JCublas2 {
     }
 
     /**
+     * Calls {@code cublasZhbmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZhbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda,
+            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasZhbmv(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy), "cublasZhbmv");
+    }
+
+    /**
+     * Calls {@code cublasZhbmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZhbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A,
+            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasZhbmv_v2_64(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy),
+                "cublasZhbmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasSspmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param AP in; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
+            Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasSspmv(handle, uplo, n, alpha, AP, x, incx, beta, y, incy), "cublasSspmv");
+    }
+
+    /**
+     * Calls {@code cublasSspmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param AP in; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
+            long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasSspmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy),
+                "cublasSspmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDspmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param AP in; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
+            Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasDspmv(handle, uplo, n, alpha, AP, x, incx, beta, y, incy), "cublasDspmv");
+    }
+
+    /**
+     * Calls {@code cublasDspmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param AP in; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
+            long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasDspmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy),
+                "cublasDspmv_v2_64");
+    }
+
+    /**
      * Calls {@code cublasChpmv_v2}.
      *
      * @param handle in; not null
@@ -5785,6 +4207,1209 @@ public class JCublas2 {
             long incx, Pointer beta, Pointer y, long incy) {
         return check(Level2Calls.cublasChpmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy),
                 "cublasChpmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZhpmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param AP in; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZhpmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
+            Pointer beta, Pointer y, int incy) {
+        return check(Level2Calls.cublasZhpmv(handle, uplo, n, alpha, AP, x, incx, beta, y, incy), "cublasZhpmv");
+    }
+
+    /**
+     * Calls {@code cublasZhpmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param AP in; not null; memory that the device can reach
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param beta in; not null
+     * @param y in and out; not null; memory that the device can reach
+     * @param incy in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZhpmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
+            long incx, Pointer beta, Pointer y, long incy) {
+        return check(Level2Calls.cublasZhpmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy),
+                "cublasZhpmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasStrmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasStrmv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasStrmv");
+    }
+
+    /**
+     * Calls {@code cublasStrmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasStrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasStrmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasStrsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasStrsv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasStrsv");
+    }
+
+    /**
+     * Calls {@code cublasStrsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasStrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasStrsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDtrmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasDtrmv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasDtrmv");
+    }
+
+    /**
+     * Calls {@code cublasDtrmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasDtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasDtrmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDtrsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasDtrsv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasDtrsv");
+    }
+
+    /**
+     * Calls {@code cublasDtrsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasDtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasDtrsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCtrmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasCtrmv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasCtrmv");
+    }
+
+    /**
+     * Calls {@code cublasCtrmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasCtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasCtrmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCtrsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasCtrsv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasCtrsv");
+    }
+
+    /**
+     * Calls {@code cublasCtrsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasCtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasCtrsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZtrmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasZtrmv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasZtrmv");
+    }
+
+    /**
+     * Calls {@code cublasZtrmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasZtrmv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasZtrmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZtrsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasZtrsv(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasZtrsv");
+    }
+
+    /**
+     * Calls {@code cublasZtrsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasZtrsv_v2_64(handle, uplo, trans, diag, n, A, lda, x, incx), "cublasZtrsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasStbmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasStbmv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasStbmv");
+    }
+
+    /**
+     * Calls {@code cublasStbmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        return check(Level2Calls.cublasStbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
+                "cublasStbmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasStbsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasStbsv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasStbsv");
+    }
+
+    /**
+     * Calls {@code cublasStbsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        return check(Level2Calls.cublasStbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
+                "cublasStbsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDtbmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasDtbmv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasDtbmv");
+    }
+
+    /**
+     * Calls {@code cublasDtbmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        return check(Level2Calls.cublasDtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
+                "cublasDtbmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDtbsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasDtbsv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasDtbsv");
+    }
+
+    /**
+     * Calls {@code cublasDtbsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        return check(Level2Calls.cublasDtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
+                "cublasDtbsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCtbmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasCtbmv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasCtbmv");
+    }
+
+    /**
+     * Calls {@code cublasCtbmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        return check(Level2Calls.cublasCtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
+                "cublasCtbmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCtbsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasCtbsv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasCtbsv");
+    }
+
+    /**
+     * Calls {@code cublasCtbsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        return check(Level2Calls.cublasCtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
+                "cublasCtbsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZtbmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasZtbmv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasZtbmv");
+    }
+
+    /**
+     * Calls {@code cublasZtbmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        return check(Level2Calls.cublasZtbmv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
+                "cublasZtbmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZtbsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        return check(Level2Calls.cublasZtbsv(handle, uplo, trans, diag, n, k, A, lda, x, incx), "cublasZtbsv");
+    }
+
+    /**
+     * Calls {@code cublasZtbsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param k in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        return check(Level2Calls.cublasZtbsv_v2_64(handle, uplo, trans, diag, n, k, A, lda, x, incx),
+                "cublasZtbsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasStpmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        return check(Level2Calls.cublasStpmv(handle, uplo, trans, diag, n, AP, x, incx), "cublasStpmv");
+    }
+
+    /**
+     * Calls {@code cublasStpmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasStpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasStpmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasStpsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        return check(Level2Calls.cublasStpsv(handle, uplo, trans, diag, n, AP, x, incx), "cublasStpsv");
+    }
+
+    /**
+     * Calls {@code cublasStpsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasStpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasStpsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDtpmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        return check(Level2Calls.cublasDtpmv(handle, uplo, trans, diag, n, AP, x, incx), "cublasDtpmv");
+    }
+
+    /**
+     * Calls {@code cublasDtpmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasDtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasDtpmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDtpsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        return check(Level2Calls.cublasDtpsv(handle, uplo, trans, diag, n, AP, x, incx), "cublasDtpsv");
+    }
+
+    /**
+     * Calls {@code cublasDtpsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasDtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasDtpsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCtpmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        return check(Level2Calls.cublasCtpmv(handle, uplo, trans, diag, n, AP, x, incx), "cublasCtpmv");
+    }
+
+    /**
+     * Calls {@code cublasCtpmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasCtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasCtpmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCtpsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        return check(Level2Calls.cublasCtpsv(handle, uplo, trans, diag, n, AP, x, incx), "cublasCtpsv");
+    }
+
+    /**
+     * Calls {@code cublasCtpsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasCtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasCtpsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZtpmv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        return check(Level2Calls.cublasZtpmv(handle, uplo, trans, diag, n, AP, x, incx), "cublasZtpmv");
+    }
+
+    /**
+     * Calls {@code cublasZtpmv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasZtpmv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasZtpmv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZtpsv_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        return check(Level2Calls.cublasZtpsv(handle, uplo, trans, diag, n, AP, x, incx), "cublasZtpsv");
+    }
+
+    /**
+     * Calls {@code cublasZtpsv_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param n in
+     * @param AP in; not null; memory that the device can reach
+     * @param x in and out; not null; memory that the device can reach
+     * @param incx in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        return check(Level2Calls.cublasZtpsv_v2_64(handle, uplo, trans, diag, n, AP, x, incx), "cublasZtpsv_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasSger_v2}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        return check(Level2Calls.cublasSger(handle, m, n, alpha, x, incx, y, incy, A, lda), "cublasSger");
+    }
+
+    /**
+     * Calls {@code cublasSger_v2_64}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        return check(Level2Calls.cublasSger_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda), "cublasSger_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDger_v2}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        return check(Level2Calls.cublasDger(handle, m, n, alpha, x, incx, y, incy, A, lda), "cublasDger");
+    }
+
+    /**
+     * Calls {@code cublasDger_v2_64}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        return check(Level2Calls.cublasDger_v2_64(handle, m, n, alpha, x, incx, y, incy, A, lda), "cublasDger_v2_64");
     }
 
     /**
@@ -5880,325 +5505,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasCher_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCher(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        return check(Level2Calls.cublasCher(handle, uplo, n, alpha, x, incx, A, lda), "cublasCher");
-    }
-
-    /**
-     * Calls {@code cublasCher_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCher_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        return check(Level2Calls.cublasCher_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasCher_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCher2_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCher2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        return check(Level2Calls.cublasCher2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasCher2");
-    }
-
-    /**
-     * Calls {@code cublasCher2_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCher2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        return check(Level2Calls.cublasCher2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
-                "cublasCher2_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasChpr_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasChpr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
-        return check(Level2Calls.cublasChpr(handle, uplo, n, alpha, x, incx, AP), "cublasChpr");
-    }
-
-    /**
-     * Calls {@code cublasChpr_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasChpr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer AP) {
-        return check(Level2Calls.cublasChpr_v2_64(handle, uplo, n, alpha, x, incx, AP), "cublasChpr_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasChpr2_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasChpr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer AP) {
-        return check(Level2Calls.cublasChpr2(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasChpr2");
-    }
-
-    /**
-     * Calls {@code cublasChpr2_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param y in; not null; memory that the device can reach
-     * @param incy in
-     * @param AP in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasChpr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer AP) {
-        return check(Level2Calls.cublasChpr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasChpr2_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZhemv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZhemv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
-            int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasZhemv(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy), "cublasZhemv");
-    }
-
-    /**
-     * Calls {@code cublasZhemv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZhemv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
-            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasZhemv_v2_64(handle, uplo, n, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasZhemv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZhbmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZhbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda,
-            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasZhbmv(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy), "cublasZhbmv");
-    }
-
-    /**
-     * Calls {@code cublasZhbmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZhbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A,
-            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasZhbmv_v2_64(handle, uplo, n, k, alpha, A, lda, x, incx, beta, y, incy),
-                "cublasZhbmv_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZhpmv_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param AP in; not null; memory that the device can reach
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZhpmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
-            Pointer beta, Pointer y, int incy) {
-        return check(Level2Calls.cublasZhpmv(handle, uplo, n, alpha, AP, x, incx, beta, y, incy), "cublasZhpmv");
-    }
-
-    /**
-     * Calls {@code cublasZhpmv_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param alpha in; not null
-     * @param AP in; not null; memory that the device can reach
-     * @param x in; not null; memory that the device can reach
-     * @param incx in
-     * @param beta in; not null
-     * @param y in and out; not null; memory that the device can reach
-     * @param incy in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZhpmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
-            long incx, Pointer beta, Pointer y, long incy) {
-        return check(Level2Calls.cublasZhpmv_v2_64(handle, uplo, n, alpha, AP, x, incx, beta, y, incy),
-                "cublasZhpmv_v2_64");
-    }
-
-    /**
      * Calls {@code cublasZgeru_v2}.
      *
      * @param handle in; not null
@@ -6291,6 +5597,216 @@ public class JCublas2 {
     }
 
     /**
+     * Calls {@code cublasSsyr_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        return check(Level2Calls.cublasSsyr(handle, uplo, n, alpha, x, incx, A, lda), "cublasSsyr");
+    }
+
+    /**
+     * Calls {@code cublasSsyr_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        return check(Level2Calls.cublasSsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasSsyr_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDsyr_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        return check(Level2Calls.cublasDsyr(handle, uplo, n, alpha, x, incx, A, lda), "cublasDsyr");
+    }
+
+    /**
+     * Calls {@code cublasDsyr_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        return check(Level2Calls.cublasDsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasDsyr_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCsyr_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        return check(Level2Calls.cublasCsyr(handle, uplo, n, alpha, x, incx, A, lda), "cublasCsyr");
+    }
+
+    /**
+     * Calls {@code cublasCsyr_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        return check(Level2Calls.cublasCsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasCsyr_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZsyr_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        return check(Level2Calls.cublasZsyr(handle, uplo, n, alpha, x, incx, A, lda), "cublasZsyr");
+    }
+
+    /**
+     * Calls {@code cublasZsyr_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        return check(Level2Calls.cublasZsyr_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasZsyr_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCher_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCher(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        return check(Level2Calls.cublasCher(handle, uplo, n, alpha, x, incx, A, lda), "cublasCher");
+    }
+
+    /**
+     * Calls {@code cublasCher_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCher_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        return check(Level2Calls.cublasCher_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasCher_v2_64");
+    }
+
+    /**
      * Calls {@code cublasZher_v2}.
      *
      * @param handle in; not null
@@ -6330,6 +5846,241 @@ public class JCublas2 {
     public static int cublasZher_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
             Pointer A, long lda) {
         return check(Level2Calls.cublasZher_v2_64(handle, uplo, n, alpha, x, incx, A, lda), "cublasZher_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasSsyr2_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        return check(Level2Calls.cublasSsyr2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasSsyr2");
+    }
+
+    /**
+     * Calls {@code cublasSsyr2_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        return check(Level2Calls.cublasSsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
+                "cublasSsyr2_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDsyr2_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        return check(Level2Calls.cublasDsyr2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasDsyr2");
+    }
+
+    /**
+     * Calls {@code cublasDsyr2_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        return check(Level2Calls.cublasDsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
+                "cublasDsyr2_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCsyr2_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        return check(Level2Calls.cublasCsyr2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasCsyr2");
+    }
+
+    /**
+     * Calls {@code cublasCsyr2_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        return check(Level2Calls.cublasCsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
+                "cublasCsyr2_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZsyr2_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        return check(Level2Calls.cublasZsyr2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasZsyr2");
+    }
+
+    /**
+     * Calls {@code cublasZsyr2_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        return check(Level2Calls.cublasZsyr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
+                "cublasZsyr2_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCher2_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCher2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        return check(Level2Calls.cublasCher2(handle, uplo, n, alpha, x, incx, y, incy, A, lda), "cublasCher2");
+    }
+
+    /**
+     * Calls {@code cublasCher2_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCher2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        return check(Level2Calls.cublasCher2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, A, lda),
+                "cublasCher2_v2_64");
     }
 
     /**
@@ -6380,6 +6131,123 @@ public class JCublas2 {
     }
 
     /**
+     * Calls {@code cublasSspr_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
+        return check(Level2Calls.cublasSspr(handle, uplo, n, alpha, x, incx, AP), "cublasSspr");
+    }
+
+    /**
+     * Calls {@code cublasSspr_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer AP) {
+        return check(Level2Calls.cublasSspr_v2_64(handle, uplo, n, alpha, x, incx, AP), "cublasSspr_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDspr_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
+        return check(Level2Calls.cublasDspr(handle, uplo, n, alpha, x, incx, AP), "cublasDspr");
+    }
+
+    /**
+     * Calls {@code cublasDspr_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer AP) {
+        return check(Level2Calls.cublasDspr_v2_64(handle, uplo, n, alpha, x, incx, AP), "cublasDspr_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasChpr_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasChpr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
+        return check(Level2Calls.cublasChpr(handle, uplo, n, alpha, x, incx, AP), "cublasChpr");
+    }
+
+    /**
+     * Calls {@code cublasChpr_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasChpr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer AP) {
+        return check(Level2Calls.cublasChpr_v2_64(handle, uplo, n, alpha, x, incx, AP), "cublasChpr_v2_64");
+    }
+
+    /**
      * Calls {@code cublasZhpr_v2}.
      *
      * @param handle in; not null
@@ -6416,6 +6284,138 @@ public class JCublas2 {
     public static int cublasZhpr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
             Pointer AP) {
         return check(Level2Calls.cublasZhpr_v2_64(handle, uplo, n, alpha, x, incx, AP), "cublasZhpr_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasSspr2_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer AP) {
+        return check(Level2Calls.cublasSspr2(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasSspr2");
+    }
+
+    /**
+     * Calls {@code cublasSspr2_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer AP) {
+        return check(Level2Calls.cublasSspr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasSspr2_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDspr2_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer AP) {
+        return check(Level2Calls.cublasDspr2(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasDspr2");
+    }
+
+    /**
+     * Calls {@code cublasDspr2_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer AP) {
+        return check(Level2Calls.cublasDspr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasDspr2_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasChpr2_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasChpr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer AP) {
+        return check(Level2Calls.cublasChpr2(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasChpr2");
+    }
+
+    /**
+     * Calls {@code cublasChpr2_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param alpha in; not null
+     * @param x in; not null; memory that the device can reach
+     * @param incx in
+     * @param y in; not null; memory that the device can reach
+     * @param incy in
+     * @param AP in and out; not null; memory that the device can reach
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-2-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasChpr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer AP) {
+        return check(Level2Calls.cublasChpr2_v2_64(handle, uplo, n, alpha, x, incx, y, incy, AP), "cublasChpr2_v2_64");
     }
 
     /**
@@ -6767,271 +6767,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasSsymm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasSsymm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasSsymm");
-    }
-
-    /**
-     * Calls {@code cublasSsymm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasSsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasSsymm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSsyrk_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasSsyrk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasSsyrk");
-    }
-
-    /**
-     * Calls {@code cublasSsyrk_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasSsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
-                "cublasSsyrk_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSsyr2k_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasSsyr2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasSsyr2k");
-    }
-
-    /**
-     * Calls {@code cublasSsyr2k_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasSsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasSsyr2k_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasStrmm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
-        return check(Level3Calls.cublasStrmm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc),
-                "cublasStrmm");
-    }
-
-    /**
-     * Calls {@code cublasStrmm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
-        return check(Level3Calls.cublasStrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C,
-                ldc), "cublasStrmm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasStrsm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
-        return check(Level3Calls.cublasStrsm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
-                "cublasStrsm");
-    }
-
-    /**
-     * Calls {@code cublasStrsm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasStrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
-        return check(Level3Calls.cublasStrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
-                "cublasStrsm_v2_64");
-    }
-
-    /**
      * Calls {@code cublasDgemm_v2}.
      *
      * @param handle in; not null
@@ -7085,271 +6820,6 @@ public class JCublas2 {
             Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         return check(Level3Calls.cublasDgemm_v2_64(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C,
                 ldc), "cublasDgemm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDsymm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasDsymm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasDsymm");
-    }
-
-    /**
-     * Calls {@code cublasDsymm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasDsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasDsymm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDsyrk_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasDsyrk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasDsyrk");
-    }
-
-    /**
-     * Calls {@code cublasDsyrk_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasDsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
-                "cublasDsyrk_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDsyr2k_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasDsyr2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasDsyr2k");
-    }
-
-    /**
-     * Calls {@code cublasDsyr2k_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasDsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasDsyr2k_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDtrmm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
-        return check(Level3Calls.cublasDtrmm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc),
-                "cublasDtrmm");
-    }
-
-    /**
-     * Calls {@code cublasDtrmm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
-        return check(Level3Calls.cublasDtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C,
-                ldc), "cublasDtrmm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasDtrsm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
-        return check(Level3Calls.cublasDtrsm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
-                "cublasDtrsm");
-    }
-
-    /**
-     * Calls {@code cublasDtrsm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
-        return check(Level3Calls.cublasDtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
-                "cublasDtrsm_v2_64");
     }
 
     /**
@@ -7409,271 +6879,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasCsymm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasCsymm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCsymm");
-    }
-
-    /**
-     * Calls {@code cublasCsymm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasCsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCsymm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCsyrk_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasCsyrk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasCsyrk");
-    }
-
-    /**
-     * Calls {@code cublasCsyrk_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasCsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
-                "cublasCsyrk_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCsyr2k_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasCsyr2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCsyr2k");
-    }
-
-    /**
-     * Calls {@code cublasCsyr2k_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasCsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCsyr2k_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCtrmm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
-        return check(Level3Calls.cublasCtrmm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc),
-                "cublasCtrmm");
-    }
-
-    /**
-     * Calls {@code cublasCtrmm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
-        return check(Level3Calls.cublasCtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C,
-                ldc), "cublasCtrmm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCtrsm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
-        return check(Level3Calls.cublasCtrsm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
-                "cublasCtrsm");
-    }
-
-    /**
-     * Calls {@code cublasCtrsm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
-        return check(Level3Calls.cublasCtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
-                "cublasCtrsm_v2_64");
-    }
-
-    /**
      * Calls {@code cublasZgemm_v2}.
      *
      * @param handle in; not null
@@ -7727,1119 +6932,6 @@ public class JCublas2 {
             Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
         return check(Level3Calls.cublasZgemm_v2_64(handle, transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C,
                 ldc), "cublasZgemm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZsymm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZsymm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZsymm");
-    }
-
-    /**
-     * Calls {@code cublasZsymm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZsymm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZsyrk_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZsyrk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasZsyrk");
-    }
-
-    /**
-     * Calls {@code cublasZsyrk_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
-                "cublasZsyrk_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZsyr2k_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZsyr2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZsyr2k");
-    }
-
-    /**
-     * Calls {@code cublasZsyr2k_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZsyr2k_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZtrmm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZtrmm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc),
-                "cublasZtrmm");
-    }
-
-    /**
-     * Calls {@code cublasZtrmm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C,
-                ldc), "cublasZtrmm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZtrsm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
-        return check(Level3Calls.cublasZtrsm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
-                "cublasZtrsm");
-    }
-
-    /**
-     * Calls {@code cublasZtrsm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param trans in
-     * @param diag in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
-        return check(Level3Calls.cublasZtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
-                "cublasZtrsm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasChemm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasChemm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasChemm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasChemm");
-    }
-
-    /**
-     * Calls {@code cublasChemm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasChemm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasChemm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasChemm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCherk_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasCherk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasCherk");
-    }
-
-    /**
-     * Calls {@code cublasCherk_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasCherk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
-                "cublasCherk_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasCher2k_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasCher2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCher2k");
-    }
-
-    /**
-     * Calls {@code cublasCher2k_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasCher2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCher2k_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZhemm_v2}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZhemm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZhemm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZhemm");
-    }
-
-    /**
-     * Calls {@code cublasZhemm_v2_64}.
-     *
-     * @param handle in; not null
-     * @param side in
-     * @param uplo in
-     * @param m in
-     * @param n in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZhemm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZhemm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZhemm_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZherk_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZherk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasZherk");
-    }
-
-    /**
-     * Calls {@code cublasZherk_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZherk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
-                "cublasZherk_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasZher2k_v2}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZher2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZher2k");
-    }
-
-    /**
-     * Calls {@code cublasZher2k_v2_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZher2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZher2k_v2_64");
-    }
-
-    /**
-     * Calls {@code cublasSsyrkx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasSsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasSsyrkx");
-    }
-
-    /**
-     * Calls {@code cublasSsyrkx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasSsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasSsyrkx_64");
-    }
-
-    /**
-     * Calls {@code cublasSgemmStridedBatched}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param strideB in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
-            int ldc, long strideC, int batchCount) {
-        return check(Level3Calls.cublasSgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
-                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasSgemmStridedBatched");
-    }
-
-    /**
-     * Calls {@code cublasSgemmStridedBatched_64}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param strideB in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasSgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
-            Pointer C, long ldc, long strideC, long batchCount) {
-        return check(Level3Calls.cublasSgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
-                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasSgemmStridedBatched_64");
-    }
-
-    /**
-     * Calls {@code cublasDsyrkx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasDsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasDsyrkx");
-    }
-
-    /**
-     * Calls {@code cublasDsyrkx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasDsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasDsyrkx_64");
-    }
-
-    /**
-     * Calls {@code cublasDgemmStridedBatched}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param strideB in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
-            int ldc, long strideC, int batchCount) {
-        return check(Level3Calls.cublasDgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
-                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasDgemmStridedBatched");
-    }
-
-    /**
-     * Calls {@code cublasDgemmStridedBatched_64}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param strideB in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasDgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
-            Pointer C, long ldc, long strideC, long batchCount) {
-        return check(Level3Calls.cublasDgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
-                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasDgemmStridedBatched_64");
-    }
-
-    /**
-     * Calls {@code cublasCsyrkx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasCsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCsyrkx");
-    }
-
-    /**
-     * Calls {@code cublasCsyrkx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasCsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCsyrkx_64");
-    }
-
-    /**
-     * Calls {@code cublasCgemmStridedBatched}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param strideB in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
-            int ldc, long strideC, int batchCount) {
-        return check(Level3Calls.cublasCgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
-                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasCgemmStridedBatched");
-    }
-
-    /**
-     * Calls {@code cublasCgemmStridedBatched_64}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param strideB in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
-            Pointer C, long ldc, long strideC, long batchCount) {
-        return check(Level3Calls.cublasCgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
-                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasCgemmStridedBatched_64");
-    }
-
-    /**
-     * Calls {@code cublasZsyrkx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZsyrkx");
-    }
-
-    /**
-     * Calls {@code cublasZsyrkx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZsyrkx_64");
-    }
-
-    /**
-     * Calls {@code cublasZgemmStridedBatched}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param strideB in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
-            int ldc, long strideC, int batchCount) {
-        return check(Level3Calls.cublasZgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
-                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasZgemmStridedBatched");
-    }
-
-    /**
-     * Calls {@code cublasZgemmStridedBatched_64}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param strideB in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
-            Pointer C, long ldc, long strideC, long batchCount) {
-        return check(Level3Calls.cublasZgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
-                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasZgemmStridedBatched_64");
-    }
-
-    /**
-     * Calls {@code cublasCherkx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasCherkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCherkx");
-    }
-
-    /**
-     * Calls {@code cublasCherkx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasCherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasCherkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasCherkx_64");
     }
 
     /**
@@ -8899,60 +6991,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasZherkx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        return check(Level3Calls.cublasZherkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZherkx");
-    }
-
-    /**
-     * Calls {@code cublasZherkx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cublasZherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        return check(Level3Calls.cublasZherkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
-                "cublasZherkx_64");
-    }
-
-    /**
      * Calls {@code cublasZgemm3m}.
      *
      * @param handle in; not null
@@ -9009,40 +7047,555 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasCgemm3mStridedBatched}.
+     * Calls {@code cublasSsymm_v2}.
      *
      * @param handle in; not null
-     * @param transa in
-     * @param transb in
+     * @param side in
+     * @param uplo in
      * @param m in
      * @param n in
-     * @param k in
      * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
      * @param lda in
-     * @param strideA in
      * @param B in; not null; memory that the device can reach
      * @param ldb in
-     * @param strideB in
      * @param beta in; not null
      * @param C in and out; not null; memory that the device can reach
      * @param ldc in
-     * @param strideC in
-     * @param batchCount in
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
      *     reference</a>
      */
-    public static int cublasCgemm3mStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
-            int ldc, long strideC, int batchCount) {
-        return check(Level3Calls.cublasCgemm3mStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
-                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasCgemm3mStridedBatched");
+    public static int cublasSsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasSsymm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasSsymm");
     }
 
     /**
-     * Calls {@code cublasCgemm3mStridedBatched_64}.
+     * Calls {@code cublasSsymm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasSsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasSsymm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDsymm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasDsymm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasDsymm");
+    }
+
+    /**
+     * Calls {@code cublasDsymm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasDsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasDsymm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCsymm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasCsymm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCsymm");
+    }
+
+    /**
+     * Calls {@code cublasCsymm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasCsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCsymm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZsymm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZsymm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZsymm");
+    }
+
+    /**
+     * Calls {@code cublasZsymm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZsymm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZsymm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasChemm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasChemm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasChemm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasChemm");
+    }
+
+    /**
+     * Calls {@code cublasChemm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasChemm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasChemm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasChemm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZhemm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZhemm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZhemm(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZhemm");
+    }
+
+    /**
+     * Calls {@code cublasZhemm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZhemm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZhemm_v2_64(handle, side, uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZhemm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasStrmm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
+        return check(Level3Calls.cublasStrmm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc),
+                "cublasStrmm");
+    }
+
+    /**
+     * Calls {@code cublasStrmm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasStrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
+        return check(Level3Calls.cublasStrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C,
+                ldc), "cublasStrmm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDtrmm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
+        return check(Level3Calls.cublasDtrmm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc),
+                "cublasDtrmm");
+    }
+
+    /**
+     * Calls {@code cublasDtrmm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
+        return check(Level3Calls.cublasDtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C,
+                ldc), "cublasDtrmm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCtrmm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
+        return check(Level3Calls.cublasCtrmm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc),
+                "cublasCtrmm");
+    }
+
+    /**
+     * Calls {@code cublasCtrmm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
+        return check(Level3Calls.cublasCtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C,
+                ldc), "cublasCtrmm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZtrmm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZtrmm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc),
+                "cublasZtrmm");
+    }
+
+    /**
+     * Calls {@code cublasZtrmm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZtrmm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb, C,
+                ldc), "cublasZtrmm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasSgemmEx}.
      *
      * @param handle in; not null
      * @param transa in
@@ -9052,26 +7605,275 @@ public class JCublas2 {
      * @param k in
      * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
+     * @param Atype in
      * @param lda in
-     * @param strideA in
      * @param B in; not null; memory that the device can reach
+     * @param Btype in
      * @param ldb in
-     * @param strideB in
      * @param beta in; not null
      * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
      * @param ldc in
-     * @param strideC in
-     * @param batchCount in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasSgemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
+            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
+        return check(ExtensionCalls.cublasSgemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb,
+                beta, C, Ctype, ldc), "cublasSgemmEx");
+    }
+
+    /**
+     * Calls {@code cublasSgemmEx_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
      * @return the status
      * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
-     *     reference</a>
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
      */
-    public static int cublasCgemm3mStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n,
-            long k, Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
-            Pointer C, long ldc, long strideC, long batchCount) {
-        return check(Level3Calls.cublasCgemm3mStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
-                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasCgemm3mStridedBatched_64");
+    public static int cublasSgemmEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C,
+            int Ctype, long ldc) {
+        return check(ExtensionCalls.cublasSgemmEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
+                ldb, beta, C, Ctype, ldc), "cublasSgemmEx_64");
+    }
+
+    /**
+     * Calls {@code cublasCgemmEx}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCgemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
+            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
+        return check(ExtensionCalls.cublasCgemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb,
+                beta, C, Ctype, ldc), "cublasCgemmEx");
+    }
+
+    /**
+     * Calls {@code cublasCgemmEx_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCgemmEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C,
+            int Ctype, long ldc) {
+        return check(ExtensionCalls.cublasCgemmEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
+                ldb, beta, C, Ctype, ldc), "cublasCgemmEx_64");
+    }
+
+    /**
+     * Calls {@code cublasCgemm3mEx}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCgemm3mEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
+            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
+        return check(ExtensionCalls.cublasCgemm3mEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
+                ldb, beta, C, Ctype, ldc), "cublasCgemm3mEx");
+    }
+
+    /**
+     * Calls {@code cublasCgemm3mEx_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCgemm3mEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C,
+            int Ctype, long ldc) {
+        return check(ExtensionCalls.cublasCgemm3mEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
+                ldb, beta, C, Ctype, ldc), "cublasCgemm3mEx_64");
+    }
+
+    /**
+     * Calls {@code cublasGemmEx}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param beta in; not null; as many bytes as the other arguments call for
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @param computeType in; a {@code cudaDataType} or a {@link cublasComputeType}
+     * @param algo in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasGemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
+            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc,
+            int computeType, int algo) {
+        return check(ExtensionCalls.cublasGemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb,
+                beta, C, Ctype, ldc, computeType, algo), "cublasGemmEx");
+    }
+
+    /**
+     * Calls {@code cublasGemmEx}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param beta in; not null; as many bytes as the other arguments call for
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @param computeType in
+     * @param algo in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasGemmEx_new(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
+            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc,
+            int computeType, int algo) {
+        return check(ExtensionCalls.cublasGemmEx_new(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
+                ldb, beta, C, Ctype, ldc, computeType, algo), "cublasGemmEx_new");
+    }
+
+    /**
+     * Calls {@code cublasGemmEx_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param beta in; not null; as many bytes as the other arguments call for
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @param computeType in
+     * @param algo in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasGemmEx_64_new(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C,
+            int Ctype, long ldc, int computeType, int algo) {
+        return check(ExtensionCalls.cublasGemmEx_64_new(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
+                ldb, beta, C, Ctype, ldc, computeType, algo), "cublasGemmEx_64_new");
     }
 
     /**
@@ -9280,6 +8082,1601 @@ public class JCublas2 {
             Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
         return check(ExtensionCalls.cublasZgeam_64(handle, transa, transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc),
                 "cublasZgeam_64");
+    }
+
+    /**
+     * Calls {@code cublasGemmStridedBatchedEx}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null; as many bytes as the other arguments call for
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @param computeType in; a {@code cudaDataType} or a {@link cublasComputeType}
+     * @param algo in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasGemmStridedBatchedEx(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int Atype, int lda, long strideA, Pointer B, int Btype, int ldb, long strideB,
+            Pointer beta, Pointer C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
+        return check(ExtensionCalls.cublasGemmStridedBatchedEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda,
+                strideA, B, Btype, ldb, strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo),
+                "cublasGemmStridedBatchedEx");
+    }
+
+    /**
+     * Calls {@code cublasGemmStridedBatchedEx}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null; as many bytes as the other arguments call for
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @param computeType in
+     * @param algo in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasGemmStridedBatchedEx_new(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int Atype, int lda, long strideA, Pointer B, int Btype, int ldb, long strideB,
+            Pointer beta, Pointer C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
+        return check(ExtensionCalls.cublasGemmStridedBatchedEx_new(handle, transa, transb, m, n, k, alpha, A, Atype,
+                lda, strideA, B, Btype, ldb, strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo),
+                "cublasGemmStridedBatchedEx_new");
+    }
+
+    /**
+     * Calls {@code cublasGemmStridedBatchedEx_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param Btype in
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null; as many bytes as the other arguments call for
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @param computeType in
+     * @param algo in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasGemmStridedBatchedEx_64_new(cublasHandle handle, int transa, int transb, long m, long n,
+            long k, Pointer alpha, Pointer A, int Atype, long lda, long strideA, Pointer B, int Btype, long ldb,
+            long strideB, Pointer beta, Pointer C, int Ctype, long ldc, long strideC, long batchCount, int computeType,
+            int algo) {
+        return check(ExtensionCalls.cublasGemmStridedBatchedEx_64_new(handle, transa, transb, m, n, k, alpha, A, Atype,
+                lda, strideA, B, Btype, ldb, strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo),
+                "cublasGemmStridedBatchedEx_64_new");
+    }
+
+    /**
+     * Calls {@code cublasSgemmStridedBatched}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
+            int ldc, long strideC, int batchCount) {
+        return check(Level3Calls.cublasSgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
+                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasSgemmStridedBatched");
+    }
+
+    /**
+     * Calls {@code cublasSgemmStridedBatched_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
+            Pointer C, long ldc, long strideC, long batchCount) {
+        return check(Level3Calls.cublasSgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
+                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasSgemmStridedBatched_64");
+    }
+
+    /**
+     * Calls {@code cublasDgemmStridedBatched}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
+            int ldc, long strideC, int batchCount) {
+        return check(Level3Calls.cublasDgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
+                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasDgemmStridedBatched");
+    }
+
+    /**
+     * Calls {@code cublasDgemmStridedBatched_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
+            Pointer C, long ldc, long strideC, long batchCount) {
+        return check(Level3Calls.cublasDgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
+                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasDgemmStridedBatched_64");
+    }
+
+    /**
+     * Calls {@code cublasCgemmStridedBatched}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
+            int ldc, long strideC, int batchCount) {
+        return check(Level3Calls.cublasCgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
+                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasCgemmStridedBatched");
+    }
+
+    /**
+     * Calls {@code cublasCgemmStridedBatched_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
+            Pointer C, long ldc, long strideC, long batchCount) {
+        return check(Level3Calls.cublasCgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
+                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasCgemmStridedBatched_64");
+    }
+
+    /**
+     * Calls {@code cublasCgemm3mStridedBatched}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCgemm3mStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
+            int ldc, long strideC, int batchCount) {
+        return check(Level3Calls.cublasCgemm3mStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
+                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasCgemm3mStridedBatched");
+    }
+
+    /**
+     * Calls {@code cublasCgemm3mStridedBatched_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCgemm3mStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n,
+            long k, Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
+            Pointer C, long ldc, long strideC, long batchCount) {
+        return check(Level3Calls.cublasCgemm3mStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
+                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasCgemm3mStridedBatched_64");
+    }
+
+    /**
+     * Calls {@code cublasZgemmStridedBatched}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
+            int ldc, long strideC, int batchCount) {
+        return check(Level3Calls.cublasZgemmStridedBatched(handle, transa, transb, m, n, k, alpha, A, lda, strideA, B,
+                ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasZgemmStridedBatched");
+    }
+
+    /**
+     * Calls {@code cublasZgemmStridedBatched_64}.
+     *
+     * @param handle in; not null
+     * @param transa in
+     * @param transb in
+     * @param m in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param strideA in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param strideB in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @param strideC in
+     * @param batchCount in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
+            Pointer C, long ldc, long strideC, long batchCount) {
+        return check(Level3Calls.cublasZgemmStridedBatched_64(handle, transa, transb, m, n, k, alpha, A, lda, strideA,
+                B, ldb, strideB, beta, C, ldc, strideC, batchCount), "cublasZgemmStridedBatched_64");
+    }
+
+    /**
+     * Calls {@code cublasSsyrk_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasSsyrk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasSsyrk");
+    }
+
+    /**
+     * Calls {@code cublasSsyrk_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasSsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
+                "cublasSsyrk_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasSsyr2k_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasSsyr2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasSsyr2k");
+    }
+
+    /**
+     * Calls {@code cublasSsyr2k_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasSsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasSsyr2k_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasSsyrkx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasSsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasSsyrkx");
+    }
+
+    /**
+     * Calls {@code cublasSsyrkx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasSsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasSsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasSsyrkx_64");
+    }
+
+    /**
+     * Calls {@code cublasDsyrk_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasDsyrk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasDsyrk");
+    }
+
+    /**
+     * Calls {@code cublasDsyrk_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasDsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
+                "cublasDsyrk_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDsyr2k_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasDsyr2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasDsyr2k");
+    }
+
+    /**
+     * Calls {@code cublasDsyr2k_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasDsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasDsyr2k_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasDsyrkx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasDsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasDsyrkx");
+    }
+
+    /**
+     * Calls {@code cublasDsyrkx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasDsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasDsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasDsyrkx_64");
+    }
+
+    /**
+     * Calls {@code cublasCsyrk_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasCsyrk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasCsyrk");
+    }
+
+    /**
+     * Calls {@code cublasCsyrk_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasCsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
+                "cublasCsyrk_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCsyr2k_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasCsyr2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCsyr2k");
+    }
+
+    /**
+     * Calls {@code cublasCsyr2k_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasCsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCsyr2k_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCsyrkx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasCsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCsyrkx");
+    }
+
+    /**
+     * Calls {@code cublasCsyrkx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasCsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCsyrkx_64");
+    }
+
+    /**
+     * Calls {@code cublasZsyrk_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZsyrk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasZsyrk");
+    }
+
+    /**
+     * Calls {@code cublasZsyrk_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZsyrk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
+                "cublasZsyrk_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZsyr2k_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZsyr2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZsyr2k");
+    }
+
+    /**
+     * Calls {@code cublasZsyr2k_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZsyr2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZsyr2k_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZsyrkx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZsyrkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZsyrkx");
+    }
+
+    /**
+     * Calls {@code cublasZsyrkx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZsyrkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZsyrkx_64");
+    }
+
+    /**
+     * Calls {@code cublasCherk_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasCherk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasCherk");
+    }
+
+    /**
+     * Calls {@code cublasCherk_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasCherk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
+                "cublasCherk_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCher2k_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasCher2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCher2k");
+    }
+
+    /**
+     * Calls {@code cublasCher2k_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasCher2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCher2k_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCherkx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasCherkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCherkx");
+    }
+
+    /**
+     * Calls {@code cublasCherkx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasCherkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasCherkx_64");
+    }
+
+    /**
+     * Calls {@code cublasZherk_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZherk(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc), "cublasZherk");
+    }
+
+    /**
+     * Calls {@code cublasZherk_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZherk_v2_64(handle, uplo, trans, n, k, alpha, A, lda, beta, C, ldc),
+                "cublasZherk_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZher2k_v2}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZher2k(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZher2k");
+    }
+
+    /**
+     * Calls {@code cublasZher2k_v2_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZher2k_v2_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZher2k_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZherkx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        return check(Level3Calls.cublasZherkx(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZherkx");
+    }
+
+    /**
+     * Calls {@code cublasZherkx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in; not null; memory that the device can reach
+     * @param ldb in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        return check(Level3Calls.cublasZherkx_64(handle, uplo, trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc),
+                "cublasZherkx_64");
+    }
+
+    /**
+     * Calls {@code cublasCsyrkEx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCsyrkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
+        return check(ExtensionCalls.cublasCsyrkEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc),
+                "cublasCsyrkEx");
+    }
+
+    /**
+     * Calls {@code cublasCsyrkEx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCsyrkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
+        return check(ExtensionCalls.cublasCsyrkEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
+                ldc), "cublasCsyrkEx_64");
+    }
+
+    /**
+     * Calls {@code cublasCsyrk3mEx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCsyrk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
+        return check(ExtensionCalls.cublasCsyrk3mEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
+                ldc), "cublasCsyrk3mEx");
+    }
+
+    /**
+     * Calls {@code cublasCsyrk3mEx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCsyrk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
+        return check(ExtensionCalls.cublasCsyrk3mEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
+                ldc), "cublasCsyrk3mEx_64");
+    }
+
+    /**
+     * Calls {@code cublasCherkEx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCherkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
+        return check(ExtensionCalls.cublasCherkEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc),
+                "cublasCherkEx");
+    }
+
+    /**
+     * Calls {@code cublasCherkEx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCherkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
+        return check(ExtensionCalls.cublasCherkEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
+                ldc), "cublasCherkEx_64");
+    }
+
+    /**
+     * Calls {@code cublasCherk3mEx}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCherk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
+        return check(ExtensionCalls.cublasCherk3mEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
+                ldc), "cublasCherk3mEx");
+    }
+
+    /**
+     * Calls {@code cublasCherk3mEx_64}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param trans in
+     * @param n in
+     * @param k in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param Atype in
+     * @param lda in
+     * @param beta in; not null
+     * @param C in and out; not null; memory that the device can reach
+     * @param Ctype in
+     * @param ldc in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasCherk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
+        return check(ExtensionCalls.cublasCherk3mEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
+                ldc), "cublasCherk3mEx_64");
     }
 
     /**
@@ -9595,608 +9992,211 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasSgemmEx}.
+     * Calls {@code cublasStrsm_v2}.
      *
      * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasSgemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
-            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
-        return check(ExtensionCalls.cublasSgemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb,
-                beta, C, Ctype, ldc), "cublasSgemmEx");
-    }
-
-    /**
-     * Calls {@code cublasSgemmEx_64}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasSgemmEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C,
-            int Ctype, long ldc) {
-        return check(ExtensionCalls.cublasSgemmEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
-                ldb, beta, C, Ctype, ldc), "cublasSgemmEx_64");
-    }
-
-    /**
-     * Calls {@code cublasCgemmEx}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCgemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
-            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
-        return check(ExtensionCalls.cublasCgemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb,
-                beta, C, Ctype, ldc), "cublasCgemmEx");
-    }
-
-    /**
-     * Calls {@code cublasCgemmEx_64}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCgemmEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C,
-            int Ctype, long ldc) {
-        return check(ExtensionCalls.cublasCgemmEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
-                ldb, beta, C, Ctype, ldc), "cublasCgemmEx_64");
-    }
-
-    /**
-     * Calls {@code cublasCgemm3mEx}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCgemm3mEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
-            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
-        return check(ExtensionCalls.cublasCgemm3mEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
-                ldb, beta, C, Ctype, ldc), "cublasCgemm3mEx");
-    }
-
-    /**
-     * Calls {@code cublasCgemm3mEx_64}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
-     * @param ldb in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCgemm3mEx_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C,
-            int Ctype, long ldc) {
-        return check(ExtensionCalls.cublasCgemm3mEx_64(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
-                ldb, beta, C, Ctype, ldc), "cublasCgemm3mEx_64");
-    }
-
-    /**
-     * Calls {@code cublasCsyrkEx}.
-     *
-     * @param handle in; not null
+     * @param side in
      * @param uplo in
      * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCsyrkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
-        return check(ExtensionCalls.cublasCsyrkEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc),
-                "cublasCsyrkEx");
-    }
-
-    /**
-     * Calls {@code cublasCsyrkEx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCsyrkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
-        return check(ExtensionCalls.cublasCsyrkEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
-                ldc), "cublasCsyrkEx_64");
-    }
-
-    /**
-     * Calls {@code cublasCsyrk3mEx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCsyrk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
-        return check(ExtensionCalls.cublasCsyrk3mEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
-                ldc), "cublasCsyrk3mEx");
-    }
-
-    /**
-     * Calls {@code cublasCsyrk3mEx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCsyrk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
-        return check(ExtensionCalls.cublasCsyrk3mEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
-                ldc), "cublasCsyrk3mEx_64");
-    }
-
-    /**
-     * Calls {@code cublasCherkEx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCherkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
-        return check(ExtensionCalls.cublasCherkEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc),
-                "cublasCherkEx");
-    }
-
-    /**
-     * Calls {@code cublasCherkEx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCherkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
-        return check(ExtensionCalls.cublasCherkEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
-                ldc), "cublasCherkEx_64");
-    }
-
-    /**
-     * Calls {@code cublasCherk3mEx}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCherk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
-        return check(ExtensionCalls.cublasCherk3mEx(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
-                ldc), "cublasCherk3mEx");
-    }
-
-    /**
-     * Calls {@code cublasCherk3mEx_64}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param trans in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param beta in; not null
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @return the status
-     * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasCherk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
-        return check(ExtensionCalls.cublasCherk3mEx_64(handle, uplo, trans, n, k, alpha, A, Atype, lda, beta, C, Ctype,
-                ldc), "cublasCherk3mEx_64");
-    }
-
-    /**
-     * Calls {@code cublasGemmEx}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
+     * @param diag in
      * @param m in
      * @param n in
-     * @param k in
-     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
-     * @param Atype in
      * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
+     * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param beta in; not null; as many bytes as the other arguments call for
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @param computeType in; a {@code cudaDataType} or a {@link cublasComputeType}
-     * @param algo in
      * @return the status
      * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
      */
-    public static int cublasGemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
-            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc,
-            int computeType, int algo) {
-        return check(ExtensionCalls.cublasGemmEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb,
-                beta, C, Ctype, ldc, computeType, algo), "cublasGemmEx");
+    public static int cublasStrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
+        return check(Level3Calls.cublasStrsm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
+                "cublasStrsm");
     }
 
     /**
-     * Calls {@code cublasGemmStridedBatchedEx}.
+     * Calls {@code cublasStrsm_v2_64}.
      *
      * @param handle in; not null
-     * @param transa in
-     * @param transb in
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
      * @param m in
      * @param n in
-     * @param k in
-     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
-     * @param Atype in
      * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
+     * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param strideB in
-     * @param beta in; not null; as many bytes as the other arguments call for
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @param computeType in; a {@code cudaDataType} or a {@link cublasComputeType}
-     * @param algo in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasGemmStridedBatchedEx(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int Atype, int lda, long strideA, Pointer B, int Btype, int ldb, long strideB,
-            Pointer beta, Pointer C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
-        return check(ExtensionCalls.cublasGemmStridedBatchedEx(handle, transa, transb, m, n, k, alpha, A, Atype, lda,
-                strideA, B, Btype, ldb, strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo),
-                "cublasGemmStridedBatchedEx");
-    }
-
-    /**
-     * Calls {@code cublasGemmEx}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null; as many bytes as the other arguments call for
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
-     * @param ldb in
-     * @param beta in; not null; as many bytes as the other arguments call for
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @param computeType in
-     * @param algo in
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasGemmEx_new(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
-            Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc,
-            int computeType, int algo) {
-        return check(ExtensionCalls.cublasGemmEx_new(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
-                ldb, beta, C, Ctype, ldc, computeType, algo), "cublasGemmEx_new");
-    }
-
-    /**
-     * Calls {@code cublasGemmEx_64}.
-     *
-     * @param handle in; not null
-     * @param transa in
-     * @param transb in
-     * @param m in
-     * @param n in
-     * @param k in
-     * @param alpha in; not null; as many bytes as the other arguments call for
-     * @param A in; not null; memory that the device can reach
-     * @param Atype in
-     * @param lda in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
-     * @param ldb in
-     * @param beta in; not null; as many bytes as the other arguments call for
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @param computeType in
-     * @param algo in
      * @return the status
      * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
      */
-    public static int cublasGemmEx_64_new(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, int Atype, long lda, Pointer B, int Btype, long ldb, Pointer beta, Pointer C,
-            int Ctype, long ldc, int computeType, int algo) {
-        return check(ExtensionCalls.cublasGemmEx_64_new(handle, transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype,
-                ldb, beta, C, Ctype, ldc, computeType, algo), "cublasGemmEx_64_new");
+    public static int cublasStrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
+        return check(Level3Calls.cublasStrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
+                "cublasStrsm_v2_64");
     }
 
     /**
-     * Calls {@code cublasGemmStridedBatchedEx}.
+     * Calls {@code cublasDtrsm_v2}.
      *
      * @param handle in; not null
-     * @param transa in
-     * @param transb in
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
      * @param m in
      * @param n in
-     * @param k in
-     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
-     * @param Atype in
      * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
+     * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param strideB in
-     * @param beta in; not null; as many bytes as the other arguments call for
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @param computeType in
-     * @param algo in
      * @return the status
      * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
      */
-    public static int cublasGemmStridedBatchedEx_new(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int Atype, int lda, long strideA, Pointer B, int Btype, int ldb, long strideB,
-            Pointer beta, Pointer C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
-        return check(ExtensionCalls.cublasGemmStridedBatchedEx_new(handle, transa, transb, m, n, k, alpha, A, Atype,
-                lda, strideA, B, Btype, ldb, strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo),
-                "cublasGemmStridedBatchedEx_new");
+    public static int cublasDtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
+        return check(Level3Calls.cublasDtrsm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
+                "cublasDtrsm");
     }
 
     /**
-     * Calls {@code cublasGemmStridedBatchedEx_64}.
+     * Calls {@code cublasDtrsm_v2_64}.
      *
      * @param handle in; not null
-     * @param transa in
-     * @param transb in
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
      * @param m in
      * @param n in
-     * @param k in
-     * @param alpha in; not null; as many bytes as the other arguments call for
+     * @param alpha in; not null
      * @param A in; not null; memory that the device can reach
-     * @param Atype in
      * @param lda in
-     * @param strideA in
-     * @param B in; not null; memory that the device can reach
-     * @param Btype in
+     * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param strideB in
-     * @param beta in; not null; as many bytes as the other arguments call for
-     * @param C in and out; not null; memory that the device can reach
-     * @param Ctype in
-     * @param ldc in
-     * @param strideC in
-     * @param batchCount in
-     * @param computeType in
-     * @param algo in
      * @return the status
      * @since CUDA 12.0
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
      */
-    public static int cublasGemmStridedBatchedEx_64_new(cublasHandle handle, int transa, int transb, long m, long n,
-            long k, Pointer alpha, Pointer A, int Atype, long lda, long strideA, Pointer B, int Btype, long ldb,
-            long strideB, Pointer beta, Pointer C, int Ctype, long ldc, long strideC, long batchCount, int computeType,
-            int algo) {
-        return check(ExtensionCalls.cublasGemmStridedBatchedEx_64_new(handle, transa, transb, m, n, k, alpha, A, Atype,
-                lda, strideA, B, Btype, ldb, strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo),
-                "cublasGemmStridedBatchedEx_64_new");
+    public static int cublasDtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
+        return check(Level3Calls.cublasDtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
+                "cublasDtrsm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasCtrsm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
+        return check(Level3Calls.cublasCtrsm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
+                "cublasCtrsm");
+    }
+
+    /**
+     * Calls {@code cublasCtrsm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasCtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
+        return check(Level3Calls.cublasCtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
+                "cublasCtrsm_v2_64");
+    }
+
+    /**
+     * Calls {@code cublasZtrsm_v2}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
+        return check(Level3Calls.cublasZtrsm(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
+                "cublasZtrsm");
+    }
+
+    /**
+     * Calls {@code cublasZtrsm_v2_64}.
+     *
+     * @param handle in; not null
+     * @param side in
+     * @param uplo in
+     * @param trans in
+     * @param diag in
+     * @param m in
+     * @param n in
+     * @param alpha in; not null
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @return the status
+     * @since CUDA 12.0
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#cublas-level-3-function-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cublasZtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
+        return check(Level3Calls.cublasZtrsm_v2_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb),
+                "cublasZtrsm_v2_64");
     }
 
     /**
@@ -10806,206 +10806,6 @@ public class JCublas2 {
     }
 
     /**
-     * Calls {@code cublasSgemmGroupedBatched}.
-     *
-     * @param handle in; not null
-     * @param transa_array in; not null; at least {@code group_count} elements
-     * @param transb_array in; not null; at least {@code group_count} elements
-     * @param m_array in; not null; at least {@code group_count} elements
-     * @param n_array in; not null; at least {@code group_count} elements
-     * @param k_array in; not null; at least {@code group_count} elements
-     * @param alpha_array in; not null; at least {@code group_count} elements
-     * @param Aarray in; not null; as many elements as the other arguments call for
-     * @param lda_array in; not null; at least {@code group_count} elements
-     * @param Barray in; not null; as many elements as the other arguments call for
-     * @param ldb_array in; not null; at least {@code group_count} elements
-     * @param beta_array in; not null; at least {@code group_count} elements
-     * @param Carray in; not null; as many elements as the other arguments call for
-     * @param ldc_array in; not null; at least {@code group_count} elements
-     * @param group_count in
-     * @param group_size in; not null; at least {@code group_count} elements
-     * @return the status
-     * @since CUDA 12.4
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasSgemmGroupedBatched(cublasHandle handle, int[] transa_array, int[] transb_array,
-            int[] m_array, int[] n_array, int[] k_array, Pointer alpha_array, Pointer Aarray, int[] lda_array,
-            Pointer Barray, int[] ldb_array, Pointer beta_array, Pointer Carray, int[] ldc_array, int group_count,
-            int[] group_size) {
-        return check(BatchedCalls.cublasSgemmGroupedBatched(handle, transa_array, transb_array, m_array, n_array,
-                k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count,
-                group_size), "cublasSgemmGroupedBatched");
-    }
-
-    /**
-     * Calls {@code cublasSgemmGroupedBatched_64}.
-     *
-     * @param handle in; not null
-     * @param transa_array in; not null; at least {@code group_count} elements
-     * @param transb_array in; not null; at least {@code group_count} elements
-     * @param m_array in; not null; at least {@code group_count} elements
-     * @param n_array in; not null; at least {@code group_count} elements
-     * @param k_array in; not null; at least {@code group_count} elements
-     * @param alpha_array in; not null; at least {@code group_count} elements
-     * @param Aarray in; not null; as many elements as the other arguments call for
-     * @param lda_array in; not null; at least {@code group_count} elements
-     * @param Barray in; not null; as many elements as the other arguments call for
-     * @param ldb_array in; not null; at least {@code group_count} elements
-     * @param beta_array in; not null; at least {@code group_count} elements
-     * @param Carray in; not null; as many elements as the other arguments call for
-     * @param ldc_array in; not null; at least {@code group_count} elements
-     * @param group_count in
-     * @param group_size in; not null; at least {@code group_count} elements
-     * @return the status
-     * @since CUDA 12.4
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasSgemmGroupedBatched_64(cublasHandle handle, int[] transa_array, int[] transb_array,
-            long[] m_array, long[] n_array, long[] k_array, Pointer alpha_array, Pointer Aarray, long[] lda_array,
-            Pointer Barray, long[] ldb_array, Pointer beta_array, Pointer Carray, long[] ldc_array, long group_count,
-            long[] group_size) {
-        return check(BatchedCalls.cublasSgemmGroupedBatched_64(handle, transa_array, transb_array, m_array, n_array,
-                k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count,
-                group_size), "cublasSgemmGroupedBatched_64");
-    }
-
-    /**
-     * Calls {@code cublasDgemmGroupedBatched}.
-     *
-     * @param handle in; not null
-     * @param transa_array in; not null; at least {@code group_count} elements
-     * @param transb_array in; not null; at least {@code group_count} elements
-     * @param m_array in; not null; at least {@code group_count} elements
-     * @param n_array in; not null; at least {@code group_count} elements
-     * @param k_array in; not null; at least {@code group_count} elements
-     * @param alpha_array in; not null; at least {@code group_count} elements
-     * @param Aarray in; not null; as many elements as the other arguments call for
-     * @param lda_array in; not null; at least {@code group_count} elements
-     * @param Barray in; not null; as many elements as the other arguments call for
-     * @param ldb_array in; not null; at least {@code group_count} elements
-     * @param beta_array in; not null; at least {@code group_count} elements
-     * @param Carray in; not null; as many elements as the other arguments call for
-     * @param ldc_array in; not null; at least {@code group_count} elements
-     * @param group_count in
-     * @param group_size in; not null; at least {@code group_count} elements
-     * @return the status
-     * @since CUDA 12.4
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasDgemmGroupedBatched(cublasHandle handle, int[] transa_array, int[] transb_array,
-            int[] m_array, int[] n_array, int[] k_array, Pointer alpha_array, Pointer Aarray, int[] lda_array,
-            Pointer Barray, int[] ldb_array, Pointer beta_array, Pointer Carray, int[] ldc_array, int group_count,
-            int[] group_size) {
-        return check(BatchedCalls.cublasDgemmGroupedBatched(handle, transa_array, transb_array, m_array, n_array,
-                k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count,
-                group_size), "cublasDgemmGroupedBatched");
-    }
-
-    /**
-     * Calls {@code cublasDgemmGroupedBatched_64}.
-     *
-     * @param handle in; not null
-     * @param transa_array in; not null; at least {@code group_count} elements
-     * @param transb_array in; not null; at least {@code group_count} elements
-     * @param m_array in; not null; at least {@code group_count} elements
-     * @param n_array in; not null; at least {@code group_count} elements
-     * @param k_array in; not null; at least {@code group_count} elements
-     * @param alpha_array in; not null; at least {@code group_count} elements
-     * @param Aarray in; not null; as many elements as the other arguments call for
-     * @param lda_array in; not null; at least {@code group_count} elements
-     * @param Barray in; not null; as many elements as the other arguments call for
-     * @param ldb_array in; not null; at least {@code group_count} elements
-     * @param beta_array in; not null; at least {@code group_count} elements
-     * @param Carray in; not null; as many elements as the other arguments call for
-     * @param ldc_array in; not null; at least {@code group_count} elements
-     * @param group_count in
-     * @param group_size in; not null; at least {@code group_count} elements
-     * @return the status
-     * @since CUDA 12.4
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasDgemmGroupedBatched_64(cublasHandle handle, int[] transa_array, int[] transb_array,
-            long[] m_array, long[] n_array, long[] k_array, Pointer alpha_array, Pointer Aarray, long[] lda_array,
-            Pointer Barray, long[] ldb_array, Pointer beta_array, Pointer Carray, long[] ldc_array, long group_count,
-            long[] group_size) {
-        return check(BatchedCalls.cublasDgemmGroupedBatched_64(handle, transa_array, transb_array, m_array, n_array,
-                k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count,
-                group_size), "cublasDgemmGroupedBatched_64");
-    }
-
-    /**
-     * Calls {@code cublasGemmGroupedBatchedEx}.
-     *
-     * @param handle in; not null
-     * @param transa_array in; not null; at least {@code group_count} elements
-     * @param transb_array in; not null; at least {@code group_count} elements
-     * @param m_array in; not null; at least {@code group_count} elements
-     * @param n_array in; not null; at least {@code group_count} elements
-     * @param k_array in; not null; at least {@code group_count} elements
-     * @param alpha_array in; not null; as many bytes as the other arguments call for
-     * @param Aarray in; not null; as many elements as the other arguments call for
-     * @param Atype in
-     * @param lda_array in; not null; at least {@code group_count} elements
-     * @param Barray in; not null; as many elements as the other arguments call for
-     * @param Btype in
-     * @param ldb_array in; not null; at least {@code group_count} elements
-     * @param beta_array in; not null; as many bytes as the other arguments call for
-     * @param Carray in; not null; as many elements as the other arguments call for
-     * @param Ctype in
-     * @param ldc_array in; not null; at least {@code group_count} elements
-     * @param group_count in
-     * @param group_size in; not null; at least {@code group_count} elements
-     * @param computeType in
-     * @return the status
-     * @since CUDA 12.5
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasGemmGroupedBatchedEx(cublasHandle handle, int[] transa_array, int[] transb_array,
-            int[] m_array, int[] n_array, int[] k_array, Pointer alpha_array, Pointer Aarray, int Atype,
-            int[] lda_array, Pointer Barray, int Btype, int[] ldb_array, Pointer beta_array, Pointer Carray, int Ctype,
-            int[] ldc_array, int group_count, int[] group_size, int computeType) {
-        return check(BatchedCalls.cublasGemmGroupedBatchedEx(handle, transa_array, transb_array, m_array, n_array,
-                k_array, alpha_array, Aarray, Atype, lda_array, Barray, Btype, ldb_array, beta_array, Carray, Ctype,
-                ldc_array, group_count, group_size, computeType), "cublasGemmGroupedBatchedEx");
-    }
-
-    /**
-     * Calls {@code cublasGemmGroupedBatchedEx_64}.
-     *
-     * @param handle in; not null
-     * @param transa_array in; not null; at least {@code group_count} elements
-     * @param transb_array in; not null; at least {@code group_count} elements
-     * @param m_array in; not null; at least {@code group_count} elements
-     * @param n_array in; not null; at least {@code group_count} elements
-     * @param k_array in; not null; at least {@code group_count} elements
-     * @param alpha_array in; not null; as many bytes as the other arguments call for
-     * @param Aarray in; not null; as many elements as the other arguments call for
-     * @param Atype in
-     * @param lda_array in; not null; at least {@code group_count} elements
-     * @param Barray in; not null; as many elements as the other arguments call for
-     * @param Btype in
-     * @param ldb_array in; not null; at least {@code group_count} elements
-     * @param beta_array in; not null; as many bytes as the other arguments call for
-     * @param Carray in; not null; as many elements as the other arguments call for
-     * @param Ctype in
-     * @param ldc_array in; not null; at least {@code group_count} elements
-     * @param group_count in
-     * @param group_size in; not null; at least {@code group_count} elements
-     * @param computeType in
-     * @return the status
-     * @since CUDA 12.5
-     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
-     */
-    public static int cublasGemmGroupedBatchedEx_64(cublasHandle handle, int[] transa_array, int[] transb_array,
-            long[] m_array, long[] n_array, long[] k_array, Pointer alpha_array, Pointer Aarray, int Atype,
-            long[] lda_array, Pointer Barray, int Btype, long[] ldb_array, Pointer beta_array, Pointer Carray,
-            int Ctype, long[] ldc_array, long group_count, long[] group_size, int computeType) {
-        return check(BatchedCalls.cublasGemmGroupedBatchedEx_64(handle, transa_array, transb_array, m_array, n_array,
-                k_array, alpha_array, Aarray, Atype, lda_array, Barray, Btype, ldb_array, beta_array, Carray, Ctype,
-                ldc_array, group_count, group_size, computeType), "cublasGemmGroupedBatchedEx_64");
-    }
-
-    /**
      * Calls {@code cublasStrsmBatched}.
      *
      * @param handle in; not null
@@ -11211,6 +11011,206 @@ public class JCublas2 {
             long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
         return check(BatchedCalls.cublasZtrsmBatched_64(handle, side, uplo, trans, diag, m, n, alpha, A, lda, B, ldb,
                 batchCount), "cublasZtrsmBatched_64");
+    }
+
+    /**
+     * Calls {@code cublasSgemmGroupedBatched}.
+     *
+     * @param handle in; not null
+     * @param transa_array in; not null; at least {@code group_count} elements
+     * @param transb_array in; not null; at least {@code group_count} elements
+     * @param m_array in; not null; at least {@code group_count} elements
+     * @param n_array in; not null; at least {@code group_count} elements
+     * @param k_array in; not null; at least {@code group_count} elements
+     * @param alpha_array in; not null; at least {@code group_count} elements
+     * @param Aarray in; not null; as many elements as the other arguments call for
+     * @param lda_array in; not null; at least {@code group_count} elements
+     * @param Barray in; not null; as many elements as the other arguments call for
+     * @param ldb_array in; not null; at least {@code group_count} elements
+     * @param beta_array in; not null; at least {@code group_count} elements
+     * @param Carray in; not null; as many elements as the other arguments call for
+     * @param ldc_array in; not null; at least {@code group_count} elements
+     * @param group_count in
+     * @param group_size in; not null; at least {@code group_count} elements
+     * @return the status
+     * @since CUDA 12.4
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasSgemmGroupedBatched(cublasHandle handle, int[] transa_array, int[] transb_array,
+            int[] m_array, int[] n_array, int[] k_array, Pointer alpha_array, Pointer Aarray, int[] lda_array,
+            Pointer Barray, int[] ldb_array, Pointer beta_array, Pointer Carray, int[] ldc_array, int group_count,
+            int[] group_size) {
+        return check(BatchedCalls.cublasSgemmGroupedBatched(handle, transa_array, transb_array, m_array, n_array,
+                k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count,
+                group_size), "cublasSgemmGroupedBatched");
+    }
+
+    /**
+     * Calls {@code cublasSgemmGroupedBatched_64}.
+     *
+     * @param handle in; not null
+     * @param transa_array in; not null; at least {@code group_count} elements
+     * @param transb_array in; not null; at least {@code group_count} elements
+     * @param m_array in; not null; at least {@code group_count} elements
+     * @param n_array in; not null; at least {@code group_count} elements
+     * @param k_array in; not null; at least {@code group_count} elements
+     * @param alpha_array in; not null; at least {@code group_count} elements
+     * @param Aarray in; not null; as many elements as the other arguments call for
+     * @param lda_array in; not null; at least {@code group_count} elements
+     * @param Barray in; not null; as many elements as the other arguments call for
+     * @param ldb_array in; not null; at least {@code group_count} elements
+     * @param beta_array in; not null; at least {@code group_count} elements
+     * @param Carray in; not null; as many elements as the other arguments call for
+     * @param ldc_array in; not null; at least {@code group_count} elements
+     * @param group_count in
+     * @param group_size in; not null; at least {@code group_count} elements
+     * @return the status
+     * @since CUDA 12.4
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasSgemmGroupedBatched_64(cublasHandle handle, int[] transa_array, int[] transb_array,
+            long[] m_array, long[] n_array, long[] k_array, Pointer alpha_array, Pointer Aarray, long[] lda_array,
+            Pointer Barray, long[] ldb_array, Pointer beta_array, Pointer Carray, long[] ldc_array, long group_count,
+            long[] group_size) {
+        return check(BatchedCalls.cublasSgemmGroupedBatched_64(handle, transa_array, transb_array, m_array, n_array,
+                k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count,
+                group_size), "cublasSgemmGroupedBatched_64");
+    }
+
+    /**
+     * Calls {@code cublasDgemmGroupedBatched}.
+     *
+     * @param handle in; not null
+     * @param transa_array in; not null; at least {@code group_count} elements
+     * @param transb_array in; not null; at least {@code group_count} elements
+     * @param m_array in; not null; at least {@code group_count} elements
+     * @param n_array in; not null; at least {@code group_count} elements
+     * @param k_array in; not null; at least {@code group_count} elements
+     * @param alpha_array in; not null; at least {@code group_count} elements
+     * @param Aarray in; not null; as many elements as the other arguments call for
+     * @param lda_array in; not null; at least {@code group_count} elements
+     * @param Barray in; not null; as many elements as the other arguments call for
+     * @param ldb_array in; not null; at least {@code group_count} elements
+     * @param beta_array in; not null; at least {@code group_count} elements
+     * @param Carray in; not null; as many elements as the other arguments call for
+     * @param ldc_array in; not null; at least {@code group_count} elements
+     * @param group_count in
+     * @param group_size in; not null; at least {@code group_count} elements
+     * @return the status
+     * @since CUDA 12.4
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasDgemmGroupedBatched(cublasHandle handle, int[] transa_array, int[] transb_array,
+            int[] m_array, int[] n_array, int[] k_array, Pointer alpha_array, Pointer Aarray, int[] lda_array,
+            Pointer Barray, int[] ldb_array, Pointer beta_array, Pointer Carray, int[] ldc_array, int group_count,
+            int[] group_size) {
+        return check(BatchedCalls.cublasDgemmGroupedBatched(handle, transa_array, transb_array, m_array, n_array,
+                k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count,
+                group_size), "cublasDgemmGroupedBatched");
+    }
+
+    /**
+     * Calls {@code cublasDgemmGroupedBatched_64}.
+     *
+     * @param handle in; not null
+     * @param transa_array in; not null; at least {@code group_count} elements
+     * @param transb_array in; not null; at least {@code group_count} elements
+     * @param m_array in; not null; at least {@code group_count} elements
+     * @param n_array in; not null; at least {@code group_count} elements
+     * @param k_array in; not null; at least {@code group_count} elements
+     * @param alpha_array in; not null; at least {@code group_count} elements
+     * @param Aarray in; not null; as many elements as the other arguments call for
+     * @param lda_array in; not null; at least {@code group_count} elements
+     * @param Barray in; not null; as many elements as the other arguments call for
+     * @param ldb_array in; not null; at least {@code group_count} elements
+     * @param beta_array in; not null; at least {@code group_count} elements
+     * @param Carray in; not null; as many elements as the other arguments call for
+     * @param ldc_array in; not null; at least {@code group_count} elements
+     * @param group_count in
+     * @param group_size in; not null; at least {@code group_count} elements
+     * @return the status
+     * @since CUDA 12.4
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasDgemmGroupedBatched_64(cublasHandle handle, int[] transa_array, int[] transb_array,
+            long[] m_array, long[] n_array, long[] k_array, Pointer alpha_array, Pointer Aarray, long[] lda_array,
+            Pointer Barray, long[] ldb_array, Pointer beta_array, Pointer Carray, long[] ldc_array, long group_count,
+            long[] group_size) {
+        return check(BatchedCalls.cublasDgemmGroupedBatched_64(handle, transa_array, transb_array, m_array, n_array,
+                k_array, alpha_array, Aarray, lda_array, Barray, ldb_array, beta_array, Carray, ldc_array, group_count,
+                group_size), "cublasDgemmGroupedBatched_64");
+    }
+
+    /**
+     * Calls {@code cublasGemmGroupedBatchedEx}.
+     *
+     * @param handle in; not null
+     * @param transa_array in; not null; at least {@code group_count} elements
+     * @param transb_array in; not null; at least {@code group_count} elements
+     * @param m_array in; not null; at least {@code group_count} elements
+     * @param n_array in; not null; at least {@code group_count} elements
+     * @param k_array in; not null; at least {@code group_count} elements
+     * @param alpha_array in; not null; as many bytes as the other arguments call for
+     * @param Aarray in; not null; as many elements as the other arguments call for
+     * @param Atype in
+     * @param lda_array in; not null; at least {@code group_count} elements
+     * @param Barray in; not null; as many elements as the other arguments call for
+     * @param Btype in
+     * @param ldb_array in; not null; at least {@code group_count} elements
+     * @param beta_array in; not null; as many bytes as the other arguments call for
+     * @param Carray in; not null; as many elements as the other arguments call for
+     * @param Ctype in
+     * @param ldc_array in; not null; at least {@code group_count} elements
+     * @param group_count in
+     * @param group_size in; not null; at least {@code group_count} elements
+     * @param computeType in
+     * @return the status
+     * @since CUDA 12.5
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasGemmGroupedBatchedEx(cublasHandle handle, int[] transa_array, int[] transb_array,
+            int[] m_array, int[] n_array, int[] k_array, Pointer alpha_array, Pointer Aarray, int Atype,
+            int[] lda_array, Pointer Barray, int Btype, int[] ldb_array, Pointer beta_array, Pointer Carray, int Ctype,
+            int[] ldc_array, int group_count, int[] group_size, int computeType) {
+        return check(BatchedCalls.cublasGemmGroupedBatchedEx(handle, transa_array, transb_array, m_array, n_array,
+                k_array, alpha_array, Aarray, Atype, lda_array, Barray, Btype, ldb_array, beta_array, Carray, Ctype,
+                ldc_array, group_count, group_size, computeType), "cublasGemmGroupedBatchedEx");
+    }
+
+    /**
+     * Calls {@code cublasGemmGroupedBatchedEx_64}.
+     *
+     * @param handle in; not null
+     * @param transa_array in; not null; at least {@code group_count} elements
+     * @param transb_array in; not null; at least {@code group_count} elements
+     * @param m_array in; not null; at least {@code group_count} elements
+     * @param n_array in; not null; at least {@code group_count} elements
+     * @param k_array in; not null; at least {@code group_count} elements
+     * @param alpha_array in; not null; as many bytes as the other arguments call for
+     * @param Aarray in; not null; as many elements as the other arguments call for
+     * @param Atype in
+     * @param lda_array in; not null; at least {@code group_count} elements
+     * @param Barray in; not null; as many elements as the other arguments call for
+     * @param Btype in
+     * @param ldb_array in; not null; at least {@code group_count} elements
+     * @param beta_array in; not null; as many bytes as the other arguments call for
+     * @param Carray in; not null; as many elements as the other arguments call for
+     * @param Ctype in
+     * @param ldc_array in; not null; at least {@code group_count} elements
+     * @param group_count in
+     * @param group_size in; not null; at least {@code group_count} elements
+     * @param computeType in
+     * @return the status
+     * @since CUDA 12.5
+     * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html#blas-like-extension">NVIDIA's reference</a>
+     */
+    public static int cublasGemmGroupedBatchedEx_64(cublasHandle handle, int[] transa_array, int[] transb_array,
+            long[] m_array, long[] n_array, long[] k_array, Pointer alpha_array, Pointer Aarray, int Atype,
+            long[] lda_array, Pointer Barray, int Btype, long[] ldb_array, Pointer beta_array, Pointer Carray,
+            int Ctype, long[] ldc_array, long group_count, long[] group_size, int computeType) {
+        return check(BatchedCalls.cublasGemmGroupedBatchedEx_64(handle, transa_array, transb_array, m_array, n_array,
+                k_array, alpha_array, Aarray, Atype, lda_array, Barray, Btype, ldb_array, beta_array, Carray, Ctype,
+                ldc_array, group_count, group_size, computeType), "cublasGemmGroupedBatchedEx_64");
     }
 
     /**

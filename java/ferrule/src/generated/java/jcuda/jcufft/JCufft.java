@@ -113,7 +113,7 @@ public class JCufft {
      * Calls {@code cufftSetWorkArea}.
      *
      * @param plan in; not null
-     * @param workArea in and out; not null; memory that the device can reach
+     * @param workArea in and out; may be null; memory that the device can reach; kept by {@code plan}
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cufft/index.html#cufft-api-reference">NVIDIA's reference</a>

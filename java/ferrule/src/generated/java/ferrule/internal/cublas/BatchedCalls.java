@@ -5,9 +5,15 @@ import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
+import ferrule.internal.core.Pointers;
 import ferrule.internal.core.ScalarArrays;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DataTypes;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
+import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasHandle;
@@ -35,6 +41,25 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.checkBatch(yarray, batchCount, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n),
+                        incy), 4), function, "yarray");
+                long AarrayBytes = Check.times(Extents.matrix(m, n, lda), 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long xarrayBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 4);
+                if (!DeviceExtents.holdsBatch(xarray, batchCount,
+                        xarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(xarray, batchCount, xarrayBytes, function, "xarray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemvBatched(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
@@ -61,6 +86,25 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.checkBatch(yarray, batchCount, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n),
+                        incy), 4), function, "yarray");
+                long AarrayBytes = Check.times(Extents.matrix(m, n, lda), 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long xarrayBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 4);
+                if (!DeviceExtents.holdsBatch(xarray, batchCount,
+                        xarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(xarray, batchCount, xarrayBytes, function, "xarray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemvBatched_64(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
@@ -86,6 +130,23 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.checkBatch(yarray, batchCount, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n),
+                        incy), 8), function, "yarray");
+                long AarrayBytes = Check.times(Extents.matrix(m, n, lda), 8);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long xarrayBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 8);
+                if (!DeviceExtents.holdsBatch(xarray, batchCount,
+                        xarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(xarray, batchCount, xarrayBytes, function, "xarray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemvBatched(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
@@ -112,6 +173,23 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.checkBatch(yarray, batchCount, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n),
+                        incy), 8), function, "yarray");
+                long AarrayBytes = Check.times(Extents.matrix(m, n, lda), 8);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long xarrayBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 8);
+                if (!DeviceExtents.holdsBatch(xarray, batchCount,
+                        xarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(xarray, batchCount, xarrayBytes, function, "xarray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemvBatched_64(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
@@ -137,6 +215,25 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.checkBatch(yarray, batchCount, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n),
+                        incy), 2 * 4), function, "yarray");
+                long AarrayBytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long xarrayBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 4);
+                if (!DeviceExtents.holdsBatch(xarray, batchCount,
+                        xarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(xarray, batchCount, xarrayBytes, function, "xarray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemvBatched(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
@@ -163,6 +260,25 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.checkBatch(yarray, batchCount, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n),
+                        incy), 2 * 4), function, "yarray");
+                long AarrayBytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long xarrayBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 4);
+                if (!DeviceExtents.holdsBatch(xarray, batchCount,
+                        xarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(xarray, batchCount, xarrayBytes, function, "xarray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemvBatched_64(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
@@ -188,6 +304,23 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.checkBatch(yarray, batchCount, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n),
+                        incy), 2 * 8), function, "yarray");
+                long AarrayBytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long xarrayBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 8);
+                if (!DeviceExtents.holdsBatch(xarray, batchCount,
+                        xarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(xarray, batchCount, xarrayBytes, function, "xarray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemvBatched(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
@@ -214,6 +347,23 @@ public final class BatchedCalls {
             Check.required(yarray, function, "yarray");
             long yarrayAt = CublasHandles.device(handle).source(frame, yarray, "yarray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.checkBatch(yarray, batchCount, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n),
+                        incy), 2 * 8), function, "yarray");
+                long AarrayBytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long xarrayBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 8);
+                if (!DeviceExtents.holdsBatch(xarray, batchCount,
+                        xarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(xarray, batchCount, xarrayBytes, function, "xarray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemvBatched_64(handleValue, trans, m, n, alphaAt,
                     AarrayAt, lda, xarrayAt, incx, betaAt, yarrayAt, incy, batchCount));
@@ -240,6 +390,25 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 4), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 4);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -266,6 +435,25 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 4), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 4);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -292,6 +480,23 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 8), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 8);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 8);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -318,6 +523,23 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 8), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 8);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 8);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -344,6 +566,25 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -370,6 +611,25 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -396,6 +656,25 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -422,6 +701,25 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -448,6 +746,23 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 8);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 8);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemmBatched(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -474,6 +789,23 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function,
+                        "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 8);
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 8);
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemmBatched_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, lda, BarrayAt, ldb, betaAt, CarrayAt, ldc, batchCount));
@@ -503,6 +835,27 @@ public final class BatchedCalls {
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
             int computeTypeValue = ComputeTypes.migrated(handle, computeType);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc),
+                        DataTypes.size(Ctype)), function, "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmBatchedEx(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, Atype, lda, BarrayAt, Btype, ldb, betaAt, CarrayAt, Ctype, ldc, batchCount,
@@ -532,6 +885,27 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc),
+                        DataTypes.size(Ctype)), function, "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmBatchedEx(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, Atype, lda, BarrayAt, Btype, ldb, betaAt, CarrayAt, Ctype, ldc, batchCount,
@@ -561,10 +935,259 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchCount,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.checkBatch(Carray, batchCount, Check.times(Extents.matrix(m, n, ldc),
+                        DataTypes.size(Ctype)), function, "Carray");
+                long AarrayBytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holdsBatch(Aarray, batchCount,
+                        AarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.checkBatch(Aarray, batchCount, AarrayBytes, function, "Aarray");
+                }
+                long BarrayBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holdsBatch(Barray, batchCount,
+                        BarrayBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.checkBatch(Barray, batchCount, BarrayBytes, function, "Barray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmBatchedEx_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AarrayAt, Atype, lda, BarrayAt, Btype, ldb, betaAt, CarrayAt, Ctype, ldc, batchCount,
                     computeType, algo));
+        }
+    }
+
+    public static int cublasStrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrsmBatched";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
+            Check.required(B, function, "B");
+            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.checkBatch(B, batchCount, Check.times(Extents.matrix(m, n, ldb), 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 4);
+                if (!DeviceExtents.holdsBatch(A, batchCount, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame,
+                        alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(A, batchCount, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasStrsmBatched(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, batchCount));
+        }
+    }
+
+    public static int cublasStrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m,
+            long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrsmBatched_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
+            Check.required(B, function, "B");
+            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.checkBatch(B, batchCount, Check.times(Extents.matrix(m, n, ldb), 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 4);
+                if (!DeviceExtents.holdsBatch(A, batchCount, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame,
+                        alpha, alphaAt, 4)) {
+                    DeviceExtents.checkBatch(A, batchCount, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasStrsmBatched_64(handleValue, side, uplo, trans, diag, m,
+                    n, alphaAt, AAt, lda, BAt, ldb, batchCount));
+        }
+    }
+
+    public static int cublasDtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrsmBatched";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
+            Check.required(B, function, "B");
+            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.checkBatch(B, batchCount, Check.times(Extents.matrix(m, n, ldb), 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 8);
+                if (!DeviceExtents.holdsBatch(A, batchCount, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame,
+                        alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(A, batchCount, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, batchCount));
+        }
+    }
+
+    public static int cublasDtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m,
+            long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrsmBatched_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
+            Check.required(B, function, "B");
+            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.checkBatch(B, batchCount, Check.times(Extents.matrix(m, n, ldb), 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 8);
+                if (!DeviceExtents.holdsBatch(A, batchCount, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame,
+                        alpha, alphaAt, 8)) {
+                    DeviceExtents.checkBatch(A, batchCount, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
+                    n, alphaAt, AAt, lda, BAt, ldb, batchCount));
+        }
+    }
+
+    public static int cublasCtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrsmBatched";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
+            Check.required(B, function, "B");
+            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                DeviceExtents.checkBatch(B, batchCount, Check.times(Extents.matrix(m, n, ldb), 2 * 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holdsBatch(A, batchCount, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame,
+                        alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(A, batchCount, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, batchCount));
+        }
+    }
+
+    public static int cublasCtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m,
+            long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrsmBatched_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
+            Check.required(B, function, "B");
+            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                DeviceExtents.checkBatch(B, batchCount, Check.times(Extents.matrix(m, n, ldb), 2 * 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holdsBatch(A, batchCount, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame,
+                        alpha, alphaAt, 2 * 4)) {
+                    DeviceExtents.checkBatch(A, batchCount, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
+                    n, alphaAt, AAt, lda, BAt, ldb, batchCount));
+        }
+    }
+
+    public static int cublasZtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrsmBatched";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
+            Check.required(B, function, "B");
+            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.checkBatch(B, batchCount, Check.times(Extents.matrix(m, n, ldb), 2 * 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holdsBatch(A, batchCount, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame,
+                        alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(A, batchCount, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, batchCount));
+        }
+    }
+
+    public static int cublasZtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m,
+            long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrsmBatched_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
+            Check.required(B, function, "B");
+            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.checkBatch(B, batchCount, Check.times(Extents.matrix(m, n, ldb), 2 * 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holdsBatch(A, batchCount, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame,
+                        alpha, alphaAt, 2 * 8)) {
+                    DeviceExtents.checkBatch(A, batchCount, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
+                    n, alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
     }
 
@@ -599,6 +1222,22 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 4);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(alpha_array, function, "alpha_array");
+                DeviceExtents.check(alpha_array, Check.times(group_count, 4), function, "alpha_array");
+                DeviceExtents.check(Aarray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Aarray");
+                DeviceExtents.check(Barray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Barray");
+                FloatScalars.warnOfDoubles(beta_array, function, "beta_array");
+                DeviceExtents.check(beta_array, Check.times(group_count, 4), function, "beta_array");
+                DeviceExtents.check(Carray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Carray");
+                new Groups(frame, group_count, group_size, m_array, n_array, k_array) .checkA(Aarray, transa_array,
+                        lda_array, 4, alpha_arrayAt, 4) .checkB(Barray, transb_array, ldb_array, 4, alpha_arrayAt,
+                        4) .checkC(Carray, ldc_array, 4);
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmGroupedBatched(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, lda_arrayAt, BarrayAt,
@@ -637,6 +1276,22 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 8);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(alpha_array, function, "alpha_array");
+                DeviceExtents.check(alpha_array, Check.times(group_count, 4), function, "alpha_array");
+                DeviceExtents.check(Aarray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Aarray");
+                DeviceExtents.check(Barray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Barray");
+                FloatScalars.warnOfDoubles(beta_array, function, "beta_array");
+                DeviceExtents.check(beta_array, Check.times(group_count, 4), function, "beta_array");
+                DeviceExtents.check(Carray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Carray");
+                new Groups(frame, group_count, group_size, m_array, n_array, k_array) .checkA(Aarray, transa_array,
+                        lda_array, 4, alpha_arrayAt, 4) .checkB(Barray, transb_array, ldb_array, 4, alpha_arrayAt,
+                        4) .checkC(Carray, ldc_array, 4);
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmGroupedBatched_64(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, lda_arrayAt, BarrayAt,
@@ -675,6 +1330,20 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 4);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(alpha_array, Check.times(group_count, 8), function, "alpha_array");
+                DeviceExtents.check(Aarray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Aarray");
+                DeviceExtents.check(Barray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Barray");
+                DeviceExtents.check(beta_array, Check.times(group_count, 8), function, "beta_array");
+                DeviceExtents.check(Carray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Carray");
+                new Groups(frame, group_count, group_size, m_array, n_array, k_array) .checkA(Aarray, transa_array,
+                        lda_array, 8, alpha_arrayAt, 8) .checkB(Barray, transb_array, ldb_array, 8, alpha_arrayAt,
+                        8) .checkC(Carray, ldc_array, 8);
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmGroupedBatched(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, lda_arrayAt, BarrayAt,
@@ -713,6 +1382,20 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 8);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(alpha_array, Check.times(group_count, 8), function, "alpha_array");
+                DeviceExtents.check(Aarray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Aarray");
+                DeviceExtents.check(Barray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Barray");
+                DeviceExtents.check(beta_array, Check.times(group_count, 8), function, "beta_array");
+                DeviceExtents.check(Carray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Carray");
+                new Groups(frame, group_count, group_size, m_array, n_array, k_array) .checkA(Aarray, transa_array,
+                        lda_array, 8, alpha_arrayAt, 8) .checkB(Barray, transb_array, ldb_array, 8, alpha_arrayAt,
+                        8) .checkC(Carray, ldc_array, 8);
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmGroupedBatched_64(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, lda_arrayAt, BarrayAt,
@@ -752,6 +1435,27 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 4);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(alpha_array, Check.times(group_count, ComputeTypes.scalarSize(computeType,
+                        Ctype)), function, "alpha_array");
+                DeviceExtents.check(alpha_array, Check.times(group_count, ComputeTypes.scalarSize(computeType, Ctype)),
+                        function, "alpha_array");
+                DeviceExtents.check(Aarray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Aarray");
+                DeviceExtents.check(Barray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Barray");
+                FloatScalars.warnOfDoubles(beta_array, Check.times(group_count, ComputeTypes.scalarSize(computeType,
+                        Ctype)), function, "beta_array");
+                DeviceExtents.check(beta_array, Check.times(group_count, ComputeTypes.scalarSize(computeType, Ctype)),
+                        function, "beta_array");
+                DeviceExtents.check(Carray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Carray");
+                new Groups(frame, group_count, group_size, m_array, n_array, k_array) .checkA(Aarray, transa_array,
+                        lda_array, DataTypes.size(Atype), alpha_arrayAt, ComputeTypes.scalarSize(computeType,
+                        Ctype)) .checkB(Barray, transb_array, ldb_array, DataTypes.size(Btype), alpha_arrayAt,
+                        ComputeTypes.scalarSize(computeType, Ctype)) .checkC(Carray, ldc_array, DataTypes.size(Ctype));
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmGroupedBatchedEx(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, Atype, lda_arrayAt,
@@ -792,155 +1496,32 @@ public final class BatchedCalls {
                     Check.times(Groups.total(function, group_size, group_count), Abi.WORD));
             long ldc_arrayAt = ScalarArrays.lower(frame, ldc_array, "ldc_array", group_count, 8);
             long group_sizeAt = ScalarArrays.lower(frame, group_size, "group_size", group_count, 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(alpha_array, Check.times(group_count, ComputeTypes.scalarSize(computeType,
+                        Ctype)), function, "alpha_array");
+                DeviceExtents.check(alpha_array, Check.times(group_count, ComputeTypes.scalarSize(computeType, Ctype)),
+                        function, "alpha_array");
+                DeviceExtents.check(Aarray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Aarray");
+                DeviceExtents.check(Barray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Barray");
+                FloatScalars.warnOfDoubles(beta_array, Check.times(group_count, ComputeTypes.scalarSize(computeType,
+                        Ctype)), function, "beta_array");
+                DeviceExtents.check(beta_array, Check.times(group_count, ComputeTypes.scalarSize(computeType, Ctype)),
+                        function, "beta_array");
+                DeviceExtents.check(Carray, Check.times(Groups.total(function, group_size, group_count), Abi.WORD),
+                        function, "Carray");
+                new Groups(frame, group_count, group_size, m_array, n_array, k_array) .checkA(Aarray, transa_array,
+                        lda_array, DataTypes.size(Atype), alpha_arrayAt, ComputeTypes.scalarSize(computeType,
+                        Ctype)) .checkB(Barray, transb_array, ldb_array, DataTypes.size(Btype), alpha_arrayAt,
+                        ComputeTypes.scalarSize(computeType, Ctype)) .checkC(Carray, ldc_array, DataTypes.size(Ctype));
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmGroupedBatchedEx_64(handleValue, transa_arrayAt,
                     transb_arrayAt, m_arrayAt, n_arrayAt, k_arrayAt, alpha_arrayAt, AarrayAt, Atype, lda_arrayAt,
                     BarrayAt, Btype, ldb_arrayAt, beta_arrayAt, CarrayAt, Ctype, ldc_arrayAt, group_count, group_sizeAt,
                     computeType));
-        }
-    }
-
-    public static int cublasStrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrsmBatched";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
-            Check.required(B, function, "B");
-            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasStrsmBatched(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, batchCount));
-        }
-    }
-
-    public static int cublasStrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m,
-            long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrsmBatched_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
-            Check.required(B, function, "B");
-            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasStrsmBatched_64(handleValue, side, uplo, trans, diag, m,
-                    n, alphaAt, AAt, lda, BAt, ldb, batchCount));
-        }
-    }
-
-    public static int cublasDtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrsmBatched";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
-            Check.required(B, function, "B");
-            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, batchCount));
-        }
-    }
-
-    public static int cublasDtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m,
-            long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrsmBatched_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
-            Check.required(B, function, "B");
-            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
-                    n, alphaAt, AAt, lda, BAt, ldb, batchCount));
-        }
-    }
-
-    public static int cublasCtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrsmBatched";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
-            Check.required(B, function, "B");
-            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, batchCount));
-        }
-    }
-
-    public static int cublasCtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m,
-            long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrsmBatched_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
-            Check.required(B, function, "B");
-            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
-                    n, alphaAt, AAt, lda, BAt, ldb, batchCount));
-        }
-    }
-
-    public static int cublasZtrsmBatched(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, int batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrsmBatched";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
-            Check.required(B, function, "B");
-            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZtrsmBatched(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, batchCount));
-        }
-    }
-
-    public static int cublasZtrsmBatched_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m,
-            long n, Pointer alpha, Pointer A, long lda, Pointer B, long ldb, long batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrsmBatched_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchCount, Abi.WORD));
-            Check.required(B, function, "B");
-            long BAt = CublasHandles.device(handle).source(frame, B, "B", Check.times(batchCount, Abi.WORD));
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZtrsmBatched_64(handleValue, side, uplo, trans, diag, m,
-                    n, alphaAt, AAt, lda, BAt, ldb, batchCount));
         }
     }
 
@@ -955,6 +1536,16 @@ public final class BatchedCalls {
             long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
                     4));
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 4), function, "A");
+                if (!Pointers.isNull(P)) {
+                    DeviceExtents.check(P, Check.times(Check.times(n, batchSize), 4), function, "P");
+                }
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+                }
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgetrfBatched(handleValue, n, AAt, lda, PAt,
                     infoAt, batchSize));
@@ -976,6 +1567,16 @@ public final class BatchedCalls {
             long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
                     4));
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 8), function, "A");
+                if (!Pointers.isNull(P)) {
+                    DeviceExtents.check(P, Check.times(Check.times(n, batchSize), 4), function, "P");
+                }
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+                }
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgetrfBatched(handleValue, n, AAt, lda, PAt,
                     infoAt, batchSize));
@@ -997,6 +1598,16 @@ public final class BatchedCalls {
             long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
                     4));
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                if (!Pointers.isNull(P)) {
+                    DeviceExtents.check(P, Check.times(Check.times(n, batchSize), 4), function, "P");
+                }
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+                }
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgetrfBatched(handleValue, n, AAt, lda, PAt,
                     infoAt, batchSize));
@@ -1018,6 +1629,16 @@ public final class BatchedCalls {
             long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
                     4));
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                if (!Pointers.isNull(P)) {
+                    DeviceExtents.check(P, Check.times(Check.times(n, batchSize), 4), function, "P");
+                }
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+                }
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgetrfBatched(handleValue, n, AAt, lda, PAt,
                     infoAt, batchSize));
@@ -1041,6 +1662,15 @@ public final class BatchedCalls {
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 4), function, "A");
+                if (!Pointers.isNull(P)) {
+                    DeviceExtents.check(P, Check.times(Check.times(n, batchSize), 4), function, "P");
+                }
+                DeviceExtents.checkBatch(C, batchSize, Check.times(Extents.square(n, ldc), 4), function, "C");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgetriBatched(handleValue, n, AAt, lda, PAt, CAt,
                     ldc, infoAt, batchSize));
@@ -1064,6 +1694,15 @@ public final class BatchedCalls {
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 8), function, "A");
+                if (!Pointers.isNull(P)) {
+                    DeviceExtents.check(P, Check.times(Check.times(n, batchSize), 4), function, "P");
+                }
+                DeviceExtents.checkBatch(C, batchSize, Check.times(Extents.square(n, ldc), 8), function, "C");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgetriBatched(handleValue, n, AAt, lda, PAt, CAt,
                     ldc, infoAt, batchSize));
@@ -1087,6 +1726,15 @@ public final class BatchedCalls {
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                if (!Pointers.isNull(P)) {
+                    DeviceExtents.check(P, Check.times(Check.times(n, batchSize), 4), function, "P");
+                }
+                DeviceExtents.checkBatch(C, batchSize, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgetriBatched(handleValue, n, AAt, lda, PAt, CAt,
                     ldc, infoAt, batchSize));
@@ -1110,6 +1758,15 @@ public final class BatchedCalls {
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                if (!Pointers.isNull(P)) {
+                    DeviceExtents.check(P, Check.times(Check.times(n, batchSize), 4), function, "P");
+                }
+                DeviceExtents.checkBatch(C, batchSize, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgetriBatched(handleValue, n, AAt, lda, PAt, CAt,
                     ldc, infoAt, batchSize));
@@ -1132,6 +1789,12 @@ public final class BatchedCalls {
             long AinvAt = CublasHandles.device(handle).source(frame, Ainv, "Ainv", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.checkBatch(Ainv, batchSize, Check.times(Extents.square(n, lda_inv), 4), function, "Ainv");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSmatinvBatched(handleValue, n, AAt, lda, AinvAt,
                     lda_inv, infoAt, batchSize));
@@ -1154,6 +1817,12 @@ public final class BatchedCalls {
             long AinvAt = CublasHandles.device(handle).source(frame, Ainv, "Ainv", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.checkBatch(Ainv, batchSize, Check.times(Extents.square(n, lda_inv), 8), function, "Ainv");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDmatinvBatched(handleValue, n, AAt, lda, AinvAt,
                     lda_inv, infoAt, batchSize));
@@ -1176,6 +1845,13 @@ public final class BatchedCalls {
             long AinvAt = CublasHandles.device(handle).source(frame, Ainv, "Ainv", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.checkBatch(Ainv, batchSize, Check.times(Extents.square(n, lda_inv), 2 * 4), function,
+                        "Ainv");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCmatinvBatched(handleValue, n, AAt, lda, AinvAt,
                     lda_inv, infoAt, batchSize));
@@ -1198,6 +1874,13 @@ public final class BatchedCalls {
             long AinvAt = CublasHandles.device(handle).source(frame, Ainv, "Ainv", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
             long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.checkBatch(Ainv, batchSize, Check.times(Extents.square(n, lda_inv), 2 * 8), function,
+                        "Ainv");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZmatinvBatched(handleValue, n, AAt, lda, AinvAt,
                     lda_inv, infoAt, batchSize));
@@ -1224,6 +1907,16 @@ public final class BatchedCalls {
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.square(n, lda), 4), function, "Aarray");
+                if (!Pointers.isNull(devIpiv)) {
+                    DeviceExtents.check(devIpiv, Check.times(Check.times(n, batchSize), 4), function, "devIpiv");
+                }
+                DeviceExtents.checkBatch(Barray, batchSize, Check.times(Extents.matrix(n, nrhs, ldb), 4), function,
+                        "Barray");
+                DeviceExtents.check(info, 4, function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgetrsBatched(handleValue, trans, n, nrhs,
                     AarrayAt, lda, devIpivAt, BarrayAt, ldb, infoAt, batchSize));
@@ -1248,6 +1941,16 @@ public final class BatchedCalls {
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.square(n, lda), 8), function, "Aarray");
+                if (!Pointers.isNull(devIpiv)) {
+                    DeviceExtents.check(devIpiv, Check.times(Check.times(n, batchSize), 4), function, "devIpiv");
+                }
+                DeviceExtents.checkBatch(Barray, batchSize, Check.times(Extents.matrix(n, nrhs, ldb), 8), function,
+                        "Barray");
+                DeviceExtents.check(info, 4, function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgetrsBatched(handleValue, trans, n, nrhs,
                     AarrayAt, lda, devIpivAt, BarrayAt, ldb, infoAt, batchSize));
@@ -1272,6 +1975,17 @@ public final class BatchedCalls {
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.square(n, lda), 2 * 4), function,
+                        "Aarray");
+                if (!Pointers.isNull(devIpiv)) {
+                    DeviceExtents.check(devIpiv, Check.times(Check.times(n, batchSize), 4), function, "devIpiv");
+                }
+                DeviceExtents.checkBatch(Barray, batchSize, Check.times(Extents.matrix(n, nrhs, ldb), 2 * 4), function,
+                        "Barray");
+                DeviceExtents.check(info, 4, function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgetrsBatched(handleValue, trans, n, nrhs,
                     AarrayAt, lda, devIpivAt, BarrayAt, ldb, infoAt, batchSize));
@@ -1296,6 +2010,17 @@ public final class BatchedCalls {
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.square(n, lda), 2 * 8), function,
+                        "Aarray");
+                if (!Pointers.isNull(devIpiv)) {
+                    DeviceExtents.check(devIpiv, Check.times(Check.times(n, batchSize), 4), function, "devIpiv");
+                }
+                DeviceExtents.checkBatch(Barray, batchSize, Check.times(Extents.matrix(n, nrhs, ldb), 2 * 8), function,
+                        "Barray");
+                DeviceExtents.check(info, 4, function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgetrsBatched(handleValue, trans, n, nrhs,
                     AarrayAt, lda, devIpivAt, BarrayAt, ldb, infoAt, batchSize));
@@ -1318,6 +2043,13 @@ public final class BatchedCalls {
             Check.required(TauArray, function, "TauArray");
             long TauArrayAt = CublasHandles.device(handle).source(frame, TauArray, "TauArray", Check.times(batchSize,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 4), function,
+                        "Aarray");
+                DeviceExtents.checkBatch(TauArray, batchSize, Check.times(Math.min(m, n), 4), function, "TauArray");
+                DeviceExtents.check(info, 4, function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgeqrfBatched(handleValue, m, n, AarrayAt, lda,
                     TauArrayAt, infoAt, batchSize));
@@ -1340,6 +2072,13 @@ public final class BatchedCalls {
             Check.required(TauArray, function, "TauArray");
             long TauArrayAt = CublasHandles.device(handle).source(frame, TauArray, "TauArray", Check.times(batchSize,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 8), function,
+                        "Aarray");
+                DeviceExtents.checkBatch(TauArray, batchSize, Check.times(Math.min(m, n), 8), function, "TauArray");
+                DeviceExtents.check(info, 4, function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgeqrfBatched(handleValue, m, n, AarrayAt, lda,
                     TauArrayAt, infoAt, batchSize));
@@ -1362,6 +2101,13 @@ public final class BatchedCalls {
             Check.required(TauArray, function, "TauArray");
             long TauArrayAt = CublasHandles.device(handle).source(frame, TauArray, "TauArray", Check.times(batchSize,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 2 * 4), function,
+                        "Aarray");
+                DeviceExtents.checkBatch(TauArray, batchSize, Check.times(Math.min(m, n), 2 * 4), function, "TauArray");
+                DeviceExtents.check(info, 4, function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgeqrfBatched(handleValue, m, n, AarrayAt, lda,
                     TauArrayAt, infoAt, batchSize));
@@ -1384,6 +2130,13 @@ public final class BatchedCalls {
             Check.required(TauArray, function, "TauArray");
             long TauArrayAt = CublasHandles.device(handle).source(frame, TauArray, "TauArray", Check.times(batchSize,
                     Abi.WORD));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 2 * 8), function,
+                        "Aarray");
+                DeviceExtents.checkBatch(TauArray, batchSize, Check.times(Math.min(m, n), 2 * 8), function, "TauArray");
+                DeviceExtents.check(info, 4, function, "info");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgeqrfBatched(handleValue, m, n, AarrayAt, lda,
                     TauArrayAt, infoAt, batchSize));
@@ -1408,6 +2161,17 @@ public final class BatchedCalls {
                     Abi.WORD));
             long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
                     Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 4), function,
+                        "Aarray");
+                DeviceExtents.checkBatch(Carray, batchSize, Check.times(Extents.matrix(m, nrhs, ldc), 4), function,
+                        "Carray");
+                DeviceExtents.check(info, 4, function, "info");
+                if (!Pointers.isNull(devInfoArray)) {
+                    DeviceExtents.check(devInfoArray, Check.times(batchSize, 4), function, "devInfoArray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSgelsBatched(handleValue, trans, m, n, nrhs,
                     AarrayAt, lda, CarrayAt, ldc, infoAt, devInfoArrayAt, batchSize));
@@ -1432,6 +2196,17 @@ public final class BatchedCalls {
                     Abi.WORD));
             long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
                     Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 8), function,
+                        "Aarray");
+                DeviceExtents.checkBatch(Carray, batchSize, Check.times(Extents.matrix(m, nrhs, ldc), 8), function,
+                        "Carray");
+                DeviceExtents.check(info, 4, function, "info");
+                if (!Pointers.isNull(devInfoArray)) {
+                    DeviceExtents.check(devInfoArray, Check.times(batchSize, 4), function, "devInfoArray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDgelsBatched(handleValue, trans, m, n, nrhs,
                     AarrayAt, lda, CarrayAt, ldc, infoAt, devInfoArrayAt, batchSize));
@@ -1456,6 +2231,17 @@ public final class BatchedCalls {
                     Abi.WORD));
             long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
                     Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 2 * 4), function,
+                        "Aarray");
+                DeviceExtents.checkBatch(Carray, batchSize, Check.times(Extents.matrix(m, nrhs, ldc), 2 * 4), function,
+                        "Carray");
+                DeviceExtents.check(info, 4, function, "info");
+                if (!Pointers.isNull(devInfoArray)) {
+                    DeviceExtents.check(devInfoArray, Check.times(batchSize, 4), function, "devInfoArray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCgelsBatched(handleValue, trans, m, n, nrhs,
                     AarrayAt, lda, CarrayAt, ldc, infoAt, devInfoArrayAt, batchSize));
@@ -1480,6 +2266,17 @@ public final class BatchedCalls {
                     Abi.WORD));
             long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
                     Check.times(batchSize, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 2 * 8), function,
+                        "Aarray");
+                DeviceExtents.checkBatch(Carray, batchSize, Check.times(Extents.matrix(m, nrhs, ldc), 2 * 8), function,
+                        "Carray");
+                DeviceExtents.check(info, 4, function, "info");
+                if (!Pointers.isNull(devInfoArray)) {
+                    DeviceExtents.check(devInfoArray, Check.times(batchSize, 4), function, "devInfoArray");
+                }
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZgelsBatched(handleValue, trans, m, n, nrhs,
                     AarrayAt, lda, CarrayAt, ldc, infoAt, devInfoArrayAt, batchSize));

@@ -87,6 +87,14 @@ public final class CublasNative {
     public static native int cublasDzasum_v2_64(long handle, long n, long x, long incx, long result);
     public static native int cublasDznrm2_v2(long handle, int n, long x, int incx, long result);
     public static native int cublasDznrm2_v2_64(long handle, long n, long x, long incx, long result);
+    public static native int cublasAsumEx(long handle, int n, long x, int xType, int incx, long result, int resultType,
+            int executiontype);
+    public static native int cublasAsumEx_64(long handle, long n, long x, int xType, long incx, long result,
+            int resultType, int executiontype);
+    public static native int cublasNrm2Ex(long handle, int n, long x, int xType, int incx, long result, int resultType,
+            int executionType);
+    public static native int cublasNrm2Ex_64(long handle, long n, long x, int xType, long incx, long result,
+            int resultType, int executionType);
     public static native int cublasSdot_v2(long handle, int n, long x, int incx, long y, int incy, long result);
     public static native int cublasSdot_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
     public static native int cublasDdot_v2(long handle, int n, long x, int incx, long y, int incy, long result);
@@ -99,14 +107,6 @@ public final class CublasNative {
     public static native int cublasZdotu_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
     public static native int cublasZdotc_v2(long handle, int n, long x, int incx, long y, int incy, long result);
     public static native int cublasZdotc_v2_64(long handle, long n, long x, long incx, long y, long incy, long result);
-    public static native int cublasAsumEx(long handle, int n, long x, int xType, int incx, long result, int resultType,
-            int executiontype);
-    public static native int cublasAsumEx_64(long handle, long n, long x, int xType, long incx, long result,
-            int resultType, int executiontype);
-    public static native int cublasNrm2Ex(long handle, int n, long x, int xType, int incx, long result, int resultType,
-            int executionType);
-    public static native int cublasNrm2Ex_64(long handle, long n, long x, int xType, long incx, long result,
-            int resultType, int executionType);
     public static native int cublasDotEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy,
             long result, int resultType, int executionType);
     public static native int cublasDotEx_64(long handle, long n, long x, int xType, long incx, long y, int yType,
@@ -117,28 +117,16 @@ public final class CublasNative {
             long incy, long result, int resultType, int executionType);
     public static native int cublasSaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
     public static native int cublasSaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
-    public static native int cublasScopy_v2(long handle, int n, long x, int incx, long y, int incy);
-    public static native int cublasScopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
-    public static native int cublasSswap_v2(long handle, int n, long x, int incx, long y, int incy);
-    public static native int cublasSswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
     public static native int cublasDaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
     public static native int cublasDaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
-    public static native int cublasDcopy_v2(long handle, int n, long x, int incx, long y, int incy);
-    public static native int cublasDcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
-    public static native int cublasDswap_v2(long handle, int n, long x, int incx, long y, int incy);
-    public static native int cublasDswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
     public static native int cublasCaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
     public static native int cublasCaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
-    public static native int cublasCcopy_v2(long handle, int n, long x, int incx, long y, int incy);
-    public static native int cublasCcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
-    public static native int cublasCswap_v2(long handle, int n, long x, int incx, long y, int incy);
-    public static native int cublasCswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
     public static native int cublasZaxpy_v2(long handle, int n, long alpha, long x, int incx, long y, int incy);
     public static native int cublasZaxpy_v2_64(long handle, long n, long alpha, long x, long incx, long y, long incy);
-    public static native int cublasZcopy_v2(long handle, int n, long x, int incx, long y, int incy);
-    public static native int cublasZcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
-    public static native int cublasZswap_v2(long handle, int n, long x, int incx, long y, int incy);
-    public static native int cublasZswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static native int cublasAxpyEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx,
+            long y, int yType, int incy, int executiontype);
+    public static native int cublasAxpyEx_64(long handle, long n, long alpha, int alphaType, long x, int xType,
+            long incx, long y, int yType, long incy, int executiontype);
     public static native int cublasSscal_v2(long handle, int n, long alpha, long x, int incx);
     public static native int cublasSscal_v2_64(long handle, long n, long alpha, long x, long incx);
     public static native int cublasDscal_v2(long handle, int n, long alpha, long x, int incx);
@@ -151,14 +139,26 @@ public final class CublasNative {
     public static native int cublasZscal_v2_64(long handle, long n, long alpha, long x, long incx);
     public static native int cublasZdscal_v2(long handle, int n, long alpha, long x, int incx);
     public static native int cublasZdscal_v2_64(long handle, long n, long alpha, long x, long incx);
-    public static native int cublasAxpyEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx,
-            long y, int yType, int incy, int executiontype);
-    public static native int cublasAxpyEx_64(long handle, long n, long alpha, int alphaType, long x, int xType,
-            long incx, long y, int yType, long incy, int executiontype);
     public static native int cublasScalEx(long handle, int n, long alpha, int alphaType, long x, int xType, int incx,
             int executionType);
     public static native int cublasScalEx_64(long handle, long n, long alpha, int alphaType, long x, int xType,
             long incx, int executionType);
+    public static native int cublasScopy_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static native int cublasScopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static native int cublasSswap_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static native int cublasSswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static native int cublasDcopy_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static native int cublasDcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static native int cublasDswap_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static native int cublasDswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static native int cublasCcopy_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static native int cublasCcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static native int cublasCswap_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static native int cublasCswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static native int cublasZcopy_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static native int cublasZcopy_v2_64(long handle, long n, long x, long incx, long y, long incy);
+    public static native int cublasZswap_v2(long handle, int n, long x, int incx, long y, int incy);
+    public static native int cublasZswap_v2_64(long handle, long n, long x, long incx, long y, long incy);
     public static native int cublasCopyEx(long handle, int n, long x, int xType, int incx, long y, int yType, int incy);
     public static native int cublasCopyEx_64(long handle, long n, long x, int xType, long incx, long y, int yType,
             long incy);
@@ -209,222 +209,194 @@ public final class CublasNative {
             int incx, long beta, long y, int incy);
     public static native int cublasSgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda,
             long x, long incx, long beta, long y, long incy);
-    public static native int cublasSgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A,
-            int lda, long x, int incx, long beta, long y, int incy);
-    public static native int cublasSgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha,
-            long A, long lda, long x, long incx, long beta, long y, long incy);
-    public static native int cublasStrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
-            int incx);
-    public static native int cublasStrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
-            long x, long incx);
-    public static native int cublasStbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
-            long x, int incx);
-    public static native int cublasStbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
-            long lda, long x, long incx);
-    public static native int cublasStpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
-            int incx);
-    public static native int cublasStpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
-            long incx);
-    public static native int cublasStrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
-            int incx);
-    public static native int cublasStrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
-            long x, long incx);
-    public static native int cublasStbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
-            long x, int incx);
-    public static native int cublasStbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
-            long lda, long x, long incx);
-    public static native int cublasStpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
-            int incx);
-    public static native int cublasStpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
-            long incx);
-    public static native int cublasSsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
-            long beta, long y, int incy);
-    public static native int cublasSsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
-            long incx, long beta, long y, long incy);
-    public static native int cublasSsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
-    public static native int cublasSsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
-            long lda);
-    public static native int cublasSsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
-            int incy, long A, int lda);
-    public static native int cublasSsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
-            long incy, long A, long lda);
     public static native int cublasDgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x,
             int incx, long beta, long y, int incy);
     public static native int cublasDgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda,
             long x, long incx, long beta, long y, long incy);
-    public static native int cublasDgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A,
-            int lda, long x, int incx, long beta, long y, int incy);
-    public static native int cublasDgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha,
-            long A, long lda, long x, long incx, long beta, long y, long incy);
-    public static native int cublasDtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
-            int incx);
-    public static native int cublasDtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
-            long x, long incx);
-    public static native int cublasDtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
-            long x, int incx);
-    public static native int cublasDtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
-            long lda, long x, long incx);
-    public static native int cublasDtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
-            int incx);
-    public static native int cublasDtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
-            long incx);
-    public static native int cublasDtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
-            int incx);
-    public static native int cublasDtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
-            long x, long incx);
-    public static native int cublasDtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
-            long x, int incx);
-    public static native int cublasDtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
-            long lda, long x, long incx);
-    public static native int cublasDtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
-            int incx);
-    public static native int cublasDtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
-            long incx);
-    public static native int cublasDsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
-            long beta, long y, int incy);
-    public static native int cublasDsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
-            long incx, long beta, long y, long incy);
-    public static native int cublasDsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
-    public static native int cublasDsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
-            long lda);
-    public static native int cublasDsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
-            int incy, long A, int lda);
-    public static native int cublasDsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
-            long incy, long A, long lda);
     public static native int cublasCgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x,
             int incx, long beta, long y, int incy);
     public static native int cublasCgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda,
             long x, long incx, long beta, long y, long incy);
-    public static native int cublasCgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A,
-            int lda, long x, int incx, long beta, long y, int incy);
-    public static native int cublasCgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha,
-            long A, long lda, long x, long incx, long beta, long y, long incy);
-    public static native int cublasCtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
-            int incx);
-    public static native int cublasCtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
-            long x, long incx);
-    public static native int cublasCtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
-            long x, int incx);
-    public static native int cublasCtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
-            long lda, long x, long incx);
-    public static native int cublasCtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
-            int incx);
-    public static native int cublasCtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
-            long incx);
-    public static native int cublasCtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
-            int incx);
-    public static native int cublasCtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
-            long x, long incx);
-    public static native int cublasCtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
-            long x, int incx);
-    public static native int cublasCtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
-            long lda, long x, long incx);
-    public static native int cublasCtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
-            int incx);
-    public static native int cublasCtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
-            long incx);
-    public static native int cublasCsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
-            long beta, long y, int incy);
-    public static native int cublasCsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
-            long incx, long beta, long y, long incy);
-    public static native int cublasCsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
-    public static native int cublasCsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
-            long lda);
-    public static native int cublasCsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
-            int incy, long A, int lda);
-    public static native int cublasCsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
-            long incy, long A, long lda);
     public static native int cublasZgemv_v2(long handle, int trans, int m, int n, long alpha, long A, int lda, long x,
             int incx, long beta, long y, int incy);
     public static native int cublasZgemv_v2_64(long handle, int trans, long m, long n, long alpha, long A, long lda,
             long x, long incx, long beta, long y, long incy);
+    public static native int cublasSgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A,
+            int lda, long x, int incx, long beta, long y, int incy);
+    public static native int cublasSgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha,
+            long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static native int cublasDgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A,
+            int lda, long x, int incx, long beta, long y, int incy);
+    public static native int cublasDgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha,
+            long A, long lda, long x, long incx, long beta, long y, long incy);
+    public static native int cublasCgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A,
+            int lda, long x, int incx, long beta, long y, int incy);
+    public static native int cublasCgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha,
+            long A, long lda, long x, long incx, long beta, long y, long incy);
     public static native int cublasZgbmv_v2(long handle, int trans, int m, int n, int kl, int ku, long alpha, long A,
             int lda, long x, int incx, long beta, long y, int incy);
     public static native int cublasZgbmv_v2_64(long handle, int trans, long m, long n, long kl, long ku, long alpha,
             long A, long lda, long x, long incx, long beta, long y, long incy);
-    public static native int cublasZtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
-            int incx);
-    public static native int cublasZtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
-            long x, long incx);
-    public static native int cublasZtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
-            long x, int incx);
-    public static native int cublasZtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
-            long lda, long x, long incx);
-    public static native int cublasZtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
-            int incx);
-    public static native int cublasZtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
-            long incx);
-    public static native int cublasZtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
-            int incx);
-    public static native int cublasZtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
-            long x, long incx);
-    public static native int cublasZtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
-            long x, int incx);
-    public static native int cublasZtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
-            long lda, long x, long incx);
-    public static native int cublasZtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
-            int incx);
-    public static native int cublasZtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
-            long incx);
+    public static native int cublasSsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
+            long beta, long y, int incy);
+    public static native int cublasSsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
+            long incx, long beta, long y, long incy);
+    public static native int cublasDsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
+            long beta, long y, int incy);
+    public static native int cublasDsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
+            long incx, long beta, long y, long incy);
+    public static native int cublasCsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
+            long beta, long y, int incy);
+    public static native int cublasCsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
+            long incx, long beta, long y, long incy);
     public static native int cublasZsymv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
             long beta, long y, int incy);
     public static native int cublasZsymv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
             long incx, long beta, long y, long incy);
-    public static native int cublasZsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
-    public static native int cublasZsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
-            long lda);
-    public static native int cublasZsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
-            int incy, long A, int lda);
-    public static native int cublasZsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
-            long incy, long A, long lda);
+    public static native int cublasChemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
+            long beta, long y, int incy);
+    public static native int cublasChemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
+            long incx, long beta, long y, long incy);
+    public static native int cublasZhemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
+            long beta, long y, int incy);
+    public static native int cublasZhemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
+            long incx, long beta, long y, long incy);
     public static native int cublasSsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x,
             int incx, long beta, long y, int incy);
     public static native int cublasSsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda,
+            long x, long incx, long beta, long y, long incy);
+    public static native int cublasDsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x,
+            int incx, long beta, long y, int incy);
+    public static native int cublasDsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda,
+            long x, long incx, long beta, long y, long incy);
+    public static native int cublasChbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x,
+            int incx, long beta, long y, int incy);
+    public static native int cublasChbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda,
+            long x, long incx, long beta, long y, long incy);
+    public static native int cublasZhbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x,
+            int incx, long beta, long y, int incy);
+    public static native int cublasZhbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda,
             long x, long incx, long beta, long y, long incy);
     public static native int cublasSspmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx,
             long beta, long y, int incy);
     public static native int cublasSspmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx,
             long beta, long y, long incy);
-    public static native int cublasSger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy,
-            long A, int lda);
-    public static native int cublasSger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y,
-            long incy, long A, long lda);
-    public static native int cublasSspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
-    public static native int cublasSspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
-    public static native int cublasSspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
-            int incy, long AP);
-    public static native int cublasSspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
-            long incy, long AP);
-    public static native int cublasDsbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x,
-            int incx, long beta, long y, int incy);
-    public static native int cublasDsbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda,
-            long x, long incx, long beta, long y, long incy);
     public static native int cublasDspmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx,
             long beta, long y, int incy);
     public static native int cublasDspmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx,
             long beta, long y, long incy);
-    public static native int cublasDger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy,
-            long A, int lda);
-    public static native int cublasDger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y,
-            long incy, long A, long lda);
-    public static native int cublasDspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
-    public static native int cublasDspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
-    public static native int cublasDspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
-            int incy, long AP);
-    public static native int cublasDspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
-            long incy, long AP);
-    public static native int cublasChemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
-            long beta, long y, int incy);
-    public static native int cublasChemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
-            long incx, long beta, long y, long incy);
-    public static native int cublasChbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x,
-            int incx, long beta, long y, int incy);
-    public static native int cublasChbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda,
-            long x, long incx, long beta, long y, long incy);
     public static native int cublasChpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx,
             long beta, long y, int incy);
     public static native int cublasChpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx,
             long beta, long y, long incy);
+    public static native int cublasZhpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx,
+            long beta, long y, int incy);
+    public static native int cublasZhpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx,
+            long beta, long y, long incy);
+    public static native int cublasStrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
+            int incx);
+    public static native int cublasStrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
+            long x, long incx);
+    public static native int cublasStrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
+            int incx);
+    public static native int cublasStrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
+            long x, long incx);
+    public static native int cublasDtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
+            int incx);
+    public static native int cublasDtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
+            long x, long incx);
+    public static native int cublasDtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
+            int incx);
+    public static native int cublasDtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
+            long x, long incx);
+    public static native int cublasCtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
+            int incx);
+    public static native int cublasCtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
+            long x, long incx);
+    public static native int cublasCtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
+            int incx);
+    public static native int cublasCtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
+            long x, long incx);
+    public static native int cublasZtrmv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
+            int incx);
+    public static native int cublasZtrmv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
+            long x, long incx);
+    public static native int cublasZtrsv_v2(long handle, int uplo, int trans, int diag, int n, long A, int lda, long x,
+            int incx);
+    public static native int cublasZtrsv_v2_64(long handle, int uplo, int trans, int diag, long n, long A, long lda,
+            long x, long incx);
+    public static native int cublasStbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
+            long x, int incx);
+    public static native int cublasStbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
+            long lda, long x, long incx);
+    public static native int cublasStbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
+            long x, int incx);
+    public static native int cublasStbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
+            long lda, long x, long incx);
+    public static native int cublasDtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
+            long x, int incx);
+    public static native int cublasDtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
+            long lda, long x, long incx);
+    public static native int cublasDtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
+            long x, int incx);
+    public static native int cublasDtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
+            long lda, long x, long incx);
+    public static native int cublasCtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
+            long x, int incx);
+    public static native int cublasCtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
+            long lda, long x, long incx);
+    public static native int cublasCtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
+            long x, int incx);
+    public static native int cublasCtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
+            long lda, long x, long incx);
+    public static native int cublasZtbmv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
+            long x, int incx);
+    public static native int cublasZtbmv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
+            long lda, long x, long incx);
+    public static native int cublasZtbsv_v2(long handle, int uplo, int trans, int diag, int n, int k, long A, int lda,
+            long x, int incx);
+    public static native int cublasZtbsv_v2_64(long handle, int uplo, int trans, int diag, long n, long k, long A,
+            long lda, long x, long incx);
+    public static native int cublasStpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
+            int incx);
+    public static native int cublasStpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
+            long incx);
+    public static native int cublasStpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
+            int incx);
+    public static native int cublasStpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
+            long incx);
+    public static native int cublasDtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
+            int incx);
+    public static native int cublasDtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
+            long incx);
+    public static native int cublasDtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
+            int incx);
+    public static native int cublasDtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
+            long incx);
+    public static native int cublasCtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
+            int incx);
+    public static native int cublasCtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
+            long incx);
+    public static native int cublasCtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
+            int incx);
+    public static native int cublasCtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
+            long incx);
+    public static native int cublasZtpmv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
+            int incx);
+    public static native int cublasZtpmv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
+            long incx);
+    public static native int cublasZtpsv_v2(long handle, int uplo, int trans, int diag, int n, long AP, long x,
+            int incx);
+    public static native int cublasZtpsv_v2_64(long handle, int uplo, int trans, int diag, long n, long AP, long x,
+            long incx);
+    public static native int cublasSger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy,
+            long A, int lda);
+    public static native int cublasSger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y,
+            long incy, long A, long lda);
+    public static native int cublasDger_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy,
+            long A, int lda);
+    public static native int cublasDger_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y,
+            long incy, long A, long lda);
     public static native int cublasCgeru_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy,
             long A, int lda);
     public static native int cublasCgeru_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y,
@@ -433,31 +405,6 @@ public final class CublasNative {
             long A, int lda);
     public static native int cublasCgerc_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y,
             long incy, long A, long lda);
-    public static native int cublasCher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
-    public static native int cublasCher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
-            long lda);
-    public static native int cublasCher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
-            int incy, long A, int lda);
-    public static native int cublasCher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
-            long incy, long A, long lda);
-    public static native int cublasChpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
-    public static native int cublasChpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
-    public static native int cublasChpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
-            int incy, long AP);
-    public static native int cublasChpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
-            long incy, long AP);
-    public static native int cublasZhemv_v2(long handle, int uplo, int n, long alpha, long A, int lda, long x, int incx,
-            long beta, long y, int incy);
-    public static native int cublasZhemv_v2_64(long handle, int uplo, long n, long alpha, long A, long lda, long x,
-            long incx, long beta, long y, long incy);
-    public static native int cublasZhbmv_v2(long handle, int uplo, int n, int k, long alpha, long A, int lda, long x,
-            int incx, long beta, long y, int incy);
-    public static native int cublasZhbmv_v2_64(long handle, int uplo, long n, long k, long alpha, long A, long lda,
-            long x, long incx, long beta, long y, long incy);
-    public static native int cublasZhpmv_v2(long handle, int uplo, int n, long alpha, long AP, long x, int incx,
-            long beta, long y, int incy);
-    public static native int cublasZhpmv_v2_64(long handle, int uplo, long n, long alpha, long AP, long x, long incx,
-            long beta, long y, long incy);
     public static native int cublasZgeru_v2(long handle, int m, int n, long alpha, long x, int incx, long y, int incy,
             long A, int lda);
     public static native int cublasZgeru_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y,
@@ -466,15 +413,68 @@ public final class CublasNative {
             long A, int lda);
     public static native int cublasZgerc_v2_64(long handle, long m, long n, long alpha, long x, long incx, long y,
             long incy, long A, long lda);
+    public static native int cublasSsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static native int cublasSsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
+            long lda);
+    public static native int cublasDsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static native int cublasDsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
+            long lda);
+    public static native int cublasCsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static native int cublasCsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
+            long lda);
+    public static native int cublasZsyr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static native int cublasZsyr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
+            long lda);
+    public static native int cublasCher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
+    public static native int cublasCher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
+            long lda);
     public static native int cublasZher_v2(long handle, int uplo, int n, long alpha, long x, int incx, long A, int lda);
     public static native int cublasZher_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long A,
             long lda);
+    public static native int cublasSsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
+            int incy, long A, int lda);
+    public static native int cublasSsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
+            long incy, long A, long lda);
+    public static native int cublasDsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
+            int incy, long A, int lda);
+    public static native int cublasDsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
+            long incy, long A, long lda);
+    public static native int cublasCsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
+            int incy, long A, int lda);
+    public static native int cublasCsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
+            long incy, long A, long lda);
+    public static native int cublasZsyr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
+            int incy, long A, int lda);
+    public static native int cublasZsyr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
+            long incy, long A, long lda);
+    public static native int cublasCher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
+            int incy, long A, int lda);
+    public static native int cublasCher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
+            long incy, long A, long lda);
     public static native int cublasZher2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
             int incy, long A, int lda);
     public static native int cublasZher2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
             long incy, long A, long lda);
+    public static native int cublasSspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
+    public static native int cublasSspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
+    public static native int cublasDspr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
+    public static native int cublasDspr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
+    public static native int cublasChpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
+    public static native int cublasChpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
     public static native int cublasZhpr_v2(long handle, int uplo, int n, long alpha, long x, int incx, long AP);
     public static native int cublasZhpr_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long AP);
+    public static native int cublasSspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
+            int incy, long AP);
+    public static native int cublasSspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
+            long incy, long AP);
+    public static native int cublasDspr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
+            int incy, long AP);
+    public static native int cublasDspr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
+            long incy, long AP);
+    public static native int cublasChpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
+            int incy, long AP);
+    public static native int cublasChpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
+            long incy, long AP);
     public static native int cublasZhpr2_v2(long handle, int uplo, int n, long alpha, long x, int incx, long y,
             int incy, long AP);
     public static native int cublasZhpr2_v2_64(long handle, int uplo, long n, long alpha, long x, long incx, long y,
@@ -507,184 +507,84 @@ public final class CublasNative {
             long A, int lda, long B, int ldb, long beta, long C, int ldc);
     public static native int cublasSgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
             long A, long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasSsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasSsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasSsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long beta, long C, int ldc);
-    public static native int cublasSsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long beta, long C, long ldc);
-    public static native int cublasSsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int lda, long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasSsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasStrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb, long C, int ldc);
-    public static native int cublasStrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb, long C, long ldc);
-    public static native int cublasStrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb);
-    public static native int cublasStrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb);
     public static native int cublasDgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha,
             long A, int lda, long B, int ldb, long beta, long C, int ldc);
     public static native int cublasDgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
             long A, long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasDsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasDsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasDsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long beta, long C, int ldc);
-    public static native int cublasDsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long beta, long C, long ldc);
-    public static native int cublasDsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int lda, long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasDsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasDtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb, long C, int ldc);
-    public static native int cublasDtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb, long C, long ldc);
-    public static native int cublasDtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb);
-    public static native int cublasDtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb);
     public static native int cublasCgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha,
             long A, int lda, long B, int ldb, long beta, long C, int ldc);
     public static native int cublasCgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
             long A, long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasCsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasCsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasCsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long beta, long C, int ldc);
-    public static native int cublasCsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long beta, long C, long ldc);
-    public static native int cublasCsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int lda, long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasCsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasCtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb, long C, int ldc);
-    public static native int cublasCtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb, long C, long ldc);
-    public static native int cublasCtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb);
-    public static native int cublasCtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb);
     public static native int cublasZgemm_v2(long handle, int transa, int transb, int m, int n, int k, long alpha,
             long A, int lda, long B, int ldb, long beta, long C, int ldc);
     public static native int cublasZgemm_v2_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
             long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasCgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
+            int lda, long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasCgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
+            long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasZgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
+            int lda, long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasZgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
+            long A, long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasSsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasSsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasDsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasDsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasCsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasCsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
     public static native int cublasZsymm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
             long B, int ldb, long beta, long C, int ldc);
     public static native int cublasZsymm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
             long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasZsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long beta, long C, int ldc);
-    public static native int cublasZsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long beta, long C, long ldc);
-    public static native int cublasZsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int lda, long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasZsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasZtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb, long C, int ldc);
-    public static native int cublasZtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb, long C, long ldc);
-    public static native int cublasZtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb);
-    public static native int cublasZtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb);
     public static native int cublasChemm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
             long B, int ldb, long beta, long C, int ldc);
     public static native int cublasChemm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasCherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long beta, long C, int ldc);
-    public static native int cublasCherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long beta, long C, long ldc);
-    public static native int cublasCher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int lda, long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasCher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
             long lda, long B, long ldb, long beta, long C, long ldc);
     public static native int cublasZhemm_v2(long handle, int side, int uplo, int m, int n, long alpha, long A, int lda,
             long B, int ldb, long beta, long C, int ldc);
     public static native int cublasZhemm_v2_64(long handle, int side, int uplo, long m, long n, long alpha, long A,
             long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasZherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long beta, long C, int ldc);
-    public static native int cublasZherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long beta, long C, long ldc);
-    public static native int cublasZher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int lda, long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasZher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasSsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasSsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasSgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k,
-            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
-            long strideC, int batchCount);
-    public static native int cublasSgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
-            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
-            long strideC, long batchCount);
-    public static native int cublasDsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasDsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasDgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k,
-            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
-            long strideC, int batchCount);
-    public static native int cublasDgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
-            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
-            long strideC, long batchCount);
-    public static native int cublasCsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasCsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasCgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k,
-            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
-            long strideC, int batchCount);
-    public static native int cublasCgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
-            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
-            long strideC, long batchCount);
-    public static native int cublasZsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasZsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasZgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k,
-            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
-            long strideC, int batchCount);
-    public static native int cublasZgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
-            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
-            long strideC, long batchCount);
-    public static native int cublasCherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasCherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasCgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
-            int lda, long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasCgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
-            long A, long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasZherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasZherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasZgemm3m(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
-            int lda, long B, int ldb, long beta, long C, int ldc);
-    public static native int cublasZgemm3m_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
-            long A, long lda, long B, long ldb, long beta, long C, long ldc);
-    public static native int cublasCgemm3mStridedBatched(long handle, int transa, int transb, int m, int n, int k,
-            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
-            long strideC, int batchCount);
-    public static native int cublasCgemm3mStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
-            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
-            long strideC, long batchCount);
+    public static native int cublasStrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb, long C, int ldc);
+    public static native int cublasStrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb, long C, long ldc);
+    public static native int cublasDtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb, long C, int ldc);
+    public static native int cublasDtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb, long C, long ldc);
+    public static native int cublasCtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb, long C, int ldc);
+    public static native int cublasCtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb, long C, long ldc);
+    public static native int cublasZtrmm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb, long C, int ldc);
+    public static native int cublasZtrmm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb, long C, long ldc);
+    public static native int cublasSgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
+            int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
+    public static native int cublasSgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
+            long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
+    public static native int cublasCgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
+            int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
+    public static native int cublasCgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
+            long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
+    public static native int cublasCgemm3mEx(long handle, int transa, int transb, int m, int n, int k, long alpha,
+            long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
+    public static native int cublasCgemm3mEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
+            long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
+    public static native int cublasGemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
+            int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc, int computeType,
+            int algo);
+    public static native int cublasGemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
+            long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc,
+            int computeType, int algo);
     public static native int cublasSgeam(long handle, int transa, int transb, int m, int n, long alpha, long A, int lda,
             long beta, long B, int ldb, long C, int ldc);
     public static native int cublasSgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A,
@@ -701,6 +601,130 @@ public final class CublasNative {
             long beta, long B, int ldb, long C, int ldc);
     public static native int cublasZgeam_64(long handle, int transa, int transb, long m, long n, long alpha, long A,
             long lda, long beta, long B, long ldb, long C, long ldc);
+    public static native int cublasGemmStridedBatchedEx(long handle, int transa, int transb, int m, int n, int k,
+            long alpha, long A, int Atype, int lda, long strideA, long B, int Btype, int ldb, long strideB, long beta,
+            long C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo);
+    public static native int cublasGemmStridedBatchedEx_64(long handle, int transa, int transb, long m, long n, long k,
+            long alpha, long A, int Atype, long lda, long strideA, long B, int Btype, long ldb, long strideB, long beta,
+            long C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo);
+    public static native int cublasSgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k,
+            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
+            long strideC, int batchCount);
+    public static native int cublasSgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
+            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
+            long strideC, long batchCount);
+    public static native int cublasDgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k,
+            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
+            long strideC, int batchCount);
+    public static native int cublasDgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
+            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
+            long strideC, long batchCount);
+    public static native int cublasCgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k,
+            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
+            long strideC, int batchCount);
+    public static native int cublasCgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
+            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
+            long strideC, long batchCount);
+    public static native int cublasCgemm3mStridedBatched(long handle, int transa, int transb, int m, int n, int k,
+            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
+            long strideC, int batchCount);
+    public static native int cublasCgemm3mStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
+            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
+            long strideC, long batchCount);
+    public static native int cublasZgemmStridedBatched(long handle, int transa, int transb, int m, int n, int k,
+            long alpha, long A, int lda, long strideA, long B, int ldb, long strideB, long beta, long C, int ldc,
+            long strideC, int batchCount);
+    public static native int cublasZgemmStridedBatched_64(long handle, int transa, int transb, long m, long n, long k,
+            long alpha, long A, long lda, long strideA, long B, long ldb, long strideB, long beta, long C, long ldc,
+            long strideC, long batchCount);
+    public static native int cublasSsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long beta, long C, int ldc);
+    public static native int cublasSsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long beta, long C, long ldc);
+    public static native int cublasSsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int lda, long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasSsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasSsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasSsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasDsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long beta, long C, int ldc);
+    public static native int cublasDsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long beta, long C, long ldc);
+    public static native int cublasDsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int lda, long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasDsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasDsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasDsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasCsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long beta, long C, int ldc);
+    public static native int cublasCsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long beta, long C, long ldc);
+    public static native int cublasCsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int lda, long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasCsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasCsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasCsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasZsyrk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long beta, long C, int ldc);
+    public static native int cublasZsyrk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long beta, long C, long ldc);
+    public static native int cublasZsyr2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int lda, long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasZsyr2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasZsyrkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasZsyrkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasCherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long beta, long C, int ldc);
+    public static native int cublasCherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long beta, long C, long ldc);
+    public static native int cublasCher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int lda, long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasCher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasCherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasCherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasZherk_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long beta, long C, int ldc);
+    public static native int cublasZherk_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long beta, long C, long ldc);
+    public static native int cublasZher2k_v2(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int lda, long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasZher2k_v2_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasZherkx(long handle, int uplo, int trans, int n, int k, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native int cublasZherkx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            long lda, long B, long ldb, long beta, long C, long ldc);
+    public static native int cublasCsyrkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int Atype, int lda, long beta, long C, int Ctype, int ldc);
+    public static native int cublasCsyrkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            int Atype, long lda, long beta, long C, int Ctype, long ldc);
+    public static native int cublasCsyrk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int Atype, int lda, long beta, long C, int Ctype, int ldc);
+    public static native int cublasCsyrk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            int Atype, long lda, long beta, long C, int Ctype, long ldc);
+    public static native int cublasCherkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int Atype, int lda, long beta, long C, int Ctype, int ldc);
+    public static native int cublasCherkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            int Atype, long lda, long beta, long C, int Ctype, long ldc);
+    public static native int cublasCherk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A,
+            int Atype, int lda, long beta, long C, int Ctype, int ldc);
+    public static native int cublasCherk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
+            int Atype, long lda, long beta, long C, int Ctype, long ldc);
     public static native int cublasSdgmm(long handle, int mode, int m, int n, long A, int lda, long x, int incx, long C,
             int ldc);
     public static native int cublasSdgmm_64(long handle, int mode, long m, long n, long A, long lda, long x, long incx,
@@ -725,46 +749,22 @@ public final class CublasNative {
     public static native int cublasCtrttp(long handle, int uplo, int n, long A, int lda, long AP);
     public static native int cublasZtpttr(long handle, int uplo, int n, long AP, long A, int lda);
     public static native int cublasZtrttp(long handle, int uplo, int n, long A, int lda, long AP);
-    public static native int cublasSgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
-            int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
-    public static native int cublasSgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
-            long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
-    public static native int cublasCgemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
-            int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
-    public static native int cublasCgemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
-            long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
-    public static native int cublasCgemm3mEx(long handle, int transa, int transb, int m, int n, int k, long alpha,
-            long A, int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc);
-    public static native int cublasCgemm3mEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
-            long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc);
-    public static native int cublasCsyrkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int Atype, int lda, long beta, long C, int Ctype, int ldc);
-    public static native int cublasCsyrkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            int Atype, long lda, long beta, long C, int Ctype, long ldc);
-    public static native int cublasCsyrk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int Atype, int lda, long beta, long C, int Ctype, int ldc);
-    public static native int cublasCsyrk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            int Atype, long lda, long beta, long C, int Ctype, long ldc);
-    public static native int cublasCherkEx(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int Atype, int lda, long beta, long C, int Ctype, int ldc);
-    public static native int cublasCherkEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            int Atype, long lda, long beta, long C, int Ctype, long ldc);
-    public static native int cublasCherk3mEx(long handle, int uplo, int trans, int n, int k, long alpha, long A,
-            int Atype, int lda, long beta, long C, int Ctype, int ldc);
-    public static native int cublasCherk3mEx_64(long handle, int uplo, int trans, long n, long k, long alpha, long A,
-            int Atype, long lda, long beta, long C, int Ctype, long ldc);
-    public static native int cublasGemmEx(long handle, int transa, int transb, int m, int n, int k, long alpha, long A,
-            int Atype, int lda, long B, int Btype, int ldb, long beta, long C, int Ctype, int ldc, int computeType,
-            int algo);
-    public static native int cublasGemmStridedBatchedEx(long handle, int transa, int transb, int m, int n, int k,
-            long alpha, long A, int Atype, int lda, long strideA, long B, int Btype, int ldb, long strideB, long beta,
-            long C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo);
-    public static native int cublasGemmEx_64(long handle, int transa, int transb, long m, long n, long k, long alpha,
-            long A, int Atype, long lda, long B, int Btype, long ldb, long beta, long C, int Ctype, long ldc,
-            int computeType, int algo);
-    public static native int cublasGemmStridedBatchedEx_64(long handle, int transa, int transb, long m, long n, long k,
-            long alpha, long A, int Atype, long lda, long strideA, long B, int Btype, long ldb, long strideB, long beta,
-            long C, int Ctype, long ldc, long strideC, long batchCount, int computeType, int algo);
+    public static native int cublasStrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb);
+    public static native int cublasStrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb);
+    public static native int cublasDtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb);
+    public static native int cublasDtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb);
+    public static native int cublasCtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb);
+    public static native int cublasCtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb);
+    public static native int cublasZtrsm_v2(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb);
+    public static native int cublasZtrsm_v2_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb);
     public static native int cublasSgemvBatched(long handle, int trans, int m, int n, long alpha, long Aarray, int lda,
             long xarray, int incx, long beta, long yarray, int incy, int batchCount);
     public static native int cublasSgemvBatched_64(long handle, int trans, long m, long n, long alpha, long Aarray,
@@ -812,6 +812,22 @@ public final class CublasNative {
     public static native int cublasGemmBatchedEx_64(long handle, int transa, int transb, long m, long n, long k,
             long alpha, long Aarray, int Atype, long lda, long Barray, int Btype, long ldb, long beta, long Carray,
             int Ctype, long ldc, long batchCount, int computeType, int algo);
+    public static native int cublasStrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb, int batchCount);
+    public static native int cublasStrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb, long batchCount);
+    public static native int cublasDtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb, int batchCount);
+    public static native int cublasDtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb, long batchCount);
+    public static native int cublasCtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb, int batchCount);
+    public static native int cublasCtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb, long batchCount);
+    public static native int cublasZtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n,
+            long alpha, long A, int lda, long B, int ldb, int batchCount);
+    public static native int cublasZtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
+            long alpha, long A, long lda, long B, long ldb, long batchCount);
     public static native int cublasSgemmGroupedBatched(long handle, long transa_array, long transb_array, long m_array,
             long n_array, long k_array, long alpha_array, long Aarray, long lda_array, long Barray, long ldb_array,
             long beta_array, long Carray, long ldc_array, int group_count, long group_size);
@@ -832,22 +848,6 @@ public final class CublasNative {
             long m_array, long n_array, long k_array, long alpha_array, long Aarray, int Atype, long lda_array,
             long Barray, int Btype, long ldb_array, long beta_array, long Carray, int Ctype, long ldc_array,
             long group_count, long group_size, int computeType);
-    public static native int cublasStrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb, int batchCount);
-    public static native int cublasStrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb, long batchCount);
-    public static native int cublasDtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb, int batchCount);
-    public static native int cublasDtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb, long batchCount);
-    public static native int cublasCtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb, int batchCount);
-    public static native int cublasCtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb, long batchCount);
-    public static native int cublasZtrsmBatched(long handle, int side, int uplo, int trans, int diag, int m, int n,
-            long alpha, long A, int lda, long B, int ldb, int batchCount);
-    public static native int cublasZtrsmBatched_64(long handle, int side, int uplo, int trans, int diag, long m, long n,
-            long alpha, long A, long lda, long B, long ldb, long batchCount);
     public static native int cublasSgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
     public static native int cublasDgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);
     public static native int cublasCgetrfBatched(long handle, int n, long A, int lda, long P, long info, int batchSize);

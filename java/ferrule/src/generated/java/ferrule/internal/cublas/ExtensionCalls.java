@@ -5,7 +5,12 @@ import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DataTypes;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
+import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasHandle;
@@ -13,382 +18,6 @@ import jcuda.jcublas.cublasHandle;
 /** Checks and marshals arguments, and returns the status without throwing for it. */
 public final class ExtensionCalls {
     private ExtensionCalls() { }
-
-    public static int cublasSgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer B, int ldb, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSgeam";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
-                    lda, betaAt, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasSgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSgeam_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSgeam_64(handleValue, transa, transb, m, n, alphaAt,
-                    AAt, lda, betaAt, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasDgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer B, int ldb, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDgeam";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
-                    lda, betaAt, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasDgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDgeam_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDgeam_64(handleValue, transa, transb, m, n, alphaAt,
-                    AAt, lda, betaAt, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasCgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer B, int ldb, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgeam";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
-                    lda, betaAt, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasCgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgeam_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgeam_64(handleValue, transa, transb, m, n, alphaAt,
-                    AAt, lda, betaAt, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasZgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer B, int ldb, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZgeam";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
-                    lda, betaAt, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasZgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZgeam_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZgeam_64(handleValue, transa, transb, m, n, alphaAt,
-                    AAt, lda, betaAt, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasSdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx,
-            Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSdgmm";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasSdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
-    }
-
-    public static int cublasSdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x,
-            long incx, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSdgmm_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasSdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
-    }
-
-    public static int cublasDdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx,
-            Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDdgmm";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
-    }
-
-    public static int cublasDdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x,
-            long incx, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDdgmm_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
-    }
-
-    public static int cublasCdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx,
-            Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCdgmm";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
-    }
-
-    public static int cublasCdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x,
-            long incx, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCdgmm_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
-    }
-
-    public static int cublasZdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx,
-            Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZdgmm";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
-    }
-
-    public static int cublasZdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x,
-            long incx, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZdgmm_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
-    }
-
-    public static int cublasStpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStpttr";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStpttr(handleValue, uplo, n, APAt, AAt, lda);
-    }
-
-    public static int cublasStrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrttp";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStrttp(handleValue, uplo, n, AAt, lda, APAt);
-    }
-
-    public static int cublasDtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtpttr";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtpttr(handleValue, uplo, n, APAt, AAt, lda);
-    }
-
-    public static int cublasDtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrttp";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtrttp(handleValue, uplo, n, AAt, lda, APAt);
-    }
-
-    public static int cublasCtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtpttr";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtpttr(handleValue, uplo, n, APAt, AAt, lda);
-    }
-
-    public static int cublasCtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrttp";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtrttp(handleValue, uplo, n, AAt, lda, APAt);
-    }
-
-    public static int cublasZtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtpttr";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtpttr(handleValue, uplo, n, APAt, AAt, lda);
-    }
-
-    public static int cublasZtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrttp";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtrttp(handleValue, uplo, n, AAt, lda, APAt);
-    }
 
     public static int cublasSgemmEx(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
             Pointer A, int Atype, int lda, Pointer B, int Btype, int ldb, Pointer beta, Pointer C, int Ctype, int ldc) {
@@ -406,6 +35,24 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
@@ -429,6 +76,24 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmEx_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
@@ -451,6 +116,24 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
@@ -474,6 +157,24 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmEx_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
@@ -496,6 +197,24 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
@@ -519,169 +238,27 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mEx_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc));
-        }
-    }
-
-    public static int cublasCsyrkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyrkEx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyrkEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    Atype, lda, betaAt, CAt, Ctype, ldc));
-        }
-    }
-
-    public static int cublasCsyrkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyrkEx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyrkEx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    Atype, lda, betaAt, CAt, Ctype, ldc));
-        }
-    }
-
-    public static int cublasCsyrk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyrk3mEx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyrk3mEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    Atype, lda, betaAt, CAt, Ctype, ldc));
-        }
-    }
-
-    public static int cublasCsyrk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyrk3mEx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyrk3mEx_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, Atype, lda, betaAt, CAt, Ctype, ldc));
-        }
-    }
-
-    public static int cublasCherkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCherkEx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCherkEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    Atype, lda, betaAt, CAt, Ctype, ldc));
-        }
-    }
-
-    public static int cublasCherkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCherkEx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCherkEx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    Atype, lda, betaAt, CAt, Ctype, ldc));
-        }
-    }
-
-    public static int cublasCherk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCherk3mEx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCherk3mEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    Atype, lda, betaAt, CAt, Ctype, ldc));
-        }
-    }
-
-    public static int cublasCherk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCherk3mEx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCherk3mEx_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, Atype, lda, betaAt, CAt, Ctype, ldc));
         }
     }
 
@@ -705,36 +282,27 @@ public final class ExtensionCalls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
             int computeTypeValue = ComputeTypes.migrated(handle, computeType);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc, computeTypeValue, algo));
-        }
-    }
-
-    public static int cublasGemmStridedBatchedEx(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int Atype, int lda, long strideA, Pointer B, int Btype, int ldb, long strideB,
-            Pointer beta, Pointer C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasGemmStridedBatchedEx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha",
-                    ComputeTypes.scalarSize(computeType, Ctype));
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
-                    Ctype));
-            int computeTypeValue = ComputeTypes.migrated(handle, computeType);
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasGemmStridedBatchedEx(handleValue, transa, transb, m, n,
-                    k, alphaAt, AAt, Atype, lda, strideA, BAt, Btype, ldb, strideB, betaAt, CAt, Ctype, ldc, strideC,
-                    batchCount, computeTypeValue, algo));
         }
     }
 
@@ -757,6 +325,24 @@ public final class ExtensionCalls {
             Check.required(beta, function, "beta");
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmEx(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc, computeType, algo));
@@ -782,9 +368,371 @@ public final class ExtensionCalls {
             Check.required(beta, function, "beta");
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmEx_64(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, Atype, lda, BAt, Btype, ldb, betaAt, CAt, Ctype, ldc, computeType, algo));
+        }
+    }
+
+    public static int cublasSgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer B, int ldb, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSgeam";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, m, n, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, beta, betaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
+                    lda, betaAt, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasSgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSgeam_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, m, n, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, beta, betaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSgeam_64(handleValue, transa, transb, m, n, alphaAt,
+                    AAt, lda, betaAt, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasDgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer B, int ldb, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDgeam";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, m, n, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, beta, betaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
+                    lda, betaAt, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasDgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDgeam_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, m, n, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, beta, betaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDgeam_64(handleValue, transa, transb, m, n, alphaAt,
+                    AAt, lda, betaAt, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasCgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer B, int ldb, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgeam";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, beta, betaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
+                    lda, betaAt, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasCgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgeam_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, beta, betaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgeam_64(handleValue, transa, transb, m, n, alphaAt,
+                    AAt, lda, betaAt, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasZgeam(cublasHandle handle, int transa, int transb, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer B, int ldb, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZgeam";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, beta, betaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZgeam(handleValue, transa, transb, m, n, alphaAt, AAt,
+                    lda, betaAt, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasZgeam_64(cublasHandle handle, int transa, int transb, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer B, long ldb, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZgeam_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, beta, betaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZgeam_64(handleValue, transa, transb, m, n, alphaAt,
+                    AAt, lda, betaAt, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasGemmStridedBatchedEx(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int Atype, int lda, long strideA, Pointer B, int Btype, int ldb, long strideB,
+            Pointer beta, Pointer C, int Ctype, int ldc, long strideC, int batchCount, int computeType, int algo) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasGemmStridedBatchedEx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha",
+                    ComputeTypes.scalarSize(computeType, Ctype));
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
+                    Ctype));
+            int computeTypeValue = ComputeTypes.migrated(handle, computeType);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasGemmStridedBatchedEx(handleValue, transa, transb, m, n,
+                    k, alphaAt, AAt, Atype, lda, strideA, BAt, Btype, ldb, strideB, betaAt, CAt, Ctype, ldc, strideC,
+                    batchCount, computeTypeValue, algo));
         }
     }
 
@@ -807,6 +755,27 @@ public final class ExtensionCalls {
             Check.required(beta, function, "beta");
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmStridedBatchedEx(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, Atype, lda, strideA, BAt, Btype, ldb, strideB, betaAt, CAt, Ctype, ldc, strideC,
@@ -834,10 +803,603 @@ public final class ExtensionCalls {
             Check.required(beta, function, "beta");
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", ComputeTypes.scalarSize(computeType,
                     Ctype));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                DeviceExtents.check(alpha, ComputeTypes.scalarSize(computeType, Ctype), function, "alpha");
+                FloatScalars.warnOfDoubles(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(beta, ComputeTypes.scalarSize(computeType, Ctype), function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        DataTypes.size(Btype));
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        ComputeTypes.scalarSize(computeType, Ctype))) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasGemmStridedBatchedEx_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, Atype, lda, strideA, BAt, Btype, ldb, strideB, betaAt, CAt, Ctype, ldc, strideC,
                     batchCount, computeType, algo));
         }
+    }
+
+    public static int cublasCsyrkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyrkEx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyrkEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    Atype, lda, betaAt, CAt, Ctype, ldc));
+        }
+    }
+
+    public static int cublasCsyrkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyrkEx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyrkEx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    Atype, lda, betaAt, CAt, Ctype, ldc));
+        }
+    }
+
+    public static int cublasCsyrk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyrk3mEx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyrk3mEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    Atype, lda, betaAt, CAt, Ctype, ldc));
+        }
+    }
+
+    public static int cublasCsyrk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyrk3mEx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyrk3mEx_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, Atype, lda, betaAt, CAt, Ctype, ldc));
+        }
+    }
+
+    public static int cublasCherkEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCherkEx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCherkEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    Atype, lda, betaAt, CAt, Ctype, ldc));
+        }
+    }
+
+    public static int cublasCherkEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCherkEx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCherkEx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    Atype, lda, betaAt, CAt, Ctype, ldc));
+        }
+    }
+
+    public static int cublasCherk3mEx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int Atype, int lda, Pointer beta, Pointer C, int Ctype, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCherk3mEx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCherk3mEx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    Atype, lda, betaAt, CAt, Ctype, ldc));
+        }
+    }
+
+    public static int cublasCherk3mEx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, int Atype, long lda, Pointer beta, Pointer C, int Ctype, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCherk3mEx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), DataTypes.size(Ctype)), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), DataTypes.size(Atype));
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCherk3mEx_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, Atype, lda, betaAt, CAt, Ctype, ldc));
+        }
+    }
+
+    public static int cublasSdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx,
+            Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSdgmm";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(Extents.orderOn(mode, m, n), incx), 4), function, "x");
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasSdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
+    }
+
+    public static int cublasSdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x,
+            long incx, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSdgmm_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(Extents.orderOn(mode, m, n), incx), 4), function, "x");
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasSdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
+    }
+
+    public static int cublasDdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx,
+            Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDdgmm";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(Extents.orderOn(mode, m, n), incx), 8), function, "x");
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
+    }
+
+    public static int cublasDdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x,
+            long incx, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDdgmm_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(Extents.orderOn(mode, m, n), incx), 8), function, "x");
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
+    }
+
+    public static int cublasCdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx,
+            Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCdgmm";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(Extents.orderOn(mode, m, n), incx), 2 * 4), function,
+                    "x");
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
+    }
+
+    public static int cublasCdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x,
+            long incx, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCdgmm_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(Extents.orderOn(mode, m, n), incx), 2 * 4), function,
+                    "x");
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
+    }
+
+    public static int cublasZdgmm(cublasHandle handle, int mode, int m, int n, Pointer A, int lda, Pointer x, int incx,
+            Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZdgmm";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(Extents.orderOn(mode, m, n), incx), 2 * 8), function,
+                    "x");
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZdgmm(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
+    }
+
+    public static int cublasZdgmm_64(cublasHandle handle, int mode, long m, long n, Pointer A, long lda, Pointer x,
+            long incx, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZdgmm_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(Extents.orderOn(mode, m, n), incx), 2 * 8), function,
+                    "x");
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZdgmm_64(handleValue, mode, m, n, AAt, lda, xAt, incx, CAt, ldc);
+    }
+
+    public static int cublasStpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStpttr";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packed(n), 4), function, "AP");
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStpttr(handleValue, uplo, n, APAt, AAt, lda);
+    }
+
+    public static int cublasStrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrttp";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+            DeviceExtents.check(AP, Check.times(Extents.packed(n), 4), function, "AP");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStrttp(handleValue, uplo, n, AAt, lda, APAt);
+    }
+
+    public static int cublasDtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtpttr";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packed(n), 8), function, "AP");
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtpttr(handleValue, uplo, n, APAt, AAt, lda);
+    }
+
+    public static int cublasDtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrttp";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+            DeviceExtents.check(AP, Check.times(Extents.packed(n), 8), function, "AP");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtrttp(handleValue, uplo, n, AAt, lda, APAt);
+    }
+
+    public static int cublasCtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtpttr";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packed(n), 2 * 4), function, "AP");
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtpttr(handleValue, uplo, n, APAt, AAt, lda);
+    }
+
+    public static int cublasCtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrttp";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(AP, Check.times(Extents.packed(n), 2 * 4), function, "AP");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtrttp(handleValue, uplo, n, AAt, lda, APAt);
+    }
+
+    public static int cublasZtpttr(cublasHandle handle, int uplo, int n, Pointer AP, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtpttr";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packed(n), 2 * 8), function, "AP");
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtpttr(handleValue, uplo, n, APAt, AAt, lda);
+    }
+
+    public static int cublasZtrttp(cublasHandle handle, int uplo, int n, Pointer A, int lda, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrttp";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(AP, Check.times(Extents.packed(n), 2 * 8), function, "AP");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtrttp(handleValue, uplo, n, AAt, lda, APAt);
     }
 }

@@ -7,10 +7,13 @@ import ferrule.internal.core.Handles;
 import ferrule.internal.core.HostPointers;
 import ferrule.internal.core.Lifetime;
 import ferrule.internal.core.Lifetimes;
+import ferrule.internal.core.Pointers;
 import ferrule.internal.core.Strings;
 import ferrule.internal.driver.Contexts;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
@@ -100,8 +103,17 @@ public final class HandleCalls {
         final String function = "cublasSetWorkspace";
         long handleValue = Handles.required(handle, function, "handle");
         long workspaceAt = MemoryPlace.onDevice(workspace, function, "workspace");
-        return CublasNative.cublasSetWorkspace_v2(handleValue, workspaceAt, Check.size(workspaceSizeInBytes, function,
-                "workspaceSizeInBytes"));
+        if (Check.ENABLED) {
+            if (!Pointers.isNull(workspace)) {
+                DeviceExtents.check(workspace, workspaceSizeInBytes, function, "workspace");
+            }
+        }
+        int outcome = CublasNative.cublasSetWorkspace_v2(handleValue, workspaceAt, Check.size(workspaceSizeInBytes,
+                function, "workspaceSizeInBytes"));
+        if (outcome == 0) {
+            KeptMemory.keep(handle, "workspace", workspace, workspaceSizeInBytes);
+        }
+        return outcome;
     }
 
     public static int cublasSetStream(cublasHandle handle, cudaStream_t streamId) {
@@ -111,6 +123,7 @@ public final class HandleCalls {
         long streamIdValue = Handles.optional(streamId, function, "streamId");
         int outcome = CublasNative.cublasSetStream_v2(handleValue, streamIdValue);
         if (outcome == 0) {
+            KeptMemory.drop(handle);
             HandleState.setStream(handle, streamId);
         }
         return outcome;

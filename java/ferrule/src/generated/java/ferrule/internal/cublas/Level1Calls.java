@@ -6,7 +6,11 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DataTypes;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
+import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasHandle;
@@ -24,6 +28,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIsamax_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -42,6 +51,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIsamax_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -61,6 +74,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIsamin_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -79,6 +97,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIsamin_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -98,6 +120,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIdamax_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -116,6 +143,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIdamax_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -135,6 +166,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIdamin_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -153,6 +189,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIdamin_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -172,6 +212,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIcamax_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -190,6 +235,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIcamax_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -209,6 +258,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIcamin_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -227,6 +281,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIcamin_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -246,6 +304,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIzamax_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -264,6 +327,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIzamax_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -283,6 +350,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIzamin_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -301,6 +373,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIzamin_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -320,6 +396,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIamaxEx(handleValue, n, xAt, xType, incx,
                     resultAt));
@@ -339,6 +420,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), DataTypes.size(xType)), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIamaxEx_64(handleValue, n, xAt, xType, incx,
                     resultAt));
@@ -358,6 +443,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIaminEx(handleValue, n, xAt, xType, incx,
                     resultAt));
@@ -377,6 +467,10 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, Pointer.to(result), "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), DataTypes.size(xType)), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasIaminEx_64(handleValue, n, xAt, xType, incx,
                     resultAt));
@@ -396,6 +490,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSasum_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -414,6 +514,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSasum_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -433,6 +539,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSnrm2_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -451,6 +563,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSnrm2_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -470,6 +588,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDasum_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -488,6 +611,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDasum_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -507,6 +635,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDnrm2_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -525,6 +658,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDnrm2_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -544,6 +682,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasScasum_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -562,6 +706,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasScasum_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -581,6 +731,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasScnrm2_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -599,6 +755,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasScnrm2_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -618,6 +780,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDzasum_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -636,6 +803,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDzasum_v2_64(handleValue, n, xAt, incx,
                     resultAt));
@@ -655,6 +827,11 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDznrm2_v2(handleValue, n, xAt, incx, resultAt));
             if (outcome == 0) {
@@ -673,9 +850,122 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDznrm2_v2_64(handleValue, n, xAt, incx,
                     resultAt));
+            if (outcome == 0) {
+                frame.writeBack();
+            }
+            return outcome;
+        }
+    }
+
+    public static int cublasAsumEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result,
+            int resultType, int executiontype) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasAsumEx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(result, function, "result");
+            long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
+                    DataTypes.size(resultType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), DataTypes.size(xType)), function, "x");
+                FloatScalars.warnOfDoubles(result, DataTypes.size(resultType), function, "result");
+                DeviceExtents.check(result, DataTypes.size(resultType), function, "result");
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CublasNative.cublasAsumEx(handleValue, n, xAt, xType, incx,
+                    resultAt, resultType, executiontype));
+            if (outcome == 0) {
+                frame.writeBack();
+            }
+            return outcome;
+        }
+    }
+
+    public static int cublasAsumEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result,
+            int resultType, int executiontype) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasAsumEx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(result, function, "result");
+            long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
+                    DataTypes.size(resultType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), DataTypes.size(xType)), function, "x");
+                FloatScalars.warnOfDoubles(result, DataTypes.size(resultType), function, "result");
+                DeviceExtents.check(result, DataTypes.size(resultType), function, "result");
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CublasNative.cublasAsumEx_64(handleValue, n, xAt, xType, incx,
+                    resultAt, resultType, executiontype));
+            if (outcome == 0) {
+                frame.writeBack();
+            }
+            return outcome;
+        }
+    }
+
+    public static int cublasNrm2Ex(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result,
+            int resultType, int executionType) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasNrm2Ex";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(result, function, "result");
+            long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
+                    DataTypes.size(resultType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), DataTypes.size(xType)), function, "x");
+                FloatScalars.warnOfDoubles(result, DataTypes.size(resultType), function, "result");
+                DeviceExtents.check(result, DataTypes.size(resultType), function, "result");
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CublasNative.cublasNrm2Ex(handleValue, n, xAt, xType, incx,
+                    resultAt, resultType, executionType));
+            if (outcome == 0) {
+                frame.writeBack();
+            }
+            return outcome;
+        }
+    }
+
+    public static int cublasNrm2Ex_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result,
+            int resultType, int executionType) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasNrm2Ex_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(result, function, "result");
+            long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
+                    DataTypes.size(resultType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), DataTypes.size(xType)), function, "x");
+                FloatScalars.warnOfDoubles(result, DataTypes.size(resultType), function, "result");
+                DeviceExtents.check(result, DataTypes.size(resultType), function, "result");
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CublasNative.cublasNrm2Ex_64(handleValue, n, xAt, xType, incx,
+                    resultAt, resultType, executionType));
             if (outcome == 0) {
                 frame.writeBack();
             }
@@ -694,6 +984,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSdot_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -716,6 +1013,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSdot_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -737,6 +1041,12 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDdot_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -759,6 +1069,12 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                DeviceExtents.check(result, 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDdot_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -781,6 +1097,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 2 * 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCdotu_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -803,6 +1126,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 2 * 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCdotu_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -825,6 +1155,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 2 * 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCdotc_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -847,6 +1184,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                FloatScalars.warnOfDoubles(result, function, "result");
+                DeviceExtents.check(result, 2 * 4, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCdotc_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -869,6 +1213,12 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                DeviceExtents.check(result, 2 * 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZdotu_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -891,6 +1241,12 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                DeviceExtents.check(result, 2 * 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZdotu_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -913,6 +1269,12 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                DeviceExtents.check(result, 2 * 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZdotc_v2(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
@@ -935,93 +1297,15 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result", 2 * 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                DeviceExtents.check(result, 2 * 8, function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZdotc_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     resultAt));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
-    public static int cublasAsumEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result,
-            int resultType, int executiontype) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasAsumEx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(result, function, "result");
-            long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
-                    DataTypes.size(resultType));
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CublasNative.cublasAsumEx(handleValue, n, xAt, xType, incx,
-                    resultAt, resultType, executiontype));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
-    public static int cublasAsumEx_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result,
-            int resultType, int executiontype) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasAsumEx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(result, function, "result");
-            long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
-                    DataTypes.size(resultType));
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CublasNative.cublasAsumEx_64(handleValue, n, xAt, xType, incx,
-                    resultAt, resultType, executiontype));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
-    public static int cublasNrm2Ex(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer result,
-            int resultType, int executionType) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasNrm2Ex";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(result, function, "result");
-            long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
-                    DataTypes.size(resultType));
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CublasNative.cublasNrm2Ex(handleValue, n, xAt, xType, incx,
-                    resultAt, resultType, executionType));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
-    public static int cublasNrm2Ex_64(cublasHandle handle, long n, Pointer x, int xType, long incx, Pointer result,
-            int resultType, int executionType) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasNrm2Ex_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(result, function, "result");
-            long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
-                    DataTypes.size(resultType));
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CublasNative.cublasNrm2Ex_64(handleValue, n, xAt, xType, incx,
-                    resultAt, resultType, executionType));
             if (outcome == 0) {
                 frame.writeBack();
             }
@@ -1042,6 +1326,13 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+                FloatScalars.warnOfDoubles(result, DataTypes.size(resultType), function, "result");
+                DeviceExtents.check(result, DataTypes.size(resultType), function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDotEx(handleValue, n, xAt, xType, incx, yAt,
                     yType, incy, resultAt, resultType, executionType));
@@ -1065,6 +1356,13 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+                FloatScalars.warnOfDoubles(result, DataTypes.size(resultType), function, "result");
+                DeviceExtents.check(result, DataTypes.size(resultType), function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDotEx_64(handleValue, n, xAt, xType, incx, yAt,
                     yType, incy, resultAt, resultType, executionType));
@@ -1088,6 +1386,13 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+                FloatScalars.warnOfDoubles(result, DataTypes.size(resultType), function, "result");
+                DeviceExtents.check(result, DataTypes.size(resultType), function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDotcEx(handleValue, n, xAt, xType, incx, yAt,
                     yType, incy, resultAt, resultType, executionType));
@@ -1111,6 +1416,13 @@ public final class Level1Calls {
             Check.required(result, function, "result");
             long resultAt = CublasHandles.scalars(handle).destination(frame, result, "result",
                     DataTypes.size(resultType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+                FloatScalars.warnOfDoubles(result, DataTypes.size(resultType), function, "result");
+                DeviceExtents.check(result, DataTypes.size(resultType), function, "result");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDotcEx_64(handleValue, n, xAt, xType, incx, yAt,
                     yType, incy, resultAt, resultType, executionType));
@@ -1132,6 +1444,21 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSaxpy_v2(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
@@ -1150,58 +1477,25 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSaxpy_v2_64(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
-    }
-
-    public static int cublasScopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasScopy";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasScopy_v2(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasScopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasScopy_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasScopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasSswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSswap";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasSswap_v2(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasSswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSswap_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasSswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
     public static int cublasDaxpy(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy) {
@@ -1215,6 +1509,20 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDaxpy_v2(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
@@ -1233,58 +1541,24 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDaxpy_v2_64(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
-    }
-
-    public static int cublasDcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDcopy";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDcopy_v2(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasDcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDcopy_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasDswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDswap";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDswap_v2(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasDswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDswap_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
     public static int cublasCaxpy(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy) {
@@ -1298,6 +1572,21 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCaxpy_v2(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
@@ -1316,58 +1605,25 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCaxpy_v2_64(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
         }
-    }
-
-    public static int cublasCcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCcopy";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCcopy_v2(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasCcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCcopy_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasCswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCswap";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCswap_v2(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasCswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCswap_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
     public static int cublasZaxpy(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx, Pointer y, int incy) {
@@ -1381,6 +1637,20 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZaxpy_v2(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
@@ -1399,225 +1669,23 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZaxpy_v2_64(handleValue, n, alphaAt, xAt, incx, yAt,
                     incy));
-        }
-    }
-
-    public static int cublasZcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZcopy";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZcopy_v2(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasZcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZcopy_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasZswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZswap";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZswap_v2(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasZswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZswap_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
-    }
-
-    public static int cublasSscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSscal";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSscal_v2(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasSscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSscal_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSscal_v2_64(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasDscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDscal";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDscal_v2(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasDscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDscal_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDscal_v2_64(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasCscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCscal";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCscal_v2(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasCscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCscal_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCscal_v2_64(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasCsscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsscal";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsscal_v2(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasCsscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsscal_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsscal_v2_64(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasZscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZscal";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZscal_v2(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasZscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZscal_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZscal_v2_64(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasZdscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZdscal";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZdscal_v2(handleValue, n, alphaAt, xAt, incx));
-        }
-    }
-
-    public static int cublasZdscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZdscal_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZdscal_v2_64(handleValue, n, alphaAt, xAt, incx));
         }
     }
 
@@ -1633,6 +1701,21 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(alphaType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, DataTypes.size(alphaType), function, "alpha");
+                DeviceExtents.check(alpha, DataTypes.size(alphaType), function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), DataTypes.size(xType));
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        DataTypes.size(alphaType))) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), DataTypes.size(yType));
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        DataTypes.size(alphaType))) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasAxpyEx(handleValue, n, alphaAt, alphaType, xAt, xType,
                     incx, yAt, yType, incy, executiontype));
@@ -1651,9 +1734,258 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(alphaType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, DataTypes.size(alphaType), function, "alpha");
+                DeviceExtents.check(alpha, DataTypes.size(alphaType), function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), DataTypes.size(xType));
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        DataTypes.size(alphaType))) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), DataTypes.size(yType));
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        DataTypes.size(alphaType))) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasAxpyEx_64(handleValue, n, alphaAt, alphaType, xAt,
                     xType, incx, yAt, yType, incy, executiontype));
+        }
+    }
+
+    public static int cublasSscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSscal";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSscal_v2(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasSscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSscal_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSscal_v2_64(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasDscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDscal";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDscal_v2(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasDscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDscal_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDscal_v2_64(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasCscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCscal";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCscal_v2(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasCscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCscal_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCscal_v2_64(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasCsscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsscal";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsscal_v2(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasCsscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsscal_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsscal_v2_64(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasZscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZscal";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZscal_v2(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasZscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZscal_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZscal_v2_64(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasZdscal(cublasHandle handle, int n, Pointer alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZdscal";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZdscal_v2(handleValue, n, alphaAt, xAt, incx));
+        }
+    }
+
+    public static int cublasZdscal_v2_64(cublasHandle handle, long n, Pointer alpha, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZdscal_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZdscal_v2_64(handleValue, n, alphaAt, xAt, incx));
         }
     }
 
@@ -1667,6 +1999,12 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(alpha, function, "alpha");
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(alphaType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                FloatScalars.warnOfDoubles(alpha, DataTypes.size(alphaType), function, "alpha");
+                DeviceExtents.check(alpha, DataTypes.size(alphaType), function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasScalEx(handleValue, n, alphaAt, alphaType, xAt, xType,
                     incx, executionType));
@@ -1683,10 +2021,288 @@ public final class Level1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(alpha, function, "alpha");
             long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(alphaType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0 && incx > 0) {
+                FloatScalars.warnOfDoubles(alpha, DataTypes.size(alphaType), function, "alpha");
+                DeviceExtents.check(alpha, DataTypes.size(alphaType), function, "alpha");
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasScalEx_64(handleValue, n, alphaAt, alphaType, xAt,
                     xType, incx, executionType));
         }
+    }
+
+    public static int cublasScopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasScopy";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasScopy_v2(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasScopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasScopy_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasScopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasSswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSswap";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasSswap_v2(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasSswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSswap_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasSswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasDcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDcopy";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDcopy_v2(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasDcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDcopy_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasDswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDswap";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDswap_v2(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasDswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDswap_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasCcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCcopy";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCcopy_v2(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasCcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCcopy_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasCswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCswap";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCswap_v2(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasCswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCswap_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasZcopy(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZcopy";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZcopy_v2(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasZcopy_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZcopy_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZcopy_v2_64(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasZswap(cublasHandle handle, int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZswap";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZswap_v2(handleValue, n, xAt, incx, yAt, incy);
+    }
+
+    public static int cublasZswap_v2_64(cublasHandle handle, long n, Pointer x, long incx, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZswap_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZswap_v2_64(handleValue, n, xAt, incx, yAt, incy);
     }
 
     public static int cublasCopyEx(cublasHandle handle, int n, Pointer x, int xType, int incx, Pointer y, int yType,
@@ -1698,6 +2314,11 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+        }
         HandleState.beforeWork(handle, function);
         return CublasNative.cublasCopyEx(handleValue, n, xAt, xType, incx, yAt, yType, incy);
     }
@@ -1711,6 +2332,11 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+        }
         HandleState.beforeWork(handle, function);
         return CublasNative.cublasCopyEx_64(handleValue, n, xAt, xType, incx, yAt, yType, incy);
     }
@@ -1724,6 +2350,11 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+        }
         HandleState.beforeWork(handle, function);
         return CublasNative.cublasSwapEx(handleValue, n, xAt, xType, incx, yAt, yType, incy);
     }
@@ -1737,6 +2368,11 @@ public final class Level1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+        }
         HandleState.beforeWork(handle, function);
         return CublasNative.cublasSwapEx_64(handleValue, n, xAt, xType, incx, yAt, yType, incy);
     }
@@ -1755,6 +2391,15 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                FloatScalars.warnOfDoubles(c, function, "c");
+                DeviceExtents.check(c, 4, function, "c");
+                FloatScalars.warnOfDoubles(s, function, "s");
+                DeviceExtents.check(s, 4, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1775,6 +2420,15 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                FloatScalars.warnOfDoubles(c, function, "c");
+                DeviceExtents.check(c, 4, function, "c");
+                FloatScalars.warnOfDoubles(s, function, "s");
+                DeviceExtents.check(s, 4, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1795,6 +2449,13 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                DeviceExtents.check(c, 8, function, "c");
+                DeviceExtents.check(s, 8, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1815,6 +2476,13 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                DeviceExtents.check(c, 8, function, "c");
+                DeviceExtents.check(s, 8, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1835,6 +2503,15 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 2 * 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                FloatScalars.warnOfDoubles(c, function, "c");
+                DeviceExtents.check(c, 4, function, "c");
+                FloatScalars.warnOfDoubles(s, function, "s");
+                DeviceExtents.check(s, 2 * 4, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1855,6 +2532,15 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 2 * 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                FloatScalars.warnOfDoubles(c, function, "c");
+                DeviceExtents.check(c, 4, function, "c");
+                FloatScalars.warnOfDoubles(s, function, "s");
+                DeviceExtents.check(s, 2 * 4, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1875,6 +2561,15 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                FloatScalars.warnOfDoubles(c, function, "c");
+                DeviceExtents.check(c, 4, function, "c");
+                FloatScalars.warnOfDoubles(s, function, "s");
+                DeviceExtents.check(s, 4, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1895,6 +2590,15 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                FloatScalars.warnOfDoubles(c, function, "c");
+                DeviceExtents.check(c, 4, function, "c");
+                FloatScalars.warnOfDoubles(s, function, "s");
+                DeviceExtents.check(s, 4, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCsrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1915,6 +2619,13 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 2 * 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                DeviceExtents.check(c, 8, function, "c");
+                DeviceExtents.check(s, 2 * 8, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1935,6 +2646,13 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 2 * 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                DeviceExtents.check(c, 8, function, "c");
+                DeviceExtents.check(s, 2 * 8, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1955,6 +2673,13 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                DeviceExtents.check(c, 8, function, "c");
+                DeviceExtents.check(s, 8, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZdrot_v2(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1975,6 +2700,13 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                DeviceExtents.check(c, 8, function, "c");
+                DeviceExtents.check(s, 8, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZdrot_v2_64(handleValue, n, xAt, incx, yAt, incy, cAt,
                     sAt));
@@ -1995,6 +2727,15 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", DataTypes.realSize(csType));
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", DataTypes.size(csType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+                FloatScalars.warnOfDoubles(c, DataTypes.realSize(csType), function, "c");
+                DeviceExtents.check(c, DataTypes.realSize(csType), function, "c");
+                FloatScalars.warnOfDoubles(s, DataTypes.size(csType), function, "s");
+                DeviceExtents.check(s, DataTypes.size(csType), function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasRotEx(handleValue, n, xAt, xType, incx, yAt, yType,
                     incy, cAt, sAt, csType, executiontype));
@@ -2015,6 +2756,15 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).source(frame, c, "c", DataTypes.realSize(csType));
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).source(frame, s, "s", DataTypes.size(csType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+                FloatScalars.warnOfDoubles(c, DataTypes.realSize(csType), function, "c");
+                DeviceExtents.check(c, DataTypes.realSize(csType), function, "c");
+                FloatScalars.warnOfDoubles(s, DataTypes.size(csType), function, "s");
+                DeviceExtents.check(s, DataTypes.size(csType), function, "s");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasRotEx_64(handleValue, n, xAt, xType, incx, yAt, yType,
                     incy, cAt, sAt, csType, executiontype));
@@ -2034,6 +2784,17 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(a, function, "a");
+                DeviceExtents.check(a, 4, function, "a");
+                FloatScalars.warnOfDoubles(b, function, "b");
+                DeviceExtents.check(b, 4, function, "b");
+                FloatScalars.warnOfDoubles(c, function, "c");
+                DeviceExtents.check(c, 4, function, "c");
+                FloatScalars.warnOfDoubles(s, function, "s");
+                DeviceExtents.check(s, 4, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSrotg_v2(handleValue, aAt, bAt, cAt, sAt));
             if (outcome == 0) {
@@ -2056,6 +2817,13 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(a, 8, function, "a");
+                DeviceExtents.check(b, 8, function, "b");
+                DeviceExtents.check(c, 8, function, "c");
+                DeviceExtents.check(s, 8, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDrotg_v2(handleValue, aAt, bAt, cAt, sAt));
             if (outcome == 0) {
@@ -2078,6 +2846,17 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", 4);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", 2 * 4);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(a, function, "a");
+                DeviceExtents.check(a, 2 * 4, function, "a");
+                FloatScalars.warnOfDoubles(b, function, "b");
+                DeviceExtents.check(b, 2 * 4, function, "b");
+                FloatScalars.warnOfDoubles(c, function, "c");
+                DeviceExtents.check(c, 4, function, "c");
+                FloatScalars.warnOfDoubles(s, function, "s");
+                DeviceExtents.check(s, 2 * 4, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasCrotg_v2(handleValue, aAt, bAt, cAt, sAt));
             if (outcome == 0) {
@@ -2100,6 +2879,13 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", 8);
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", 2 * 8);
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(a, 2 * 8, function, "a");
+                DeviceExtents.check(b, 2 * 8, function, "b");
+                DeviceExtents.check(c, 8, function, "c");
+                DeviceExtents.check(s, 2 * 8, function, "s");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasZrotg_v2(handleValue, aAt, bAt, cAt, sAt));
             if (outcome == 0) {
@@ -2123,6 +2909,17 @@ public final class Level1Calls {
             long cAt = CublasHandles.scalars(handle).destination(frame, c, "c", DataTypes.realSize(csType));
             Check.required(s, function, "s");
             long sAt = CublasHandles.scalars(handle).destination(frame, s, "s", DataTypes.size(csType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(a, DataTypes.size(abType), function, "a");
+                DeviceExtents.check(a, DataTypes.size(abType), function, "a");
+                FloatScalars.warnOfDoubles(b, DataTypes.size(abType), function, "b");
+                DeviceExtents.check(b, DataTypes.size(abType), function, "b");
+                FloatScalars.warnOfDoubles(c, DataTypes.realSize(csType), function, "c");
+                DeviceExtents.check(c, DataTypes.realSize(csType), function, "c");
+                FloatScalars.warnOfDoubles(s, DataTypes.size(csType), function, "s");
+                DeviceExtents.check(s, DataTypes.size(csType), function, "s");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasRotgEx(handleValue, aAt, bAt, abType, cAt, sAt,
                     csType, executiontype));
@@ -2144,6 +2941,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", Check.times(5, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                FloatScalars.warnOfDoubles(param, function, "param");
+                DeviceExtents.check(param, Check.times(5, 4), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSrotm_v2(handleValue, n, xAt, incx, yAt, incy,
                     paramAt));
@@ -2162,6 +2966,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", Check.times(5, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                FloatScalars.warnOfDoubles(param, function, "param");
+                DeviceExtents.check(param, Check.times(5, 4), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSrotm_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     paramAt));
@@ -2179,6 +2990,12 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", Check.times(5, 8));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                DeviceExtents.check(param, Check.times(5, 8), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDrotm_v2(handleValue, n, xAt, incx, yAt, incy,
                     paramAt));
@@ -2197,6 +3014,12 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", Check.times(5, 8));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                DeviceExtents.check(param, Check.times(5, 8), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDrotm_v2_64(handleValue, n, xAt, incx, yAt, incy,
                     paramAt));
@@ -2215,6 +3038,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", 5 * DataTypes.size(paramType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+                FloatScalars.warnOfDoubles(param, 5 * DataTypes.size(paramType), function, "param");
+                DeviceExtents.check(param, 5 * DataTypes.size(paramType), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasRotmEx(handleValue, n, xAt, xType, incx, yAt, yType,
                     incy, paramAt, paramType, executiontype));
@@ -2233,6 +3063,13 @@ public final class Level1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).source(frame, param, "param", 5 * DataTypes.size(paramType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), DataTypes.size(xType)), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), DataTypes.size(yType)), function, "y");
+                FloatScalars.warnOfDoubles(param, 5 * DataTypes.size(paramType), function, "param");
+                DeviceExtents.check(param, 5 * DataTypes.size(paramType), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasRotmEx_64(handleValue, n, xAt, xType, incx, yAt, yType,
                     incy, paramAt, paramType, executiontype));
@@ -2254,6 +3091,19 @@ public final class Level1Calls {
             long y1At = CublasHandles.scalars(handle).source(frame, y1, "y1", 4);
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).destination(frame, param, "param", Check.times(5, 4));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(d1, function, "d1");
+                DeviceExtents.check(d1, 4, function, "d1");
+                FloatScalars.warnOfDoubles(d2, function, "d2");
+                DeviceExtents.check(d2, 4, function, "d2");
+                FloatScalars.warnOfDoubles(x1, function, "x1");
+                DeviceExtents.check(x1, 4, function, "x1");
+                FloatScalars.warnOfDoubles(y1, function, "y1");
+                DeviceExtents.check(y1, 4, function, "y1");
+                FloatScalars.warnOfDoubles(param, function, "param");
+                DeviceExtents.check(param, Check.times(5, 4), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasSrotmg_v2(handleValue, d1At, d2At, x1At, y1At,
                     paramAt));
@@ -2279,6 +3129,14 @@ public final class Level1Calls {
             long y1At = CublasHandles.scalars(handle).source(frame, y1, "y1", 8);
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).destination(frame, param, "param", Check.times(5, 8));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                DeviceExtents.check(d1, 8, function, "d1");
+                DeviceExtents.check(d2, 8, function, "d2");
+                DeviceExtents.check(x1, 8, function, "x1");
+                DeviceExtents.check(y1, 8, function, "y1");
+                DeviceExtents.check(param, Check.times(5, 8), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasDrotmg_v2(handleValue, d1At, d2At, x1At, y1At,
                     paramAt));
@@ -2306,6 +3164,19 @@ public final class Level1Calls {
             Check.required(param, function, "param");
             long paramAt = CublasHandles.scalars(handle).destination(frame, param, "param",
                     5 * DataTypes.size(paramType));
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(d1, DataTypes.size(d1Type), function, "d1");
+                DeviceExtents.check(d1, DataTypes.size(d1Type), function, "d1");
+                FloatScalars.warnOfDoubles(d2, DataTypes.size(d2Type), function, "d2");
+                DeviceExtents.check(d2, DataTypes.size(d2Type), function, "d2");
+                FloatScalars.warnOfDoubles(x1, DataTypes.size(x1Type), function, "x1");
+                DeviceExtents.check(x1, DataTypes.size(x1Type), function, "x1");
+                FloatScalars.warnOfDoubles(y1, DataTypes.size(y1Type), function, "y1");
+                DeviceExtents.check(y1, DataTypes.size(y1Type), function, "y1");
+                FloatScalars.warnOfDoubles(param, 5 * DataTypes.size(paramType), function, "param");
+                DeviceExtents.check(param, 5 * DataTypes.size(paramType), function, "param");
+            }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CublasNative.cublasRotmgEx(handleValue, d1At, d1Type, d2At, d2Type,
                     x1At, x1Type, y1At, y1Type, paramAt, paramType, executiontype));

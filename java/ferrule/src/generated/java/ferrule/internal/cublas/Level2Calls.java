@@ -5,7 +5,11 @@ import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
+import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasHandle;
@@ -30,6 +34,25 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 4), function,
+                        "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemv_v2(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
@@ -52,329 +75,28 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 4), function,
+                        "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemv_v2_64(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasSgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha,
-            Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSgbmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
-                    lda, xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasSgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha,
-            Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSgbmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
-                    AAt, lda, xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasStrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasStrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasStbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStbmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasStbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStbmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasStpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStpmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasStpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStpmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasStrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasStrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasStbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStbsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasStbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStbsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasStpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStpsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasStpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStpsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasStpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasSsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
-            int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsymv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
-                    incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasSsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
-            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsymv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasSsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
-                    lda));
-        }
-    }
-
-    public static int cublasSsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    AAt, lda));
-        }
-    }
-
-    public static int cublasSsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr2";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasSsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr2_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    yAt, incy, AAt, lda));
         }
     }
 
@@ -394,6 +116,23 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 8), function,
+                        "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemv_v2(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
@@ -416,329 +155,26 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 8), function,
+                        "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemv_v2_64(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha,
-            Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDgbmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
-                    lda, xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha,
-            Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDgbmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
-                    AAt, lda, xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasDtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasDtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtbmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasDtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtbmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasDtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtpmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasDtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtpmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasDtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasDtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasDtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtbsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasDtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtbsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasDtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtpsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasDtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtpsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasDtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasDsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
-            int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsymv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
-                    incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
-            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsymv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
-                    lda));
-        }
-    }
-
-    public static int cublasDsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    AAt, lda));
-        }
-    }
-
-    public static int cublasDsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr2";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasDsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr2_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    yAt, incy, AAt, lda));
         }
     }
 
@@ -758,6 +194,25 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 4),
+                        function, "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemv_v2(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
@@ -780,329 +235,28 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 4),
+                        function, "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemv_v2_64(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasCgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha,
-            Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgbmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
-                    lda, xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasCgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha,
-            Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgbmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
-                    AAt, lda, xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasCtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasCtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasCtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtbmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasCtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtbmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasCtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtpmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasCtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtpmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasCtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasCtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasCtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtbsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasCtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtbsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasCtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtpsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasCtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtpsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasCtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasCsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
-            int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsymv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
-                    incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasCsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
-            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsymv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasCsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyr";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
-                    lda));
-        }
-    }
-
-    public static int cublasCsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyr_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    AAt, lda));
-        }
-    }
-
-    public static int cublasCsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyr2";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasCsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyr2_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    yAt, incy, AAt, lda));
         }
     }
 
@@ -1122,6 +276,23 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 8),
+                        function, "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemv_v2(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
@@ -1144,9 +315,268 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 8),
+                        function, "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemv_v2_64(handleValue, trans, m, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasSgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha,
+            Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSgbmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 4), function,
+                        "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
+                    lda, xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasSgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha,
+            Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSgbmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 4), function,
+                        "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
+                    AAt, lda, xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasDgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha,
+            Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDgbmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 8), function,
+                        "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
+                    lda, xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasDgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha,
+            Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDgbmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 8), function,
+                        "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
+                    AAt, lda, xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasCgbmv(cublasHandle handle, int trans, int m, int n, int kl, int ku, Pointer alpha,
+            Pointer A, int lda, Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgbmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 4),
+                        function, "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
+                    lda, xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasCgbmv_v2_64(cublasHandle handle, int trans, long m, long n, long kl, long ku, Pointer alpha,
+            Pointer A, long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgbmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 4),
+                        function, "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
+                    AAt, lda, xAt, incx, betaAt, yAt, incy));
         }
     }
 
@@ -1166,6 +596,23 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 8),
+                        function, "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgbmv_v2(handleValue, trans, m, n, kl, ku, alphaAt, AAt,
                     lda, xAt, incx, betaAt, yAt, incy));
@@ -1188,166 +635,263 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 8),
+                        function, "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgbmv_v2_64(handleValue, trans, m, n, kl, ku, alphaAt,
                     AAt, lda, xAt, incx, betaAt, yAt, incy));
         }
     }
 
-    public static int cublasZtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
+    public static int cublasSsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
+            int incx, Pointer beta, Pointer y, int incy) {
         CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+        final String function = "cublasSsymv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
+                    incx, betaAt, yAt, incy));
+        }
     }
 
-    public static int cublasZtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
+    public static int cublasSsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
+            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+        final String function = "cublasSsymv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
     }
 
-    public static int cublasZtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
+    public static int cublasDsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
+            int incx, Pointer beta, Pointer y, int incy) {
         CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtbmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+        final String function = "cublasDsymv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
+                    incx, betaAt, yAt, incy));
+        }
     }
 
-    public static int cublasZtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
+    public static int cublasDsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
+            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtbmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+        final String function = "cublasDsymv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
     }
 
-    public static int cublasZtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
+    public static int cublasCsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
+            int incx, Pointer beta, Pointer y, int incy) {
         CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtpmv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+        final String function = "cublasCsymv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
+                    incx, betaAt, yAt, incy));
+        }
     }
 
-    public static int cublasZtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
+    public static int cublasCsymv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer A, long lda,
+            Pointer x, long incx, Pointer beta, Pointer y, long incy) {
         CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtpmv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasZtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasZtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasZtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
-            Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtbsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasZtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
-            long lda, Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtbsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static int cublasZtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtpsv";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
-    }
-
-    public static int cublasZtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
-            Pointer x, long incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtpsv_v2_64";
-        long handleValue = Handles.required(handle, function, "handle");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        HandleState.beforeWork(handle, function);
-        return CublasNative.cublasZtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+        final String function = "cublasCsymv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
     }
 
     public static int cublasZsymv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer A, int lda, Pointer x,
@@ -1366,6 +910,22 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsymv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
@@ -1388,491 +948,25 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsymv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasZsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyr";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
-                    lda));
-        }
-    }
-
-    public static int cublasZsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyr_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    AAt, lda));
-        }
-    }
-
-    public static int cublasZsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyr2";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasZsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyr2_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    yAt, incy, AAt, lda));
-        }
-    }
-
-    public static int cublasSsbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda,
-            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsbmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasSsbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A,
-            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsbmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasSspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
-            Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSspmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
-                    betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasSspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
-            long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSspmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
-                    incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasSger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSger";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSger_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasSger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSger_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSger_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasSspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspr";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSspr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
-                    APAt));
-        }
-    }
-
-    public static int cublasSspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspr_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSspr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    APAt));
-        }
-    }
-
-    public static int cublasSspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspr2";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSspr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
-                    incy, APAt));
-        }
-    }
-
-    public static int cublasSspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspr2_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSspr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    yAt, incy, APAt));
-        }
-    }
-
-    public static int cublasDsbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda,
-            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsbmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDsbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A,
-            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsbmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
-            Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDspmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
-                    betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
-            long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDspmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
-                    incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasDger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDger";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDger_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasDger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDger_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDger_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasDspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspr";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDspr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
-                    APAt));
-        }
-    }
-
-    public static int cublasDspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspr_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDspr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    APAt));
-        }
-    }
-
-    public static int cublasDspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspr2";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDspr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
-                    incy, APAt));
-        }
-    }
-
-    public static int cublasDspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspr2_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDspr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    yAt, incy, APAt));
         }
     }
 
@@ -1892,6 +986,24 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChemv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
@@ -1914,328 +1026,27 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChemv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasChbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda,
-            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChbmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasChbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasChbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A,
-            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChbmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasChbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
-                    xAt, incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasChpmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
-            Pointer beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChpmv";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasChpmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
-                    betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasChpmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
-            long incx, Pointer beta, Pointer y, long incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChpmv_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasChpmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
-                    incx, betaAt, yAt, incy));
-        }
-    }
-
-    public static int cublasCgeru(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgeru";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgeru_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasCgeru_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgeru_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgeru_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasCgerc(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgerc";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgerc_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasCgerc_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgerc_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgerc_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasCher(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCher";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCher_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
-                    lda));
-        }
-    }
-
-    public static int cublasCher_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCher_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCher_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    AAt, lda));
-        }
-    }
-
-    public static int cublasCher2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCher2";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCher2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
-                    incy, AAt, lda));
-        }
-    }
-
-    public static int cublasCher2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer A, long lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCher2_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCher2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    yAt, incy, AAt, lda));
-        }
-    }
-
-    public static int cublasChpr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChpr";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasChpr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
-                    APAt));
-        }
-    }
-
-    public static int cublasChpr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChpr_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasChpr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    APAt));
-        }
-    }
-
-    public static int cublasChpr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
-            int incy, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChpr2";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasChpr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
-                    incy, APAt));
-        }
-    }
-
-    public static int cublasChpr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
-            Pointer y, long incy, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChpr2_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasChpr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
-                    yAt, incy, APAt));
         }
     }
 
@@ -2255,6 +1066,22 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhemv_v2(handleValue, uplo, n, alphaAt, AAt, lda, xAt,
                     incx, betaAt, yAt, incy));
@@ -2277,8 +1104,260 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhemv_v2_64(handleValue, uplo, n, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasSsbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda,
+            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsbmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasSsbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A,
+            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsbmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasDsbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda,
+            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsbmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasDsbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A,
+            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsbmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasChbmv(cublasHandle handle, int uplo, int n, int k, Pointer alpha, Pointer A, int lda,
+            Pointer x, int incx, Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChbmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasChbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
+                    xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasChbmv_v2_64(cublasHandle handle, int uplo, long n, long k, Pointer alpha, Pointer A,
+            long lda, Pointer x, long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChbmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasChbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
         }
     }
@@ -2299,6 +1378,22 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhbmv_v2(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
@@ -2321,9 +1416,261 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhbmv_v2_64(handleValue, uplo, n, k, alphaAt, AAt, lda,
                     xAt, incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasSspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
+            Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSspmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
+                    betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasSspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
+            long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSspmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
+                    incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasDspmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
+            Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDspmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
+                    betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasDspmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
+            long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDspmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
+                    incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasChpmv(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer AP, Pointer x, int incx,
+            Pointer beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChpmv";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 2 * 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasChpmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
+                    betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasChpmv_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer AP, Pointer x,
+            long incx, Pointer beta, Pointer y, long incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChpmv_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 2 * 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasChpmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
+                    incx, betaAt, yAt, incy));
         }
     }
 
@@ -2343,6 +1690,22 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 2 * 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpmv_v2(handleValue, uplo, n, alphaAt, APAt, xAt, incx,
                     betaAt, yAt, incy));
@@ -2365,9 +1728,1207 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 2 * 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpmv_v2_64(handleValue, uplo, n, alphaAt, APAt, xAt,
                     incx, betaAt, yAt, incy));
+        }
+    }
+
+    public static int cublasStrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasStrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasStrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasStrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasDtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasDtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasDtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasDtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasCtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasCtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasCtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasCtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasZtrmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtrmv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasZtrmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtrmv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasZtrsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtrsv_v2(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasZtrsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer A, long lda,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtrsv_v2_64(handleValue, uplo, trans, diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasStbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStbmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasStbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStbmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasStbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStbsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasStbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStbsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasDtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtbmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasDtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtbmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasDtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtbsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasDtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtbsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasCtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtbmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasCtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtbmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasCtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtbsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasCtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtbsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasZtbmv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtbmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtbmv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasZtbmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtbmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtbmv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasZtbsv(cublasHandle handle, int uplo, int trans, int diag, int n, int k, Pointer A, int lda,
+            Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtbsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtbsv_v2(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasZtbsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, long k, Pointer A,
+            long lda, Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtbsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtbsv_v2_64(handleValue, uplo, trans, diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static int cublasStpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStpmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasStpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStpmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasStpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStpsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasStpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStpsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasStpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasDtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtpmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasDtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtpmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasDtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtpsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasDtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtpsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasDtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasCtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtpmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasCtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtpmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasCtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtpsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasCtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtpsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasCtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasZtpmv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtpmv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtpmv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasZtpmv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtpmv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtpmv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasZtpsv(cublasHandle handle, int uplo, int trans, int diag, int n, Pointer AP, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtpsv";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtpsv_v2(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasZtpsv_v2_64(cublasHandle handle, int uplo, int trans, int diag, long n, Pointer AP,
+            Pointer x, long incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtpsv_v2_64";
+        long handleValue = Handles.required(handle, function, "handle");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        KeptMemory.check(handle, function, "handle");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        HandleState.beforeWork(handle, function);
+        return CublasNative.cublasZtpsv_v2_64(handleValue, uplo, trans, diag, n, APAt, xAt, incx);
+    }
+
+    public static int cublasSger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSger";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSger_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasSger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSger_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSger_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasDger(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDger";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDger_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasDger_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDger_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDger_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasCgeru(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgeru";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgeru_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasCgeru_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgeru_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgeru_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasCgerc(cublasHandle handle, int m, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgerc";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgerc_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasCgerc_v2_64(cublasHandle handle, long m, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgerc_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgerc_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
         }
     }
 
@@ -2385,6 +2946,25 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgeru_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
@@ -2405,6 +2985,25 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgeru_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
@@ -2425,6 +3024,25 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgerc_v2(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
@@ -2445,9 +3063,354 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgerc_v2_64(handleValue, m, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
+        }
+    }
+
+    public static int cublasSsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
+                    lda));
+        }
+    }
+
+    public static int cublasSsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    AAt, lda));
+        }
+    }
+
+    public static int cublasDsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
+                    lda));
+        }
+    }
+
+    public static int cublasDsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    AAt, lda));
+        }
+    }
+
+    public static int cublasCsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyr";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
+                    lda));
+        }
+    }
+
+    public static int cublasCsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyr_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    AAt, lda));
+        }
+    }
+
+    public static int cublasZsyr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyr";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyr_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
+                    lda));
+        }
+    }
+
+    public static int cublasZsyr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyr_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    AAt, lda));
+        }
+    }
+
+    public static int cublasCher(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCher";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCher_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
+                    lda));
+        }
+    }
+
+    public static int cublasCher_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCher_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCher_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    AAt, lda));
         }
     }
 
@@ -2463,6 +3426,20 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher_v2(handleValue, uplo, n, alphaAt, xAt, incx, AAt,
                     lda));
@@ -2481,9 +3458,419 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     AAt, lda));
+        }
+    }
+
+    public static int cublasSsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr2";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasSsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr2_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    yAt, incy, AAt, lda));
+        }
+    }
+
+    public static int cublasDsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr2";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasDsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr2_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    yAt, incy, AAt, lda));
+        }
+    }
+
+    public static int cublasCsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyr2";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasCsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyr2_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    yAt, incy, AAt, lda));
+        }
+    }
+
+    public static int cublasZsyr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyr2";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasZsyr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyr2_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    yAt, incy, AAt, lda));
+        }
+    }
+
+    public static int cublasCher2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCher2";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCher2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
+                    incy, AAt, lda));
+        }
+    }
+
+    public static int cublasCher2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer A, long lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCher2_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCher2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    yAt, incy, AAt, lda));
         }
     }
 
@@ -2501,6 +3888,25 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, AAt, lda));
@@ -2521,9 +3927,221 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZher2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, AAt, lda));
+        }
+    }
+
+    public static int cublasSspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspr";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long APBytes = Check.times(Extents.packed(n), 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSspr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
+                    APAt));
+        }
+    }
+
+    public static int cublasSspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspr_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long APBytes = Check.times(Extents.packed(n), 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSspr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    APAt));
+        }
+    }
+
+    public static int cublasDspr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspr";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long APBytes = Check.times(Extents.packed(n), 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDspr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
+                    APAt));
+        }
+    }
+
+    public static int cublasDspr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspr_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long APBytes = Check.times(Extents.packed(n), 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDspr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    APAt));
+        }
+    }
+
+    public static int cublasChpr(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChpr";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasChpr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
+                    APAt));
+        }
+    }
+
+    public static int cublasChpr_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChpr_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasChpr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    APAt));
         }
     }
 
@@ -2538,6 +4156,20 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpr_v2(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
@@ -2556,9 +4188,261 @@ public final class Level2Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpr_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     APAt));
+        }
+    }
+
+    public static int cublasSspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspr2";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSspr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
+                    incy, APAt));
+        }
+    }
+
+    public static int cublasSspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspr2_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSspr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    yAt, incy, APAt));
+        }
+    }
+
+    public static int cublasDspr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspr2";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDspr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
+                    incy, APAt));
+        }
+    }
+
+    public static int cublasDspr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspr2_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDspr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    yAt, incy, APAt));
+        }
+    }
+
+    public static int cublasChpr2(cublasHandle handle, int uplo, int n, Pointer alpha, Pointer x, int incx, Pointer y,
+            int incy, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChpr2";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasChpr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
+                    incy, APAt));
+        }
+    }
+
+    public static int cublasChpr2_v2_64(cublasHandle handle, int uplo, long n, Pointer alpha, Pointer x, long incx,
+            Pointer y, long incy, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChpr2_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 4);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasChpr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
+                    yAt, incy, APAt));
         }
     }
 
@@ -2576,6 +4460,25 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpr2_v2(handleValue, uplo, n, alphaAt, xAt, incx, yAt,
                     incy, APAt));
@@ -2596,6 +4499,25 @@ public final class Level2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 8);
+                if (!DeviceExtents.holds(AP, APBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhpr2_v2_64(handleValue, uplo, n, alphaAt, xAt, incx,
                     yAt, incy, APAt));
@@ -2619,6 +4541,26 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.batch(Extents.vector(Extents.rowsAfter(trans, m, n), incy),
+                        stridey, batchCount), 4), function, "y");
+                long ABytes = Check.times(Extents.batch(Extents.matrix(m, n, lda), strideA, batchCount), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.batch(Extents.vector(Extents.columnsAfter(trans, m, n), incx),
+                        stridex, batchCount), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemvStridedBatched(handleValue, trans, m, n, alphaAt,
                     AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
@@ -2642,6 +4584,26 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.batch(Extents.vector(Extents.rowsAfter(trans, m, n), incy),
+                        stridey, batchCount), 4), function, "y");
+                long ABytes = Check.times(Extents.batch(Extents.matrix(m, n, lda), strideA, batchCount), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.batch(Extents.vector(Extents.columnsAfter(trans, m, n), incx),
+                        stridex, batchCount), 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemvStridedBatched_64(handleValue, trans, m, n,
                     alphaAt, AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
@@ -2665,6 +4627,24 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.batch(Extents.vector(Extents.rowsAfter(trans, m, n), incy),
+                        stridey, batchCount), 8), function, "y");
+                long ABytes = Check.times(Extents.batch(Extents.matrix(m, n, lda), strideA, batchCount), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.batch(Extents.vector(Extents.columnsAfter(trans, m, n), incx),
+                        stridex, batchCount), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemvStridedBatched(handleValue, trans, m, n, alphaAt,
                     AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
@@ -2688,6 +4668,24 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.batch(Extents.vector(Extents.rowsAfter(trans, m, n), incy),
+                        stridey, batchCount), 8), function, "y");
+                long ABytes = Check.times(Extents.batch(Extents.matrix(m, n, lda), strideA, batchCount), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.batch(Extents.vector(Extents.columnsAfter(trans, m, n), incx),
+                        stridex, batchCount), 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemvStridedBatched_64(handleValue, trans, m, n,
                     alphaAt, AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
@@ -2711,6 +4709,26 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.batch(Extents.vector(Extents.rowsAfter(trans, m, n), incy),
+                        stridey, batchCount), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.batch(Extents.matrix(m, n, lda), strideA, batchCount), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.batch(Extents.vector(Extents.columnsAfter(trans, m, n), incx),
+                        stridex, batchCount), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemvStridedBatched(handleValue, trans, m, n, alphaAt,
                     AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
@@ -2734,6 +4752,26 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.batch(Extents.vector(Extents.rowsAfter(trans, m, n), incy),
+                        stridey, batchCount), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.batch(Extents.matrix(m, n, lda), strideA, batchCount), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.batch(Extents.vector(Extents.columnsAfter(trans, m, n), incx),
+                        stridex, batchCount), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemvStridedBatched_64(handleValue, trans, m, n,
                     alphaAt, AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
@@ -2757,6 +4795,24 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.batch(Extents.vector(Extents.rowsAfter(trans, m, n), incy),
+                        stridey, batchCount), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.batch(Extents.matrix(m, n, lda), strideA, batchCount), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.batch(Extents.vector(Extents.columnsAfter(trans, m, n), incx),
+                        stridex, batchCount), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemvStridedBatched(handleValue, trans, m, n, alphaAt,
                     AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));
@@ -2780,6 +4836,24 @@ public final class Level2Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(y, Check.times(Extents.batch(Extents.vector(Extents.rowsAfter(trans, m, n), incy),
+                        stridey, batchCount), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.batch(Extents.matrix(m, n, lda), strideA, batchCount), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.batch(Extents.vector(Extents.columnsAfter(trans, m, n), incx),
+                        stridex, batchCount), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemvStridedBatched_64(handleValue, trans, m, n,
                     alphaAt, AAt, lda, strideA, xAt, incx, stridex, betaAt, yAt, incy, stridey, batchCount));

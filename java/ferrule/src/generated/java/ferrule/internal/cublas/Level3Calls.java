@@ -5,7 +5,11 @@ import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
+import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasHandle;
@@ -30,6 +34,24 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemm_v2(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
@@ -52,213 +74,27 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemm_v2_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasSsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsymm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasSsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsymm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasSsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyrk";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasSsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyrk_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasSsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr2k";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasSsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr2k_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasStrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrmm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasStrmm_v2(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasStrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrmm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasStrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasStrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrsm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasStrsm_v2(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb));
-        }
-    }
-
-    public static int cublasStrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrsm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasStrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb));
         }
     }
 
@@ -278,6 +114,22 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemm_v2(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
@@ -300,213 +152,25 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemm_v2_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasDsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsymm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasDsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsymm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasDsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyrk";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasDsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyrk_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasDsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr2k";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasDsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr2k_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasDtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrmm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasDtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrmm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasDtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrsm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb));
-        }
-    }
-
-    public static int cublasDtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrsm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb));
         }
     }
 
@@ -526,6 +190,24 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm_v2(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
@@ -548,213 +230,27 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm_v2_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsymm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsymm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyrk";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyrk_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyr2k";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyr2k_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrmm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasCtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrmm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasCtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrsm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb));
-        }
-    }
-
-    public static int cublasCtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrsm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb));
         }
     }
 
@@ -774,6 +270,22 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemm_v2(handleValue, transa, transb, m, n, k, alphaAt,
                     AAt, lda, BAt, ldb, betaAt, CAt, ldc));
@@ -796,9 +308,417 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZgemm_v2_64(handleValue, transa, transb, m, n, k,
                     alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCgemm3m(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
+            Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgemm3m";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgemm3m(handleValue, transa, transb, m, n, k, alphaAt,
+                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCgemm3m_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgemm3m_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCgemm3m_64(handleValue, transa, transb, m, n, k,
+                    alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZgemm3m(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
+            Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZgemm3m";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZgemm3m(handleValue, transa, transb, m, n, k, alphaAt,
+                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZgemm3m_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZgemm3m_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZgemm3m_64(handleValue, transa, transb, m, n, k,
+                    alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasSsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsymm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasSsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsymm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasDsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsymm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasDsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsymm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCsymm(cublasHandle handle, int side, int uplo, int m, int n, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsymm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCsymm_v2_64(cublasHandle handle, int side, int uplo, long m, long n, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsymm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
         }
     }
 
@@ -818,6 +738,22 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsymm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
@@ -840,169 +776,25 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZsymm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyrk";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyrk_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyr2k";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyr2k_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrmm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasZtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrmm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
-        }
-    }
-
-    public static int cublasZtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
-            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrsm";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb));
-        }
-    }
-
-    public static int cublasZtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrsm_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
-                    alphaAt, AAt, lda, BAt, ldb));
         }
     }
 
@@ -1022,6 +814,24 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChemm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
@@ -1044,93 +854,27 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasChemm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCherk";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCherk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCherk_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCherk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCher2k";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCher2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCher2k_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCher2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
     }
 
@@ -1150,6 +894,22 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhemm_v2(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
@@ -1172,100 +932,32 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasZhemm_v2_64(handleValue, side, uplo, m, n, alphaAt, AAt,
                     lda, BAt, ldb, betaAt, CAt, ldc));
         }
     }
 
-    public static int cublasZherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer beta, Pointer C, int ldc) {
+    public static int cublasStrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
         CudaLibrary.CUBLAS.require();
-        final String function = "cublasZherk";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZherk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZherk_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZherk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZher2k";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZher2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZher2k_v2_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZher2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
-                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasSsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyrkx";
+        final String function = "cublasStrmm";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(alpha, function, "alpha");
@@ -1274,20 +966,34 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
+            return MemoryPlace.settle(frame, CublasNative.cublasStrmm_v2(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
     }
 
-    public static int cublasSsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+    public static int cublasStrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
         CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyrkx_64";
+        final String function = "cublasStrmm_v2_64";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(alpha, function, "alpha");
@@ -1296,13 +1002,239 @@ public final class Level3Calls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasSsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
+            return MemoryPlace.settle(frame, CublasNative.cublasStrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasDtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrmm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasDtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrmm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasCtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrmm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasCtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrmm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasZtrmm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrmm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZtrmm_v2(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
+        }
+    }
+
+    public static int cublasZtrmm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrmm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZtrmm_v2_64(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb, CAt, ldc));
         }
     }
 
@@ -1323,6 +1255,25 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount), 4),
+                        function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
@@ -1346,53 +1297,28 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount), 4),
+                        function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasSgemmStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
-        }
-    }
-
-    public static int cublasDsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyrkx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasDsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyrkx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasDsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
         }
     }
 
@@ -1413,6 +1339,23 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount), 8),
+                        function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
@@ -1436,53 +1379,26 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount), 8),
+                        function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasDgemmStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
-        }
-    }
-
-    public static int cublasCsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyrkx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsyrkx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
         }
     }
 
@@ -1503,6 +1419,27 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        2 * 4), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
@@ -1526,275 +1463,30 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        2 * 4), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemmStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
-        }
-    }
-
-    public static int cublasZsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyrkx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsyrkx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
-            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
-            int ldc, long strideC, int batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZgemmStridedBatched";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZgemmStridedBatched(handleValue, transa, transb, m, n,
-                    k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
-        }
-    }
-
-    public static int cublasZgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
-            Pointer C, long ldc, long strideC, long batchCount) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZgemmStridedBatched_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZgemmStridedBatched_64(handleValue, transa, transb, m,
-                    n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
-        }
-    }
-
-    public static int cublasCherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCherkx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCherkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCherkx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCherkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCgemm3m(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
-            Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgemm3m";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgemm3m(handleValue, transa, transb, m, n, k, alphaAt,
-                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasCgemm3m_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgemm3m_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasCgemm3m_64(handleValue, transa, transb, m, n, k,
-                    alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
-            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZherkx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZherkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
-            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZherkx_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZherkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
-                    lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZgemm3m(cublasHandle handle, int transa, int transb, int m, int n, int k, Pointer alpha,
-            Pointer A, int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZgemm3m";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZgemm3m(handleValue, transa, transb, m, n, k, alphaAt,
-                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
-        }
-    }
-
-    public static int cublasZgemm3m_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
-            Pointer alpha, Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZgemm3m_64";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            Check.required(alpha, function, "alpha");
-            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            HandleState.beforeWork(handle, function);
-            return MemoryPlace.settle(frame, CublasNative.cublasZgemm3m_64(handleValue, transa, transb, m, n, k,
-                    alphaAt, AAt, lda, BAt, ldb, betaAt, CAt, ldc));
         }
     }
 
@@ -1815,6 +1507,27 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        2 * 4), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mStridedBatched(handleValue, transa, transb, m, n,
                     k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
@@ -1838,9 +1551,1662 @@ public final class Level3Calls {
             long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        2 * 4), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CublasNative.cublasCgemm3mStridedBatched_64(handleValue, transa, transb, m,
                     n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
+        }
+    }
+
+    public static int cublasZgemmStridedBatched(cublasHandle handle, int transa, int transb, int m, int n, int k,
+            Pointer alpha, Pointer A, int lda, long strideA, Pointer B, int ldb, long strideB, Pointer beta, Pointer C,
+            int ldc, long strideC, int batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZgemmStridedBatched";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        2 * 8), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZgemmStridedBatched(handleValue, transa, transb, m, n,
+                    k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
+        }
+    }
+
+    public static int cublasZgemmStridedBatched_64(cublasHandle handle, int transa, int transb, long m, long n, long k,
+            Pointer alpha, Pointer A, long lda, long strideA, Pointer B, long ldb, long strideB, Pointer beta,
+            Pointer C, long ldc, long strideC, long batchCount) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZgemmStridedBatched_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0 && batchCount > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.batch(Extents.matrix(m, n, ldc), strideC, batchCount),
+                        2 * 8), function, "C");
+                long ABytes = Check.times(Extents.batch(Extents.operand(transa, m, k, lda), strideA, batchCount),
+                        2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.batch(Extents.operand(transb, k, n, ldb), strideB, batchCount),
+                        2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZgemmStridedBatched_64(handleValue, transa, transb, m,
+                    n, k, alphaAt, AAt, lda, strideA, BAt, ldb, strideB, betaAt, CAt, ldc, strideC, batchCount));
+        }
+    }
+
+    public static int cublasSsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyrk";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasSsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyrk_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasSsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr2k";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasSsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr2k_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasSsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyrkx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasSsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyrkx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasSsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasDsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyrk";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasDsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyrk_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasDsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr2k";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasDsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr2k_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasDsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyrkx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasDsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyrkx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyrk";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyrk_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyr2k";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyr2k_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyrkx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsyrkx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 2 * 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZsyrk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyrk";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyrk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZsyrk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyrk_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyrk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZsyr2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyr2k";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyr2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZsyr2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyr2k_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyr2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZsyrkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyrkx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyrkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZsyrkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsyrkx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 2 * 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZsyrkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCherk";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCherk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCherk_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCherk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCher2k";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCher2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCher2k_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCher2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCherkx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCherkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasCherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCherkx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 4);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                FloatScalars.warnOfDoubles(beta, function, "beta");
+                DeviceExtents.check(beta, 4, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCherkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZherk(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZherk";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZherk_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZherk_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZherk_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZherk_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZher2k(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZher2k";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZher2k_v2(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZher2k_v2_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZher2k_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZher2k_v2_64(handleValue, uplo, trans, n, k, alphaAt,
+                    AAt, lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZherkx(cublasHandle handle, int uplo, int trans, int n, int k, Pointer alpha, Pointer A,
+            int lda, Pointer B, int ldb, Pointer beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZherkx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZherkx(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasZherkx_64(cublasHandle handle, int uplo, int trans, long n, long k, Pointer alpha,
+            Pointer A, long lda, Pointer B, long ldb, Pointer beta, Pointer C, long ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZherkx_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaAt = CublasHandles.scalars(handle).source(frame, beta, "beta", 8);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(beta, 8, function, "beta");
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZherkx_64(handleValue, uplo, trans, n, k, alphaAt, AAt,
+                    lda, BAt, ldb, betaAt, CAt, ldc));
+        }
+    }
+
+    public static int cublasStrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrsm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasStrsm_v2(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb));
+        }
+    }
+
+    public static int cublasStrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrsm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 4, function, "alpha");
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasStrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb));
+        }
+    }
+
+    public static int cublasDtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrsm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb));
+        }
+    }
+
+    public static int cublasDtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrsm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 8, function, "alpha");
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasDtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb));
+        }
+    }
+
+    public static int cublasCtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrsm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 2 * 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb));
+        }
+    }
+
+    public static int cublasCtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrsm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                FloatScalars.warnOfDoubles(alpha, function, "alpha");
+                DeviceExtents.check(alpha, 2 * 4, function, "alpha");
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 2 * 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 4)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasCtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb));
+        }
+    }
+
+    public static int cublasZtrsm(cublasHandle handle, int side, int uplo, int trans, int diag, int m, int n,
+            Pointer alpha, Pointer A, int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrsm";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 2 * 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZtrsm_v2(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb));
+        }
+    }
+
+    public static int cublasZtrsm_v2_64(cublasHandle handle, int side, int uplo, int trans, int diag, long m, long n,
+            Pointer alpha, Pointer A, long lda, Pointer B, long ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrsm_v2_64";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            Check.required(alpha, function, "alpha");
+            long alphaAt = CublasHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            KeptMemory.check(handle, function, "handle");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(alpha, 2 * 8, function, "alpha");
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 2 * 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && !CublasHandles.scalars(handle).mayBeZero(frame, alpha, alphaAt,
+                        2 * 8)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            return MemoryPlace.settle(frame, CublasNative.cublasZtrsm_v2_64(handleValue, side, uplo, trans, diag, m, n,
+                    alphaAt, AAt, lda, BAt, ldb));
         }
     }
 }

@@ -7,6 +7,8 @@ import ferrule.internal.core.Handles;
 import ferrule.internal.core.HostPointers;
 import ferrule.internal.driver.StreamWork;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
@@ -28,6 +30,9 @@ public final class TransferCalls {
             long devicePtrAt = MemoryPlace.onDevice(devicePtr, function, "devicePtr");
             Check.required(x, function, "x");
             long xAt = HostPointers.copySource(frame, x, "x", Transfers.vector(n, elemSize, incx));
+            if (Check.ENABLED) {
+                DeviceExtents.check(devicePtr, Check.times(Extents.forward(n, incy), elemSize), function, "devicePtr");
+            }
             LibraryContext.ensure();
             return CublasNative.cublasSetVector(n, elemSize, xAt, incx, devicePtrAt, incy);
         }
@@ -45,6 +50,9 @@ public final class TransferCalls {
             long devicePtrAt = MemoryPlace.onDevice(devicePtr, function, "devicePtr");
             Check.required(x, function, "x");
             long xAt = HostPointers.copySource(frame, x, "x", Transfers.vector(n, elemSize, incx));
+            if (Check.ENABLED) {
+                DeviceExtents.check(devicePtr, Check.times(Extents.forward(n, incy), elemSize), function, "devicePtr");
+            }
             LibraryContext.ensure();
             return CublasNative.cublasSetVector_64(n, elemSize, xAt, incx, devicePtrAt, incy);
         }
@@ -62,6 +70,9 @@ public final class TransferCalls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = HostPointers.copyDestination(frame, y, "y", Transfers.vector(n, elemSize, incy));
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), elemSize), function, "x");
+            }
             LibraryContext.ensure();
             int outcome = CublasNative.cublasGetVector(n, elemSize, xAt, incx, yAt, incy);
             if (outcome == 0) {
@@ -83,6 +94,9 @@ public final class TransferCalls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = HostPointers.copyDestination(frame, y, "y", Transfers.vector(n, elemSize, incy));
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), elemSize), function, "x");
+            }
             LibraryContext.ensure();
             int outcome = CublasNative.cublasGetVector_64(n, elemSize, xAt, incx, yAt, incy);
             if (outcome == 0) {
@@ -104,6 +118,9 @@ public final class TransferCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(A, function, "A");
             long AAt = HostPointers.copySource(frame, A, "A", Transfers.matrix(rows, cols, elemSize, lda));
+            if (Check.ENABLED) {
+                DeviceExtents.check(B, Check.times(Extents.matrix(rows, cols, ldb), elemSize), function, "B");
+            }
             LibraryContext.ensure();
             return CublasNative.cublasSetMatrix(rows, cols, elemSize, AAt, lda, BAt, ldb);
         }
@@ -122,6 +139,9 @@ public final class TransferCalls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(A, function, "A");
             long AAt = HostPointers.copySource(frame, A, "A", Transfers.matrix(rows, cols, elemSize, lda));
+            if (Check.ENABLED) {
+                DeviceExtents.check(B, Check.times(Extents.matrix(rows, cols, ldb), elemSize), function, "B");
+            }
             LibraryContext.ensure();
             return CublasNative.cublasSetMatrix_64(rows, cols, elemSize, AAt, lda, BAt, ldb);
         }
@@ -139,6 +159,9 @@ public final class TransferCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = HostPointers.copyDestination(frame, B, "B", Transfers.matrix(rows, cols, elemSize, ldb));
+            if (Check.ENABLED) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(rows, cols, lda), elemSize), function, "A");
+            }
             LibraryContext.ensure();
             int outcome = CublasNative.cublasGetMatrix(rows, cols, elemSize, AAt, lda, BAt, ldb);
             if (outcome == 0) {
@@ -161,6 +184,9 @@ public final class TransferCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = HostPointers.copyDestination(frame, B, "B", Transfers.matrix(rows, cols, elemSize, ldb));
+            if (Check.ENABLED) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(rows, cols, lda), elemSize), function, "A");
+            }
             LibraryContext.ensure();
             int outcome = CublasNative.cublasGetMatrix_64(rows, cols, elemSize, AAt, lda, BAt, ldb);
             if (outcome == 0) {
@@ -186,6 +212,9 @@ public final class TransferCalls {
             long streamValue = Handles.optional(stream, function, "stream");
             Check.required(hostPtr, function, "hostPtr");
             long hostPtrAt = HostPointers.copySource(frame, hostPtr, "hostPtr", Transfers.vector(n, elemSize, incx));
+            if (Check.ENABLED) {
+                DeviceExtents.check(devicePtr, Check.times(Extents.forward(n, incy), elemSize), function, "devicePtr");
+            }
             StreamWork.prepare(frame, streamValue);
             LibraryContext.ensure();
             return StreamWork.submitted(frame, streamValue, CublasNative.cublasSetVectorAsync(n, elemSize, hostPtrAt,
@@ -209,6 +238,9 @@ public final class TransferCalls {
             long streamValue = Handles.optional(stream, function, "stream");
             Check.required(hostPtr, function, "hostPtr");
             long hostPtrAt = HostPointers.copySource(frame, hostPtr, "hostPtr", Transfers.vector(n, elemSize, incx));
+            if (Check.ENABLED) {
+                DeviceExtents.check(devicePtr, Check.times(Extents.forward(n, incy), elemSize), function, "devicePtr");
+            }
             StreamWork.prepare(frame, streamValue);
             LibraryContext.ensure();
             return StreamWork.submitted(frame, streamValue, CublasNative.cublasSetVectorAsync_64(n, elemSize, hostPtrAt,
@@ -233,6 +265,9 @@ public final class TransferCalls {
             Check.required(hostPtr, function, "hostPtr");
             long hostPtrAt = HostPointers.copyDestination(frame, hostPtr, "hostPtr", Transfers.vector(n, elemSize,
                     incy));
+            if (Check.ENABLED) {
+                DeviceExtents.check(devicePtr, Check.times(Extents.forward(n, incx), elemSize), function, "devicePtr");
+            }
             StreamWork.prepare(frame, streamValue);
             LibraryContext.ensure();
             int outcome = StreamWork.submitted(frame, streamValue, CublasNative.cublasGetVectorAsync(n, elemSize,
@@ -261,6 +296,9 @@ public final class TransferCalls {
             Check.required(hostPtr, function, "hostPtr");
             long hostPtrAt = HostPointers.copyDestination(frame, hostPtr, "hostPtr", Transfers.vector(n, elemSize,
                     incy));
+            if (Check.ENABLED) {
+                DeviceExtents.check(devicePtr, Check.times(Extents.forward(n, incx), elemSize), function, "devicePtr");
+            }
             StreamWork.prepare(frame, streamValue);
             LibraryContext.ensure();
             int outcome = StreamWork.submitted(frame, streamValue, CublasNative.cublasGetVectorAsync_64(n, elemSize,
@@ -287,6 +325,9 @@ public final class TransferCalls {
             long streamValue = Handles.optional(stream, function, "stream");
             Check.required(A, function, "A");
             long AAt = HostPointers.copySource(frame, A, "A", Transfers.matrix(rows, cols, elemSize, lda));
+            if (Check.ENABLED) {
+                DeviceExtents.check(B, Check.times(Extents.matrix(rows, cols, ldb), elemSize), function, "B");
+            }
             StreamWork.prepare(frame, streamValue);
             LibraryContext.ensure();
             return StreamWork.submitted(frame, streamValue, CublasNative.cublasSetMatrixAsync(rows, cols, elemSize, AAt,
@@ -309,6 +350,9 @@ public final class TransferCalls {
             long streamValue = Handles.optional(stream, function, "stream");
             Check.required(A, function, "A");
             long AAt = HostPointers.copySource(frame, A, "A", Transfers.matrix(rows, cols, elemSize, lda));
+            if (Check.ENABLED) {
+                DeviceExtents.check(B, Check.times(Extents.matrix(rows, cols, ldb), elemSize), function, "B");
+            }
             StreamWork.prepare(frame, streamValue);
             LibraryContext.ensure();
             return StreamWork.submitted(frame, streamValue, CublasNative.cublasSetMatrixAsync_64(rows, cols, elemSize,
@@ -331,6 +375,9 @@ public final class TransferCalls {
             long streamValue = Handles.optional(stream, function, "stream");
             Check.required(B, function, "B");
             long BAt = HostPointers.copyDestination(frame, B, "B", Transfers.matrix(rows, cols, elemSize, ldb));
+            if (Check.ENABLED) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(rows, cols, lda), elemSize), function, "A");
+            }
             StreamWork.prepare(frame, streamValue);
             LibraryContext.ensure();
             int outcome = StreamWork.submitted(frame, streamValue, CublasNative.cublasGetMatrixAsync(rows, cols,
@@ -357,6 +404,9 @@ public final class TransferCalls {
             long streamValue = Handles.optional(stream, function, "stream");
             Check.required(B, function, "B");
             long BAt = HostPointers.copyDestination(frame, B, "B", Transfers.matrix(rows, cols, elemSize, ldb));
+            if (Check.ENABLED) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(rows, cols, lda), elemSize), function, "A");
+            }
             StreamWork.prepare(frame, streamValue);
             LibraryContext.ensure();
             int outcome = StreamWork.submitted(frame, streamValue, CublasNative.cublasGetMatrixAsync_64(rows, cols,

@@ -6,10 +6,13 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Lifetime;
 import ferrule.internal.core.Lifetimes;
+import ferrule.internal.core.Pointers;
 import ferrule.internal.core.ScalarArrays;
 import ferrule.internal.driver.Contexts;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.NativePointerObject;
@@ -81,9 +84,17 @@ public final class PlanCalls {
         CudaLibrary.CUFFT.require();
         final String function = "cufftSetWorkArea";
         long planValue = Handles.required(plan, function, "plan");
-        Check.required(workArea, function, "workArea");
         long workAreaAt = MemoryPlace.onDevice(workArea, function, "workArea");
-        return CufftNative.cufftSetWorkArea((int) planValue, workAreaAt);
+        if (Check.ENABLED) {
+            if (!Pointers.isNull(workArea)) {
+                DeviceExtents.check(workArea, PlanLayout.workBytes(plan), function, "workArea");
+            }
+        }
+        int outcome = CufftNative.cufftSetWorkArea((int) planValue, workAreaAt);
+        if (outcome == 0) {
+            KeptMemory.keep(plan, "workArea", workArea, PlanLayout.workBytes(plan));
+        }
+        return outcome;
     }
 
     public static int cufftSetAutoAllocation(cufftHandle planWrapper, int autoAllocate) {
@@ -195,6 +206,7 @@ public final class PlanCalls {
             int outcome = CufftNative.cufftMakePlan1d((int) planValue, nx, type, batch, workSizeAt);
             if (outcome == 0) {
                 workSize[0] = frame.getWord(workSizeAt);
+                KeptMemory.drop(plan);
                 PlanLayout.basic(plan, type, batch, nx);
             }
             return outcome;
@@ -213,6 +225,7 @@ public final class PlanCalls {
             int outcome = CufftNative.cufftMakePlan2d((int) planValue, nx, ny, type, workSizeAt);
             if (outcome == 0) {
                 workSize[0] = frame.getWord(workSizeAt);
+                KeptMemory.drop(plan);
                 PlanLayout.basic(plan, type, 1, nx, ny);
             }
             return outcome;
@@ -231,6 +244,7 @@ public final class PlanCalls {
             int outcome = CufftNative.cufftMakePlan3d((int) planValue, nx, ny, nz, type, workSizeAt);
             if (outcome == 0) {
                 workSize[0] = frame.getWord(workSizeAt);
+                KeptMemory.drop(plan);
                 PlanLayout.basic(plan, type, 1, nx, ny, nz);
             }
             return outcome;
@@ -254,6 +268,7 @@ public final class PlanCalls {
                     onembedAt, ostride, odist, type, batch, workSizeAt);
             if (outcome == 0) {
                 workSize[0] = frame.getWord(workSizeAt);
+                KeptMemory.drop(plan);
                 PlanLayout.many(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch);
             }
             return outcome;
@@ -277,6 +292,7 @@ public final class PlanCalls {
                     onembedAt, ostride, odist, type, batch, workSizeAt);
             if (outcome == 0) {
                 workSize[0] = frame.getWord(workSizeAt);
+                KeptMemory.drop(plan);
                 PlanLayout.many(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch);
             }
             return outcome;

@@ -4,7 +4,9 @@ package ferrule.internal.cufft;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Handles;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
@@ -23,6 +25,11 @@ public final class TransformCalls {
         long cIdataAt = MemoryPlace.onDevice(cIdata, function, "cIdata");
         Check.required(cOdata, function, "cOdata");
         long cOdataAt = MemoryPlace.onDevice(cOdata, function, "cOdata");
+        KeptMemory.check(plan, function, "plan");
+        if (Check.ENABLED) {
+            DeviceExtents.check(cIdata, Check.times(PlanLayout.inputElements(plan), 2 * 4), function, "cIdata");
+            DeviceExtents.check(cOdata, Check.times(PlanLayout.outputElements(plan), 2 * 4), function, "cOdata");
+        }
         HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecC2C((int) planValue, cIdataAt, cOdataAt, direction);
     }
@@ -36,6 +43,11 @@ public final class TransformCalls {
         long rIdataAt = MemoryPlace.onDevice(rIdata, function, "rIdata");
         Check.required(cOdata, function, "cOdata");
         long cOdataAt = MemoryPlace.onDevice(cOdata, function, "cOdata");
+        KeptMemory.check(plan, function, "plan");
+        if (Check.ENABLED) {
+            DeviceExtents.check(rIdata, Check.times(PlanLayout.inputElements(plan), 4), function, "rIdata");
+            DeviceExtents.check(cOdata, Check.times(PlanLayout.outputElements(plan), 2 * 4), function, "cOdata");
+        }
         HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecR2C((int) planValue, rIdataAt, cOdataAt);
     }
@@ -49,6 +61,11 @@ public final class TransformCalls {
         long cIdataAt = MemoryPlace.onDevice(cIdata, function, "cIdata");
         Check.required(rOdata, function, "rOdata");
         long rOdataAt = MemoryPlace.onDevice(rOdata, function, "rOdata");
+        KeptMemory.check(plan, function, "plan");
+        if (Check.ENABLED) {
+            DeviceExtents.check(cIdata, Check.times(PlanLayout.inputElements(plan), 2 * 4), function, "cIdata");
+            DeviceExtents.check(rOdata, Check.times(PlanLayout.outputElements(plan), 4), function, "rOdata");
+        }
         HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecC2R((int) planValue, cIdataAt, rOdataAt);
     }
@@ -62,6 +79,11 @@ public final class TransformCalls {
         long cIdataAt = MemoryPlace.onDevice(cIdata, function, "cIdata");
         Check.required(cOdata, function, "cOdata");
         long cOdataAt = MemoryPlace.onDevice(cOdata, function, "cOdata");
+        KeptMemory.check(plan, function, "plan");
+        if (Check.ENABLED) {
+            DeviceExtents.check(cIdata, Check.times(PlanLayout.inputElements(plan), 2 * 8), function, "cIdata");
+            DeviceExtents.check(cOdata, Check.times(PlanLayout.outputElements(plan), 2 * 8), function, "cOdata");
+        }
         HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecZ2Z((int) planValue, cIdataAt, cOdataAt, direction);
     }
@@ -75,6 +97,11 @@ public final class TransformCalls {
         long rIdataAt = MemoryPlace.onDevice(rIdata, function, "rIdata");
         Check.required(cOdata, function, "cOdata");
         long cOdataAt = MemoryPlace.onDevice(cOdata, function, "cOdata");
+        KeptMemory.check(plan, function, "plan");
+        if (Check.ENABLED) {
+            DeviceExtents.check(rIdata, Check.times(PlanLayout.inputElements(plan), 8), function, "rIdata");
+            DeviceExtents.check(cOdata, Check.times(PlanLayout.outputElements(plan), 2 * 8), function, "cOdata");
+        }
         HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecD2Z((int) planValue, rIdataAt, cOdataAt);
     }
@@ -88,6 +115,11 @@ public final class TransformCalls {
         long cIdataAt = MemoryPlace.onDevice(cIdata, function, "cIdata");
         Check.required(rOdata, function, "rOdata");
         long rOdataAt = MemoryPlace.onDevice(rOdata, function, "rOdata");
+        KeptMemory.check(plan, function, "plan");
+        if (Check.ENABLED) {
+            DeviceExtents.check(cIdata, Check.times(PlanLayout.inputElements(plan), 2 * 8), function, "cIdata");
+            DeviceExtents.check(rOdata, Check.times(PlanLayout.outputElements(plan), 8), function, "rOdata");
+        }
         HandleState.beforeWork(plan, function);
         return CufftNative.cufftExecZ2D((int) planValue, cIdataAt, rOdataAt);
     }

@@ -8,6 +8,8 @@ import ferrule.internal.core.Lifetime;
 import ferrule.internal.core.Lifetimes;
 import ferrule.internal.driver.Contexts;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
@@ -177,6 +179,9 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(num,
                     4));
+            if (Check.ENABLED) {
+                DeviceExtents.check(outputPtr, Check.times(num, 4), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerate(generatorValue, outputPtrAt,
                     Check.size(num, function, "num")));
@@ -195,6 +200,9 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(num,
                     8));
+            if (Check.ENABLED) {
+                DeviceExtents.check(outputPtr, Check.times(num, 8), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateLongLong(generatorValue, outputPtrAt,
                     Check.size(num, function, "num")));
@@ -213,6 +221,10 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(num,
                     4));
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(outputPtr, function, "outputPtr");
+                DeviceExtents.check(outputPtr, Check.times(num, 4), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateUniform(generatorValue, outputPtrAt,
                     Check.size(num, function, "num")));
@@ -231,6 +243,9 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(num,
                     8));
+            if (Check.ENABLED) {
+                DeviceExtents.check(outputPtr, Check.times(num, 8), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateUniformDouble(generatorValue,
                     outputPtrAt, Check.size(num, function, "num")));
@@ -250,6 +265,10 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     4));
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(outputPtr, function, "outputPtr");
+                DeviceExtents.check(outputPtr, Check.times(n, 4), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateNormal(generatorValue, outputPtrAt,
                     Check.size(n, function, "n"), mean, stddev));
@@ -269,6 +288,9 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     8));
+            if (Check.ENABLED) {
+                DeviceExtents.check(outputPtr, Check.times(n, 8), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateNormalDouble(generatorValue, outputPtrAt,
                     Check.size(n, function, "n"), mean, stddev));
@@ -288,6 +310,10 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     4));
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(outputPtr, function, "outputPtr");
+                DeviceExtents.check(outputPtr, Check.times(n, 4), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateLogNormal(generatorValue, outputPtrAt,
                     Check.size(n, function, "n"), mean, stddev));
@@ -307,6 +333,9 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     8));
+            if (Check.ENABLED) {
+                DeviceExtents.check(outputPtr, Check.times(n, 8), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGenerateLogNormalDouble(generatorValue,
                     outputPtrAt, Check.size(n, function, "n"), mean, stddev));
@@ -325,6 +354,9 @@ public final class GeneratorCalls {
             Check.required(outputPtr, function, "outputPtr");
             long outputPtrAt = HandleState.place(generator).destination(frame, outputPtr, "outputPtr", Check.times(n,
                     4));
+            if (Check.ENABLED) {
+                DeviceExtents.check(outputPtr, Check.times(n, 4), function, "outputPtr");
+            }
             Generators.beforeWork(generator, function);
             int outcome = MemoryPlace.settle(frame, CurandNative.curandGeneratePoisson(generatorValue, outputPtrAt,
                     Check.size(n, function, "n"), lambda));

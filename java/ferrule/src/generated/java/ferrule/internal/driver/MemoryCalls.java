@@ -2,6 +2,7 @@
 package ferrule.internal.driver;
 
 import ferrule.internal.core.Check;
+import ferrule.internal.core.DeviceMemory;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.HostMemory;
@@ -55,6 +56,7 @@ public final class MemoryCalls {
             int outcome = DriverNative.cuMemAlloc_v2(dptrAt, Check.size(bytesize, function, "bytesize"));
             if (outcome == 0) {
                 Handles.assign(dptr, frame.getWord(dptrAt), Lifetime.DEVICE_MEMORY);
+                DeviceMemory.allocated(dptr, bytesize, Contexts.current());
             }
             if (outcome != 0) {
                 DriverErrors.noteRequest(outcome, bytesize);
@@ -77,6 +79,7 @@ public final class MemoryCalls {
             if (outcome == 0) {
                 Handles.assign(dptr, frame.getWord(dptrAt), Lifetime.DEVICE_MEMORY);
                 pPitch[0] = frame.getWord(pPitchAt);
+                DeviceMemory.allocated(dptr, Check.times(pPitch[0], Height), Contexts.current());
             }
             if (outcome != 0) {
                 DriverErrors.noteRequest(outcome, Check.times(WidthInBytes, Height));
@@ -107,7 +110,7 @@ public final class MemoryCalls {
         CudaLibrary.DRIVER.require();
         final String function = "cuMemFree";
         long dptrValue = Pointers.device(dptr, function, "dptr");
-        Lifetime freed = HostMemory.allocationAt(dptrValue);
+        Lifetime freed = DeviceMemory.allocationAt(dptrValue);
         int outcome = DriverNative.cuMemFree_v2(dptrValue);
         if (outcome == 0) {
             Lifetimes.release(freed, function);

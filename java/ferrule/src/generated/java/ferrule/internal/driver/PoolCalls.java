@@ -2,6 +2,7 @@
 package ferrule.internal.driver;
 
 import ferrule.internal.core.Check;
+import ferrule.internal.core.DeviceMemory;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.HostPointers;
@@ -37,6 +38,7 @@ public final class PoolCalls {
                     hStreamValue);
             if (outcome == 0) {
                 Handles.assign(dptr, frame.getWord(dptrAt), Lifetime.DEVICE_MEMORY);
+                DeviceMemory.allocated(dptr, bytesize, null);
             }
             if (outcome != 0) {
                 DriverErrors.noteRequest(outcome, bytesize);
@@ -57,6 +59,7 @@ public final class PoolCalls {
                     poolValue, hStreamValue);
             if (outcome == 0) {
                 Pointers.found(dptr, frame.getWord(dptrAt));
+                DeviceMemory.allocatedFromPool(dptr, bytesize);
             }
             if (outcome != 0) {
                 DriverErrors.noteRequest(outcome, bytesize);
@@ -70,7 +73,12 @@ public final class PoolCalls {
         final String function = "cuMemFreeAsync";
         long dptrValue = Pointers.device(dptr, function, "dptr");
         long hStreamValue = Handles.optional(hStream, function, "hStream");
-        return DriverNative.cuMemFreeAsync(dptrValue, hStreamValue);
+        Lifetime freed = DeviceMemory.allocationAt(dptrValue);
+        int outcome = DriverNative.cuMemFreeAsync(dptrValue, hStreamValue);
+        if (outcome == 0) {
+            Lifetimes.release(freed, function);
+        }
+        return outcome;
     }
 
     public static int cuMemPoolCreate(CUmemoryPool pool, CUmemPoolProps poolProps) {

@@ -27,6 +27,12 @@ public final class LegacyBlasNative {
     public static native float cublasScnrm2(int n, long x, int incx);
     public static native double cublasDzasum(int n, long x, int incx);
     public static native double cublasDznrm2(int n, long x, int incx);
+    public static native void cublasSscal(int n, float alpha, long x, int incx);
+    public static native void cublasDscal(int n, double alpha, long x, int incx);
+    public static native void cublasCscal(int n, long alpha, long x, int incx);
+    public static native void cublasCsscal(int n, float alpha, long x, int incx);
+    public static native void cublasZscal(int n, long alpha, long x, int incx);
+    public static native void cublasZdscal(int n, double alpha, long x, int incx);
     public static native float cublasSdot(int n, long x, int incx, long y, int incy);
     public static native double cublasDdot(int n, long x, int incx, long y, int incy);
     public static native void cublasCdotu(int n, long x, int incx, long y, int incy, long resultAt);
@@ -34,28 +40,22 @@ public final class LegacyBlasNative {
     public static native void cublasZdotu(int n, long x, int incx, long y, int incy, long resultAt);
     public static native void cublasZdotc(int n, long x, int incx, long y, int incy, long resultAt);
     public static native void cublasSaxpy(int n, float alpha, long x, int incx, long y, int incy);
+    public static native void cublasDaxpy(int n, double alpha, long x, int incx, long y, int incy);
+    public static native void cublasCaxpy(int n, long alpha, long x, int incx, long y, int incy);
+    public static native void cublasZaxpy(int n, long alpha, long x, int incx, long y, int incy);
     public static native void cublasScopy(int n, long x, int incx, long y, int incy);
     public static native void cublasSswap(int n, long x, int incx, long y, int incy);
-    public static native void cublasDaxpy(int n, double alpha, long x, int incx, long y, int incy);
     public static native void cublasDcopy(int n, long x, int incx, long y, int incy);
     public static native void cublasDswap(int n, long x, int incx, long y, int incy);
-    public static native void cublasCaxpy(int n, long alpha, long x, int incx, long y, int incy);
     public static native void cublasCcopy(int n, long x, int incx, long y, int incy);
     public static native void cublasCswap(int n, long x, int incx, long y, int incy);
-    public static native void cublasZaxpy(int n, long alpha, long x, int incx, long y, int incy);
     public static native void cublasZcopy(int n, long x, int incx, long y, int incy);
     public static native void cublasZswap(int n, long x, int incx, long y, int incy);
-    public static native void cublasSscal(int n, float alpha, long x, int incx);
     public static native void cublasSrot(int n, long x, int incx, long y, int incy, float sc, float ss);
-    public static native void cublasDscal(int n, double alpha, long x, int incx);
     public static native void cublasDrot(int n, long x, int incx, long y, int incy, double sc, double ss);
-    public static native void cublasCscal(int n, long alpha, long x, int incx);
     public static native void cublasCrot(int n, long x, int incx, long y, int incy, float c, long s);
-    public static native void cublasCsscal(int n, float alpha, long x, int incx);
     public static native void cublasCsrot(int n, long x, int incx, long y, int incy, float c, float s);
-    public static native void cublasZscal(int n, long alpha, long x, int incx);
     public static native void cublasZrot(int n, long x, int incx, long y, int incy, double sc, long cs);
-    public static native void cublasZdscal(int n, double alpha, long x, int incx);
     public static native void cublasZdrot(int n, long x, int incx, long y, int incy, double c, double s);
     public static native void cublasSrotg(long host_sa, long host_sb, long host_sc, long host_ss);
     public static native void cublasDrotg(long host_sa, long host_sb, long host_sc, long host_ss);
@@ -67,162 +67,162 @@ public final class LegacyBlasNative {
     public static native void cublasDrotmg(long sd1, long sd2, long sx1, long sy1, long sparam);
     public static native void cublasSgemv(byte trans, int m, int n, float alpha, long A, int lda, long x, int incx,
             float beta, long y, int incy);
-    public static native void cublasSgbmv(byte trans, int m, int n, int kl, int ku, float alpha, long A, int lda,
-            long x, int incx, float beta, long y, int incy);
-    public static native void cublasStrmv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
-    public static native void cublasStbmv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
-            int incx);
-    public static native void cublasStpmv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
-    public static native void cublasStrsv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
-    public static native void cublasStbsv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
-            int incx);
-    public static native void cublasStpsv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
     public static native void cublasDgemv(byte trans, int m, int n, double alpha, long A, int lda, long x, int incx,
             double beta, long y, int incy);
-    public static native void cublasDgbmv(byte trans, int m, int n, int kl, int ku, double alpha, long A, int lda,
-            long x, int incx, double beta, long y, int incy);
-    public static native void cublasDtrmv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
-    public static native void cublasDtbmv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
-            int incx);
-    public static native void cublasDtpmv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
-    public static native void cublasDtrsv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
-    public static native void cublasDtbsv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
-            int incx);
-    public static native void cublasDtpsv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
     public static native void cublasCgemv(byte trans, int m, int n, long alpha, long A, int lda, long x, int incx,
             long beta, long y, int incy);
-    public static native void cublasCgbmv(byte trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x,
-            int incx, long beta, long y, int incy);
-    public static native void cublasCtrmv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
-    public static native void cublasCtbmv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
-            int incx);
-    public static native void cublasCtpmv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
-    public static native void cublasCtrsv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
-    public static native void cublasCtbsv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
-            int incx);
-    public static native void cublasCtpsv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
     public static native void cublasZgemv(byte trans, int m, int n, long alpha, long A, int lda, long x, int incx,
             long beta, long y, int incy);
+    public static native void cublasSgbmv(byte trans, int m, int n, int kl, int ku, float alpha, long A, int lda,
+            long x, int incx, float beta, long y, int incy);
+    public static native void cublasDgbmv(byte trans, int m, int n, int kl, int ku, double alpha, long A, int lda,
+            long x, int incx, double beta, long y, int incy);
+    public static native void cublasCgbmv(byte trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x,
+            int incx, long beta, long y, int incy);
     public static native void cublasZgbmv(byte trans, int m, int n, int kl, int ku, long alpha, long A, int lda, long x,
             int incx, long beta, long y, int incy);
-    public static native void cublasZtrmv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
-    public static native void cublasZtbmv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
-            int incx);
-    public static native void cublasZtpmv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
-    public static native void cublasZtrsv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
-    public static native void cublasZtbsv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
-            int incx);
-    public static native void cublasZtpsv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
     public static native void cublasSsymv(byte uplo, int n, float alpha, long A, int lda, long x, int incx, float beta,
+            long y, int incy);
+    public static native void cublasDsymv(byte uplo, int n, double alpha, long A, int lda, long x, int incx,
+            double beta, long y, int incy);
+    public static native void cublasChemv(byte uplo, int n, long alpha, long A, int lda, long x, int incx, long beta,
+            long y, int incy);
+    public static native void cublasZhemv(byte uplo, int n, long alpha, long A, int lda, long x, int incx, long beta,
             long y, int incy);
     public static native void cublasSsbmv(byte uplo, int n, int k, float alpha, long A, int lda, long x, int incx,
             float beta, long y, int incy);
-    public static native void cublasSspmv(byte uplo, int n, float alpha, long AP, long x, int incx, float beta, long y,
-            int incy);
-    public static native void cublasSger(int m, int n, float alpha, long x, int incx, long y, int incy, long A,
-            int lda);
-    public static native void cublasSsyr(byte uplo, int n, float alpha, long x, int incx, long A, int lda);
-    public static native void cublasSsyr2(byte uplo, int n, float alpha, long x, int incx, long y, int incy, long A,
-            int lda);
-    public static native void cublasSspr(byte uplo, int n, float alpha, long x, int incx, long AP);
-    public static native void cublasSspr2(byte uplo, int n, float alpha, long x, int incx, long y, int incy, long AP);
-    public static native void cublasDsymv(byte uplo, int n, double alpha, long A, int lda, long x, int incx,
-            double beta, long y, int incy);
     public static native void cublasDsbmv(byte uplo, int n, int k, double alpha, long A, int lda, long x, int incx,
             double beta, long y, int incy);
-    public static native void cublasDspmv(byte uplo, int n, double alpha, long AP, long x, int incx, double beta,
-            long y, int incy);
-    public static native void cublasDger(int m, int n, double alpha, long x, int incx, long y, int incy, long A,
-            int lda);
-    public static native void cublasDsyr(byte uplo, int n, double alpha, long x, int incx, long A, int lda);
-    public static native void cublasDsyr2(byte uplo, int n, double alpha, long x, int incx, long y, int incy, long A,
-            int lda);
-    public static native void cublasDspr(byte uplo, int n, double alpha, long x, int incx, long AP);
-    public static native void cublasDspr2(byte uplo, int n, double alpha, long x, int incx, long y, int incy, long AP);
-    public static native void cublasChemv(byte uplo, int n, long alpha, long A, int lda, long x, int incx, long beta,
-            long y, int incy);
     public static native void cublasChbmv(byte uplo, int n, int k, long alpha, long A, int lda, long x, int incx,
             long beta, long y, int incy);
+    public static native void cublasZhbmv(byte uplo, int n, int k, long alpha, long A, int lda, long x, int incx,
+            long beta, long y, int incy);
+    public static native void cublasSspmv(byte uplo, int n, float alpha, long AP, long x, int incx, float beta, long y,
+            int incy);
+    public static native void cublasDspmv(byte uplo, int n, double alpha, long AP, long x, int incx, double beta,
+            long y, int incy);
+    public static native void cublasZhpmv(byte uplo, int n, long alpha, long AP, long x, int incx, long beta, long y,
+            int incy);
+    public static native void cublasStrmv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
+    public static native void cublasStrsv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
+    public static native void cublasDtrmv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
+    public static native void cublasDtrsv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
+    public static native void cublasCtrmv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
+    public static native void cublasCtrsv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
+    public static native void cublasZtrmv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
+    public static native void cublasZtrsv(byte uplo, byte trans, byte diag, int n, long A, int lda, long x, int incx);
+    public static native void cublasStbmv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
+            int incx);
+    public static native void cublasStbsv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
+            int incx);
+    public static native void cublasDtbmv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
+            int incx);
+    public static native void cublasDtbsv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
+            int incx);
+    public static native void cublasCtbmv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
+            int incx);
+    public static native void cublasCtbsv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
+            int incx);
+    public static native void cublasZtbmv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
+            int incx);
+    public static native void cublasZtbsv(byte uplo, byte trans, byte diag, int n, int k, long A, int lda, long x,
+            int incx);
+    public static native void cublasStpmv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
+    public static native void cublasStpsv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
+    public static native void cublasDtpmv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
+    public static native void cublasDtpsv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
+    public static native void cublasCtpmv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
+    public static native void cublasCtpsv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
+    public static native void cublasZtpmv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
+    public static native void cublasZtpsv(byte uplo, byte trans, byte diag, int n, long AP, long x, int incx);
+    public static native void cublasSger(int m, int n, float alpha, long x, int incx, long y, int incy, long A,
+            int lda);
+    public static native void cublasDger(int m, int n, double alpha, long x, int incx, long y, int incy, long A,
+            int lda);
     public static native void cublasCgeru(int m, int n, long alpha, long x, int incx, long y, int incy, long A,
             int lda);
     public static native void cublasCgerc(int m, int n, long alpha, long x, int incx, long y, int incy, long A,
             int lda);
-    public static native void cublasCher(byte uplo, int n, float alpha, long x, int incx, long A, int lda);
-    public static native void cublasCher2(byte uplo, int n, long alpha, long x, int incx, long y, int incy, long A,
-            int lda);
-    public static native void cublasChpr(byte uplo, int n, float alpha, long x, int incx, long AP);
-    public static native void cublasChpr2(byte uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
-    public static native void cublasZhemv(byte uplo, int n, long alpha, long A, int lda, long x, int incx, long beta,
-            long y, int incy);
-    public static native void cublasZhbmv(byte uplo, int n, int k, long alpha, long A, int lda, long x, int incx,
-            long beta, long y, int incy);
     public static native void cublasZgeru(int m, int n, long alpha, long x, int incx, long y, int incy, long A,
             int lda);
     public static native void cublasZgerc(int m, int n, long alpha, long x, int incx, long y, int incy, long A,
             int lda);
+    public static native void cublasSsyr(byte uplo, int n, float alpha, long x, int incx, long A, int lda);
+    public static native void cublasDsyr(byte uplo, int n, double alpha, long x, int incx, long A, int lda);
+    public static native void cublasCher(byte uplo, int n, float alpha, long x, int incx, long A, int lda);
     public static native void cublasZher(byte uplo, int n, double alpha, long x, int incx, long A, int lda);
+    public static native void cublasSsyr2(byte uplo, int n, float alpha, long x, int incx, long y, int incy, long A,
+            int lda);
+    public static native void cublasDsyr2(byte uplo, int n, double alpha, long x, int incx, long y, int incy, long A,
+            int lda);
+    public static native void cublasCher2(byte uplo, int n, long alpha, long x, int incx, long y, int incy, long A,
+            int lda);
     public static native void cublasZher2(byte uplo, int n, long alpha, long x, int incx, long y, int incy, long A,
             int lda);
+    public static native void cublasSspr(byte uplo, int n, float alpha, long x, int incx, long AP);
+    public static native void cublasDspr(byte uplo, int n, double alpha, long x, int incx, long AP);
+    public static native void cublasChpr(byte uplo, int n, float alpha, long x, int incx, long AP);
     public static native void cublasZhpr(byte uplo, int n, double alpha, long x, int incx, long AP);
+    public static native void cublasSspr2(byte uplo, int n, float alpha, long x, int incx, long y, int incy, long AP);
+    public static native void cublasDspr2(byte uplo, int n, double alpha, long x, int incx, long y, int incy, long AP);
+    public static native void cublasChpr2(byte uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
     public static native void cublasZhpr2(byte uplo, int n, long alpha, long x, int incx, long y, int incy, long AP);
-    public static native void cublasZhpmv(byte uplo, int n, long alpha, long AP, long x, int incx, long beta, long y,
-            int incy);
     public static native void cublasSgemm(byte transa, byte transb, int m, int n, int k, float alpha, long A, int lda,
             long B, int ldb, float beta, long C, int ldc);
+    public static native void cublasDgemm(byte transa, byte transb, int m, int n, int k, double alpha, long A, int lda,
+            long B, int ldb, double beta, long C, int ldc);
+    public static native void cublasCgemm(byte transa, byte transb, int m, int n, int k, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
+    public static native void cublasZgemm(byte transa, byte transb, int m, int n, int k, long alpha, long A, int lda,
+            long B, int ldb, long beta, long C, int ldc);
     public static native void cublasSsymm(byte side, byte uplo, int m, int n, float alpha, long A, int lda, long B,
             int ldb, float beta, long C, int ldc);
-    public static native void cublasSsyrk(byte uplo, byte trans, int n, int k, float alpha, long A, int lda, float beta,
-            long C, int ldc);
-    public static native void cublasSsyr2k(byte uplo, byte trans, int n, int k, float alpha, long A, int lda, long B,
-            int ldb, float beta, long C, int ldc);
+    public static native void cublasDsymm(byte side, byte uplo, int m, int n, double alpha, long A, int lda, long B,
+            int ldb, double beta, long C, int ldc);
+    public static native void cublasCsymm(byte side, byte uplo, int m, int n, long alpha, long A, int lda, long B,
+            int ldb, long beta, long C, int ldc);
+    public static native void cublasZsymm(byte side, byte uplo, int m, int n, long alpha, long A, int lda, long B,
+            int ldb, long beta, long C, int ldc);
+    public static native void cublasChemm(byte side, byte uplo, int m, int n, long alpha, long A, int lda, long B,
+            int ldb, long beta, long C, int ldc);
+    public static native void cublasZhemm(byte side, byte uplo, int m, int n, long alpha, long A, int lda, long B,
+            int ldb, long beta, long C, int ldc);
     public static native void cublasStrmm(byte side, byte uplo, byte transa, byte diag, int m, int n, float alpha,
             long A, int lda, long B, int ldb);
     public static native void cublasStrsm(byte side, byte uplo, byte transa, byte diag, int m, int n, float alpha,
             long A, int lda, long B, int ldb);
-    public static native void cublasDgemm(byte transa, byte transb, int m, int n, int k, double alpha, long A, int lda,
-            long B, int ldb, double beta, long C, int ldc);
-    public static native void cublasDsymm(byte side, byte uplo, int m, int n, double alpha, long A, int lda, long B,
-            int ldb, double beta, long C, int ldc);
-    public static native void cublasDsyrk(byte uplo, byte trans, int n, int k, double alpha, long A, int lda,
-            double beta, long C, int ldc);
-    public static native void cublasDsyr2k(byte uplo, byte trans, int n, int k, double alpha, long A, int lda, long B,
-            int ldb, double beta, long C, int ldc);
     public static native void cublasDtrmm(byte side, byte uplo, byte transa, byte diag, int m, int n, double alpha,
             long A, int lda, long B, int ldb);
     public static native void cublasDtrsm(byte side, byte uplo, byte transa, byte diag, int m, int n, double alpha,
             long A, int lda, long B, int ldb);
-    public static native void cublasCgemm(byte transa, byte transb, int m, int n, int k, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native void cublasCsymm(byte side, byte uplo, int m, int n, long alpha, long A, int lda, long B,
-            int ldb, long beta, long C, int ldc);
-    public static native void cublasCsyrk(byte uplo, byte trans, int n, int k, long alpha, long A, int lda, long beta,
-            long C, int ldc);
-    public static native void cublasCsyr2k(byte uplo, byte trans, int n, int k, long alpha, long A, int lda, long B,
-            int ldb, long beta, long C, int ldc);
     public static native void cublasCtrmm(byte side, byte uplo, byte transa, byte diag, int m, int n, long alpha,
             long A, int lda, long B, int ldb);
     public static native void cublasCtrsm(byte side, byte uplo, byte transa, byte diag, int m, int n, long alpha,
             long A, int lda, long B, int ldb);
-    public static native void cublasZgemm(byte transa, byte transb, int m, int n, int k, long alpha, long A, int lda,
-            long B, int ldb, long beta, long C, int ldc);
-    public static native void cublasZsymm(byte side, byte uplo, int m, int n, long alpha, long A, int lda, long B,
+    public static native void cublasZtrmm(byte side, byte uplo, byte transa, byte diag, int m, int n, long alpha,
+            long A, int lda, long B, int ldb);
+    public static native void cublasZtrsm(byte side, byte uplo, byte transa, byte diag, int m, int n, long alpha,
+            long A, int lda, long B, int ldb);
+    public static native void cublasSsyrk(byte uplo, byte trans, int n, int k, float alpha, long A, int lda, float beta,
+            long C, int ldc);
+    public static native void cublasSsyr2k(byte uplo, byte trans, int n, int k, float alpha, long A, int lda, long B,
+            int ldb, float beta, long C, int ldc);
+    public static native void cublasDsyrk(byte uplo, byte trans, int n, int k, double alpha, long A, int lda,
+            double beta, long C, int ldc);
+    public static native void cublasDsyr2k(byte uplo, byte trans, int n, int k, double alpha, long A, int lda, long B,
+            int ldb, double beta, long C, int ldc);
+    public static native void cublasCsyrk(byte uplo, byte trans, int n, int k, long alpha, long A, int lda, long beta,
+            long C, int ldc);
+    public static native void cublasCsyr2k(byte uplo, byte trans, int n, int k, long alpha, long A, int lda, long B,
             int ldb, long beta, long C, int ldc);
     public static native void cublasZsyrk(byte uplo, byte trans, int n, int k, long alpha, long A, int lda, long beta,
             long C, int ldc);
     public static native void cublasZsyr2k(byte uplo, byte trans, int n, int k, long alpha, long A, int lda, long B,
             int ldb, long beta, long C, int ldc);
-    public static native void cublasZtrmm(byte side, byte uplo, byte transa, byte diag, int m, int n, long alpha,
-            long A, int lda, long B, int ldb);
-    public static native void cublasZtrsm(byte side, byte uplo, byte transa, byte diag, int m, int n, long alpha,
-            long A, int lda, long B, int ldb);
-    public static native void cublasChemm(byte side, byte uplo, int m, int n, long alpha, long A, int lda, long B,
-            int ldb, long beta, long C, int ldc);
     public static native void cublasCherk(byte uplo, byte trans, int n, int k, float alpha, long A, int lda, float beta,
             long C, int ldc);
     public static native void cublasCher2k(byte uplo, byte trans, int n, int k, long alpha, long A, int lda, long B,
             int ldb, float beta, long C, int ldc);
-    public static native void cublasZhemm(byte side, byte uplo, int m, int n, long alpha, long A, int lda, long B,
-            int ldb, long beta, long C, int ldc);
     public static native void cublasZherk(byte uplo, byte trans, int n, int k, double alpha, long A, int lda,
             double beta, long C, int ldc);
     public static native void cublasZher2k(byte uplo, byte trans, int n, int k, long alpha, long A, int lda, long B,

@@ -2,9 +2,12 @@
 package ferrule.internal.legacyblas;
 
 import ferrule.internal.core.Check;
+import ferrule.internal.core.DeviceMemory;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Lifetime;
+import ferrule.internal.core.Lifetimes;
+import ferrule.internal.driver.Contexts;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
@@ -51,6 +54,7 @@ public final class LegacyHelperCalls {
             int outcome = LegacyBlasNative.cublasAlloc(n, elemSize, ptrAt);
             if (outcome == 0) {
                 Handles.assign(ptr, frame.getWord(ptrAt), Lifetime.DEVICE_MEMORY);
+                DeviceMemory.allocated(ptr, Check.times(n, elemSize), Contexts.current());
             }
             return outcome;
         }
@@ -61,8 +65,12 @@ public final class LegacyHelperCalls {
         final String function = "cublasFree";
         Check.required(ptr, function, "ptr");
         long ptrAt = MemoryPlace.onDevice(ptr, function, "ptr");
-        LibraryContext.follow();
-        return LegacyBlasNative.cublasFree(ptrAt);
+        LibraryContext.follow(); Lifetime freed = DeviceMemory.allocationAt(ptrAt);
+        int outcome = LegacyBlasNative.cublasFree(ptrAt);
+        if (outcome == 0) {
+            Lifetimes.release(freed, function);
+        }
+        return outcome;
     }
 
     public static int cublasSetKernelStream(cudaStream_t stream) {

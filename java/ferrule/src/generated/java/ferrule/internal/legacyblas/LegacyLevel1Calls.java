@@ -7,6 +7,8 @@ import ferrule.internal.core.HostPointers;
 import ferrule.internal.core.ScalarArrays;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.Complexes;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
 import jcuda.cuComplex;
@@ -21,6 +23,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIsamax";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIsamax(n, xAt, incx);
     }
@@ -30,6 +35,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIsamin";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIsamin(n, xAt, incx);
     }
@@ -39,6 +47,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIdamax";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIdamax(n, xAt, incx);
     }
@@ -48,6 +59,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIdamin";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIdamin(n, xAt, incx);
     }
@@ -57,6 +71,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIcamax";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIcamax(n, xAt, incx);
     }
@@ -66,6 +83,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIcamin";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIcamin(n, xAt, incx);
     }
@@ -75,6 +95,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIzamax";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIzamax(n, xAt, incx);
     }
@@ -84,6 +107,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasIzamin";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasIzamin(n, xAt, incx);
     }
@@ -93,6 +119,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasSasum";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasSasum(n, xAt, incx);
     }
@@ -102,6 +131,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasSnrm2";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasSnrm2(n, xAt, incx);
     }
@@ -111,6 +143,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDasum";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDasum(n, xAt, incx);
     }
@@ -120,6 +155,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDnrm2";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDnrm2(n, xAt, incx);
     }
@@ -129,6 +167,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasScasum";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasScasum(n, xAt, incx);
     }
@@ -138,6 +179,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasScnrm2";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasScnrm2(n, xAt, incx);
     }
@@ -147,6 +191,9 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDzasum";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDzasum(n, xAt, incx);
     }
@@ -156,8 +203,91 @@ public final class LegacyLevel1Calls {
         final String function = "cublasDznrm2";
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDznrm2(n, xAt, incx);
+    }
+
+    public static void cublasSscal(int n, float alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSscal";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSscal(n, alpha, xAt, incx);
+    }
+
+    public static void cublasDscal(int n, double alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDscal";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDscal(n, alpha, xAt, incx);
+    }
+
+    public static void cublasCscal(int n, cuComplex alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCscal";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasCscal(n, alphaValue, xAt, incx);
+        }
+    }
+
+    public static void cublasCsscal(int n, float alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCsscal";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCsscal(n, alpha, xAt, incx);
+    }
+
+    public static void cublasZscal(int n, cuDoubleComplex alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZscal";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasZscal(n, alphaValue, xAt, incx);
+        }
+    }
+
+    public static void cublasZdscal(int n, double alpha, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZdscal";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.forward(n, incx), 2 * 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasZdscal(n, alpha, xAt, incx);
     }
 
     public static float cublasSdot(int n, Pointer x, int incx, Pointer y, int incy) {
@@ -167,6 +297,10 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasSdot(n, xAt, incx, yAt, incy);
     }
@@ -178,6 +312,10 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+        }
         KernelStream.beforeWork(function);
         return LegacyBlasNative.cublasDdot(n, xAt, incx, yAt, incy);
     }
@@ -190,6 +328,10 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+            }
             KernelStream.beforeWork(function);
             long resultAt = frame.allocate(16);
             LegacyBlasNative.cublasCdotu(n, xAt, incx, yAt, incy, resultAt);
@@ -205,6 +347,10 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+            }
             KernelStream.beforeWork(function);
             long resultAt = frame.allocate(16);
             LegacyBlasNative.cublasCdotc(n, xAt, incx, yAt, incy, resultAt);
@@ -220,6 +366,10 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+            }
             KernelStream.beforeWork(function);
             long resultAt = frame.allocate(16);
             LegacyBlasNative.cublasZdotu(n, xAt, incx, yAt, incy, resultAt);
@@ -235,6 +385,10 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+            }
             KernelStream.beforeWork(function);
             long resultAt = frame.allocate(16);
             LegacyBlasNative.cublasZdotc(n, xAt, incx, yAt, incy, resultAt);
@@ -249,30 +403,18 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long yBytes = Check.times(Extents.vector(n, incy), 4);
+            if (!DeviceExtents.holds(y, yBytes) && alpha != 0) {
+                DeviceExtents.check(y, yBytes, function, "y");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSaxpy(n, alpha, xAt, incx, yAt, incy);
-    }
-
-    public static void cublasScopy(int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasScopy";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasScopy(n, xAt, incx, yAt, incy);
-    }
-
-    public static void cublasSswap(int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSswap";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSswap(n, xAt, incx, yAt, incy);
     }
 
     public static void cublasDaxpy(int n, double alpha, Pointer x, int incx, Pointer y, int incy) {
@@ -282,30 +424,18 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long yBytes = Check.times(Extents.vector(n, incy), 8);
+            if (!DeviceExtents.holds(y, yBytes) && alpha != 0) {
+                DeviceExtents.check(y, yBytes, function, "y");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDaxpy(n, alpha, xAt, incx, yAt, incy);
-    }
-
-    public static void cublasDcopy(int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDcopy";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDcopy(n, xAt, incx, yAt, incy);
-    }
-
-    public static void cublasDswap(int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDswap";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDswap(n, xAt, incx, yAt, incy);
     }
 
     public static void cublasCaxpy(int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy) {
@@ -318,31 +448,19 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCaxpy(n, alphaValue, xAt, incx, yAt, incy);
         }
-    }
-
-    public static void cublasCcopy(int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCcopy";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCcopy(n, xAt, incx, yAt, incy);
-    }
-
-    public static void cublasCswap(int n, Pointer x, int incx, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCswap";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCswap(n, xAt, incx, yAt, incy);
     }
 
     public static void cublasZaxpy(int n, cuDoubleComplex alpha, Pointer x, int incx, Pointer y, int incy) {
@@ -355,9 +473,109 @@ public final class LegacyLevel1Calls {
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZaxpy(n, alphaValue, xAt, incx, yAt, incy);
         }
+    }
+
+    public static void cublasScopy(int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasScopy";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasScopy(n, xAt, incx, yAt, incy);
+    }
+
+    public static void cublasSswap(int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSswap";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSswap(n, xAt, incx, yAt, incy);
+    }
+
+    public static void cublasDcopy(int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDcopy";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDcopy(n, xAt, incx, yAt, incy);
+    }
+
+    public static void cublasDswap(int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDswap";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDswap(n, xAt, incx, yAt, incy);
+    }
+
+    public static void cublasCcopy(int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCcopy";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCcopy(n, xAt, incx, yAt, incy);
+    }
+
+    public static void cublasCswap(int n, Pointer x, int incx, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCswap";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCswap(n, xAt, incx, yAt, incy);
     }
 
     public static void cublasZcopy(int n, Pointer x, int incx, Pointer y, int incy) {
@@ -367,6 +585,10 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZcopy(n, xAt, incx, yAt, incy);
     }
@@ -378,17 +600,12 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZswap(n, xAt, incx, yAt, incy);
-    }
-
-    public static void cublasSscal(int n, float alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSscal";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSscal(n, alpha, xAt, incx);
     }
 
     public static void cublasSrot(int n, Pointer x, int incx, Pointer y, int incy, float sc, float ss) {
@@ -398,17 +615,12 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSrot(n, xAt, incx, yAt, incy, sc, ss);
-    }
-
-    public static void cublasDscal(int n, double alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDscal";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDscal(n, alpha, xAt, incx);
     }
 
     public static void cublasDrot(int n, Pointer x, int incx, Pointer y, int incy, double sc, double ss) {
@@ -418,21 +630,12 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDrot(n, xAt, incx, yAt, incy, sc, ss);
-    }
-
-    public static void cublasCscal(int n, cuComplex alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCscal";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasCscal(n, alphaValue, xAt, incx);
-        }
     }
 
     public static void cublasCrot(int n, Pointer x, int incx, Pointer y, int incy, float c, cuComplex s) {
@@ -445,18 +648,13 @@ public final class LegacyLevel1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(s, function, "s");
             long sValue = Complexes.lower(frame, s);
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCrot(n, xAt, incx, yAt, incy, c, sValue);
         }
-    }
-
-    public static void cublasCsscal(int n, float alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCsscal";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCsscal(n, alpha, xAt, incx);
     }
 
     public static void cublasCsrot(int n, Pointer x, int incx, Pointer y, int incy, float c, float s) {
@@ -466,21 +664,12 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCsrot(n, xAt, incx, yAt, incy, c, s);
-    }
-
-    public static void cublasZscal(int n, cuDoubleComplex alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZscal";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasZscal(n, alphaValue, xAt, incx);
-        }
     }
 
     public static void cublasZrot(int n, Pointer x, int incx, Pointer y, int incy, double sc, cuDoubleComplex cs) {
@@ -493,18 +682,13 @@ public final class LegacyLevel1Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(cs, function, "cs");
             long csValue = Complexes.lower(frame, cs);
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZrot(n, xAt, incx, yAt, incy, sc, csValue);
         }
-    }
-
-    public static void cublasZdscal(int n, double alpha, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZdscal";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasZdscal(n, alpha, xAt, incx);
     }
 
     public static void cublasZdrot(int n, Pointer x, int incx, Pointer y, int incy, double c, double s) {
@@ -514,6 +698,10 @@ public final class LegacyLevel1Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZdrot(n, xAt, incx, yAt, incy, c, s);
     }
@@ -599,6 +787,10 @@ public final class LegacyLevel1Calls {
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long sparamAt = ScalarArrays.lower(frame, sparam, "sparam", 5, 4);
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasSrotm(n, xAt, incx, yAt, incy, sparamAt);
         }
@@ -613,6 +805,10 @@ public final class LegacyLevel1Calls {
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long sparamAt = ScalarArrays.lower(frame, sparam, "sparam", 5, 8);
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasDrotm(n, xAt, incx, yAt, incy, sparamAt);
         }

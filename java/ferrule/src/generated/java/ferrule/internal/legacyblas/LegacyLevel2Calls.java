@@ -5,6 +5,8 @@ import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.Complexes;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
 import jcuda.cuComplex;
@@ -24,90 +26,19 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 4), function, "y");
+            long ABytes = Check.times(Extents.matrix(m, n, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSgemv((byte) trans, m, n, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasSgbmv(char trans, int m, int n, int kl, int ku, float alpha, Pointer A, int lda, Pointer x,
-            int incx, float beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSgbmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSgbmv((byte) trans, m, n, kl, ku, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasStrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasStrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasStbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStbmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasStbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasStpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStpmv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasStpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
-    }
-
-    public static void cublasStrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrsv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasStrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasStbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStbsv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasStbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasStpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStpsv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasStpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
     public static void cublasDgemv(char trans, int m, int n, double alpha, Pointer A, int lda, Pointer x, int incx,
@@ -120,90 +51,19 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 8), function, "y");
+            long ABytes = Check.times(Extents.matrix(m, n, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDgemv((byte) trans, m, n, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasDgbmv(char trans, int m, int n, int kl, int ku, double alpha, Pointer A, int lda,
-            Pointer x, int incx, double beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDgbmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDgbmv((byte) trans, m, n, kl, ku, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasDtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasDtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtbmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasDtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtpmv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
-    }
-
-    public static void cublasDtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrsv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasDtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtbsv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasDtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtpsv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
     public static void cublasCgemv(char trans, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
@@ -221,98 +81,21 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 4),
+                        function, "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCgemv((byte) trans, m, n, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
         }
-    }
-
-    public static void cublasCgbmv(char trans, int m, int n, int kl, int ku, cuComplex alpha, Pointer A, int lda,
-            Pointer x, int incx, cuComplex beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgbmv";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaValue = Complexes.lower(frame, beta);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasCgbmv((byte) trans, m, n, kl, ku, alphaValue, AAt, lda, xAt, incx, betaValue, yAt,
-                    incy);
-        }
-    }
-
-    public static void cublasCtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasCtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtbmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasCtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtpmv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
-    }
-
-    public static void cublasCtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrsv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasCtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtbsv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasCtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtpsv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
     public static void cublasZgemv(char trans, int m, int n, cuDoubleComplex alpha, Pointer A, int lda, Pointer x,
@@ -330,8 +113,103 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 8),
+                        function, "y");
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgemv((byte) trans, m, n, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
+        }
+    }
+
+    public static void cublasSgbmv(char trans, int m, int n, int kl, int ku, float alpha, Pointer A, int lda, Pointer x,
+            int incx, float beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSgbmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 4), function, "y");
+            long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSgbmv((byte) trans, m, n, kl, ku, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
+    }
+
+    public static void cublasDgbmv(char trans, int m, int n, int kl, int ku, double alpha, Pointer A, int lda,
+            Pointer x, int incx, double beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDgbmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 8), function, "y");
+            long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDgbmv((byte) trans, m, n, kl, ku, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
+    }
+
+    public static void cublasCgbmv(char trans, int m, int n, int kl, int ku, cuComplex alpha, Pointer A, int lda,
+            Pointer x, int incx, cuComplex beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgbmv";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaValue = Complexes.lower(frame, beta);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 4),
+                        function, "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasCgbmv((byte) trans, m, n, kl, ku, alphaValue, AAt, lda, xAt, incx, betaValue, yAt,
+                    incy);
         }
     }
 
@@ -350,78 +228,22 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(y, Check.times(Extents.vector(Extents.rowsAfter(trans, m, n), incy), 2 * 8),
+                        function, "y");
+                long ABytes = Check.times(Extents.band(m, n, kl, ku, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(Extents.columnsAfter(trans, m, n), incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgbmv((byte) trans, m, n, kl, ku, alphaValue, AAt, lda, xAt, incx, betaValue, yAt,
                     incy);
         }
-    }
-
-    public static void cublasZtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasZtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasZtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtbmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasZtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasZtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtpmv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasZtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
-    }
-
-    public static void cublasZtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrsv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasZtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasZtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
-            int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtbsv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasZtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
-    }
-
-    public static void cublasZtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtpsv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasZtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
     }
 
     public static void cublasSsymv(char uplo, int n, float alpha, Pointer A, int lda, Pointer x, int incx, float beta,
@@ -434,100 +256,19 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+            long ABytes = Check.times(Extents.square(n, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long xBytes = Check.times(Extents.vector(n, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSsymv((byte) uplo, n, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasSsbmv(char uplo, int n, int k, float alpha, Pointer A, int lda, Pointer x, int incx,
-            float beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsbmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSsbmv((byte) uplo, n, k, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasSspmv(char uplo, int n, float alpha, Pointer AP, Pointer x, int incx, float beta,
-            Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspmv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSspmv((byte) uplo, n, alpha, APAt, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasSger(int m, int n, float alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSger";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSger(m, n, alpha, xAt, incx, yAt, incy, AAt, lda);
-    }
-
-    public static void cublasSsyr(char uplo, int n, float alpha, Pointer x, int incx, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSsyr((byte) uplo, n, alpha, xAt, incx, AAt, lda);
-    }
-
-    public static void cublasSsyr2(char uplo, int n, float alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr2";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSsyr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, AAt, lda);
-    }
-
-    public static void cublasSspr(char uplo, int n, float alpha, Pointer x, int incx, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspr";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSspr((byte) uplo, n, alpha, xAt, incx, APAt);
-    }
-
-    public static void cublasSspr2(char uplo, int n, float alpha, Pointer x, int incx, Pointer y, int incy,
-            Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSspr2";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSspr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, APAt);
     }
 
     public static void cublasDsymv(char uplo, int n, double alpha, Pointer A, int lda, Pointer x, int incx, double beta,
@@ -540,100 +281,19 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+            long ABytes = Check.times(Extents.square(n, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long xBytes = Check.times(Extents.vector(n, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDsymv((byte) uplo, n, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasDsbmv(char uplo, int n, int k, double alpha, Pointer A, int lda, Pointer x, int incx,
-            double beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsbmv";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDsbmv((byte) uplo, n, k, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasDspmv(char uplo, int n, double alpha, Pointer AP, Pointer x, int incx, double beta,
-            Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspmv";
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDspmv((byte) uplo, n, alpha, APAt, xAt, incx, beta, yAt, incy);
-    }
-
-    public static void cublasDger(int m, int n, double alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDger";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDger(m, n, alpha, xAt, incx, yAt, incy, AAt, lda);
-    }
-
-    public static void cublasDsyr(char uplo, int n, double alpha, Pointer x, int incx, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDsyr((byte) uplo, n, alpha, xAt, incx, AAt, lda);
-    }
-
-    public static void cublasDsyr2(char uplo, int n, double alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr2";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDsyr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, AAt, lda);
-    }
-
-    public static void cublasDspr(char uplo, int n, double alpha, Pointer x, int incx, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspr";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDspr((byte) uplo, n, alpha, xAt, incx, APAt);
-    }
-
-    public static void cublasDspr2(char uplo, int n, double alpha, Pointer x, int incx, Pointer y, int incy,
-            Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDspr2";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(y, function, "y");
-        long yAt = MemoryPlace.onDevice(y, function, "y");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDspr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, APAt);
     }
 
     public static void cublasChemv(char uplo, int n, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
@@ -651,122 +311,19 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasChemv((byte) uplo, n, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
-        }
-    }
-
-    public static void cublasChbmv(char uplo, int n, int k, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
-            cuComplex beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChbmv";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaValue = Complexes.lower(frame, beta);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasChbmv((byte) uplo, n, k, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
-        }
-    }
-
-    public static void cublasCgeru(int m, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgeru";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasCgeru(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
-        }
-    }
-
-    public static void cublasCgerc(int m, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
-            int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCgerc";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasCgerc(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
-        }
-    }
-
-    public static void cublasCher(char uplo, int n, float alpha, Pointer x, int incx, Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCher";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasCher((byte) uplo, n, alpha, xAt, incx, AAt, lda);
-    }
-
-    public static void cublasCher2(char uplo, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy,
-            Pointer A, int lda) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCher2";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasCher2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
-        }
-    }
-
-    public static void cublasChpr(char uplo, int n, float alpha, Pointer x, int incx, Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChpr";
-        Check.required(x, function, "x");
-        long xAt = MemoryPlace.onDevice(x, function, "x");
-        Check.required(AP, function, "AP");
-        long APAt = MemoryPlace.onDevice(AP, function, "AP");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasChpr((byte) uplo, n, alpha, xAt, incx, APAt);
-    }
-
-    public static void cublasChpr2(char uplo, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy,
-            Pointer AP) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChpr2";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasChpr2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, APAt);
         }
     }
 
@@ -785,8 +342,100 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZhemv((byte) uplo, n, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
+        }
+    }
+
+    public static void cublasSsbmv(char uplo, int n, int k, float alpha, Pointer A, int lda, Pointer x, int incx,
+            float beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsbmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+            long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long xBytes = Check.times(Extents.vector(n, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSsbmv((byte) uplo, n, k, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
+    }
+
+    public static void cublasDsbmv(char uplo, int n, int k, double alpha, Pointer A, int lda, Pointer x, int incx,
+            double beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsbmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+            long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long xBytes = Check.times(Extents.vector(n, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDsbmv((byte) uplo, n, k, alpha, AAt, lda, xAt, incx, beta, yAt, incy);
+    }
+
+    public static void cublasChbmv(char uplo, int n, int k, cuComplex alpha, Pointer A, int lda, Pointer x, int incx,
+            cuComplex beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChbmv";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaValue = Complexes.lower(frame, beta);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 4), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasChbmv((byte) uplo, n, k, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
         }
     }
 
@@ -805,8 +454,588 @@ public final class LegacyLevel2Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long ABytes = Check.times(Extents.symmetricBand(uplo, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZhbmv((byte) uplo, n, k, alphaValue, AAt, lda, xAt, incx, betaValue, yAt, incy);
+        }
+    }
+
+    public static void cublasSspmv(char uplo, int n, float alpha, Pointer AP, Pointer x, int incx, float beta,
+            Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspmv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 4), function, "y");
+            long APBytes = Check.times(Extents.packed(n), 4);
+            if (!DeviceExtents.holds(AP, APBytes) && alpha != 0) {
+                DeviceExtents.check(AP, APBytes, function, "AP");
+            }
+            long xBytes = Check.times(Extents.vector(n, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSspmv((byte) uplo, n, alpha, APAt, xAt, incx, beta, yAt, incy);
+    }
+
+    public static void cublasDspmv(char uplo, int n, double alpha, Pointer AP, Pointer x, int incx, double beta,
+            Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspmv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        if (Check.ENABLED) {
+            DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 8), function, "y");
+            long APBytes = Check.times(Extents.packed(n), 8);
+            if (!DeviceExtents.holds(AP, APBytes) && alpha != 0) {
+                DeviceExtents.check(AP, APBytes, function, "AP");
+            }
+            long xBytes = Check.times(Extents.vector(n, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDspmv((byte) uplo, n, alpha, APAt, xAt, incx, beta, yAt, incy);
+    }
+
+    public static void cublasZhpmv(char uplo, int n, cuDoubleComplex alpha, Pointer AP, Pointer x, int incx,
+            cuDoubleComplex beta, Pointer y, int incy) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZhpmv";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(beta, function, "beta");
+            long betaValue = Complexes.lower(frame, beta);
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            if (Check.ENABLED) {
+                DeviceExtents.check(y, Check.times(Extents.vector(n, incy), 2 * 8), function, "y");
+                long APBytes = Check.times(Extents.packed(n), 2 * 8);
+                if (!DeviceExtents.holds(AP, APBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasZhpmv((byte) uplo, n, alphaValue, APAt, xAt, incx, betaValue, yAt, incy);
+        }
+    }
+
+    public static void cublasStrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasStrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasStrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrsv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasStrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasDtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasDtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrsv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasCtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasCtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrsv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasZtrmv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasZtrmv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasZtrsv(char uplo, char trans, char diag, int n, Pointer A, int lda, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrsv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangle(uplo, diag, n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasZtrsv((byte) uplo, (byte) trans, (byte) diag, n, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasStbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStbmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasStbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasStbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStbsv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasStbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasDtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtbmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasDtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtbsv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasCtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtbmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasCtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtbsv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 4), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasZtbmv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtbmv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasZtbmv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasZtbsv(char uplo, char trans, char diag, int n, int k, Pointer A, int lda, Pointer x,
+            int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtbsv";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(A, Check.times(Extents.triangularBand(uplo, diag, n, k, lda), 2 * 8), function, "A");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasZtbsv((byte) uplo, (byte) trans, (byte) diag, n, k, AAt, lda, xAt, incx);
+    }
+
+    public static void cublasStpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStpmv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasStpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
+    }
+
+    public static void cublasStpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStpsv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasStpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
+    }
+
+    public static void cublasDtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtpmv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
+    }
+
+    public static void cublasDtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtpsv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
+    }
+
+    public static void cublasCtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtpmv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
+    }
+
+    public static void cublasCtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtpsv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 4), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 4), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
+    }
+
+    public static void cublasZtpmv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtpmv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasZtpmv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
+    }
+
+    public static void cublasZtpsv(char uplo, char trans, char diag, int n, Pointer AP, Pointer x, int incx) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtpsv";
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        if (Check.ENABLED) {
+            DeviceExtents.check(AP, Check.times(Extents.packedTriangle(diag, n), 2 * 8), function, "AP");
+            DeviceExtents.check(x, Check.times(Extents.vector(n, incx), 2 * 8), function, "x");
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasZtpsv((byte) uplo, (byte) trans, (byte) diag, n, APAt, xAt, incx);
+    }
+
+    public static void cublasSger(int m, int n, float alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSger";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            long xBytes = Check.times(Extents.vector(m, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long yBytes = Check.times(Extents.vector(n, incy), 4);
+            if (!DeviceExtents.holds(y, yBytes) && alpha != 0) {
+                DeviceExtents.check(y, yBytes, function, "y");
+            }
+            long ABytes = Check.times(Extents.matrix(m, n, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSger(m, n, alpha, xAt, incx, yAt, incy, AAt, lda);
+    }
+
+    public static void cublasDger(int m, int n, double alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDger";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            long xBytes = Check.times(Extents.vector(m, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long yBytes = Check.times(Extents.vector(n, incy), 8);
+            if (!DeviceExtents.holds(y, yBytes) && alpha != 0) {
+                DeviceExtents.check(y, yBytes, function, "y");
+            }
+            long ABytes = Check.times(Extents.matrix(m, n, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDger(m, n, alpha, xAt, incx, yAt, incy, AAt, lda);
+    }
+
+    public static void cublasCgeru(int m, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgeru";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasCgeru(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
+        }
+    }
+
+    public static void cublasCgerc(int m, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCgerc";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasCgerc(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
     }
 
@@ -823,6 +1052,20 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgeru(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
@@ -841,9 +1084,86 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long xBytes = Check.times(Extents.vector(m, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.matrix(m, n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZgerc(m, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
+    }
+
+    public static void cublasSsyr(char uplo, int n, float alpha, Pointer x, int incx, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long ABytes = Check.times(Extents.square(n, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSsyr((byte) uplo, n, alpha, xAt, incx, AAt, lda);
+    }
+
+    public static void cublasDsyr(char uplo, int n, double alpha, Pointer x, int incx, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long ABytes = Check.times(Extents.square(n, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDsyr((byte) uplo, n, alpha, xAt, incx, AAt, lda);
+    }
+
+    public static void cublasCher(char uplo, int n, float alpha, Pointer x, int incx, Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCher";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasCher((byte) uplo, n, alpha, xAt, incx, AAt, lda);
     }
 
     public static void cublasZher(char uplo, int n, double alpha, Pointer x, int incx, Pointer A, int lda) {
@@ -853,8 +1173,106 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZher((byte) uplo, n, alpha, xAt, incx, AAt, lda);
+    }
+
+    public static void cublasSsyr2(char uplo, int n, float alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr2";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long yBytes = Check.times(Extents.vector(n, incy), 4);
+            if (!DeviceExtents.holds(y, yBytes) && alpha != 0) {
+                DeviceExtents.check(y, yBytes, function, "y");
+            }
+            long ABytes = Check.times(Extents.square(n, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSsyr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, AAt, lda);
+    }
+
+    public static void cublasDsyr2(char uplo, int n, double alpha, Pointer x, int incx, Pointer y, int incy, Pointer A,
+            int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr2";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long yBytes = Check.times(Extents.vector(n, incy), 8);
+            if (!DeviceExtents.holds(y, yBytes) && alpha != 0) {
+                DeviceExtents.check(y, yBytes, function, "y");
+            }
+            long ABytes = Check.times(Extents.square(n, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDsyr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, AAt, lda);
+    }
+
+    public static void cublasCher2(char uplo, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy,
+            Pointer A, int lda) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCher2";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            if (Check.ENABLED) {
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasCher2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
+        }
     }
 
     public static void cublasZher2(char uplo, int n, cuDoubleComplex alpha, Pointer x, int incx, Pointer y, int incy,
@@ -870,9 +1288,86 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
+            if (Check.ENABLED) {
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long ABytes = Check.times(Extents.square(n, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZher2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, AAt, lda);
         }
+    }
+
+    public static void cublasSspr(char uplo, int n, float alpha, Pointer x, int incx, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspr";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long APBytes = Check.times(Extents.packed(n), 4);
+            if (!DeviceExtents.holds(AP, APBytes) && alpha != 0) {
+                DeviceExtents.check(AP, APBytes, function, "AP");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSspr((byte) uplo, n, alpha, xAt, incx, APAt);
+    }
+
+    public static void cublasDspr(char uplo, int n, double alpha, Pointer x, int incx, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspr";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long APBytes = Check.times(Extents.packed(n), 8);
+            if (!DeviceExtents.holds(AP, APBytes) && alpha != 0) {
+                DeviceExtents.check(AP, APBytes, function, "AP");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDspr((byte) uplo, n, alpha, xAt, incx, APAt);
+    }
+
+    public static void cublasChpr(char uplo, int n, float alpha, Pointer x, int incx, Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChpr";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long APBytes = Check.times(Extents.packed(n), 2 * 4);
+            if (!DeviceExtents.holds(AP, APBytes) && alpha != 0) {
+                DeviceExtents.check(AP, APBytes, function, "AP");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasChpr((byte) uplo, n, alpha, xAt, incx, APAt);
     }
 
     public static void cublasZhpr(char uplo, int n, double alpha, Pointer x, int incx, Pointer AP) {
@@ -882,8 +1377,106 @@ public final class LegacyLevel2Calls {
         long xAt = MemoryPlace.onDevice(x, function, "x");
         Check.required(AP, function, "AP");
         long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long APBytes = Check.times(Extents.packed(n), 2 * 8);
+            if (!DeviceExtents.holds(AP, APBytes) && alpha != 0) {
+                DeviceExtents.check(AP, APBytes, function, "AP");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZhpr((byte) uplo, n, alpha, xAt, incx, APAt);
+    }
+
+    public static void cublasSspr2(char uplo, int n, float alpha, Pointer x, int incx, Pointer y, int incy,
+            Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSspr2";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 4);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long yBytes = Check.times(Extents.vector(n, incy), 4);
+            if (!DeviceExtents.holds(y, yBytes) && alpha != 0) {
+                DeviceExtents.check(y, yBytes, function, "y");
+            }
+            long APBytes = Check.times(Extents.packed(n), 4);
+            if (!DeviceExtents.holds(AP, APBytes) && alpha != 0) {
+                DeviceExtents.check(AP, APBytes, function, "AP");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSspr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, APAt);
+    }
+
+    public static void cublasDspr2(char uplo, int n, double alpha, Pointer x, int incx, Pointer y, int incy,
+            Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDspr2";
+        Check.required(x, function, "x");
+        long xAt = MemoryPlace.onDevice(x, function, "x");
+        Check.required(y, function, "y");
+        long yAt = MemoryPlace.onDevice(y, function, "y");
+        Check.required(AP, function, "AP");
+        long APAt = MemoryPlace.onDevice(AP, function, "AP");
+        if (Check.ENABLED) {
+            long xBytes = Check.times(Extents.vector(n, incx), 8);
+            if (!DeviceExtents.holds(x, xBytes) && alpha != 0) {
+                DeviceExtents.check(x, xBytes, function, "x");
+            }
+            long yBytes = Check.times(Extents.vector(n, incy), 8);
+            if (!DeviceExtents.holds(y, yBytes) && alpha != 0) {
+                DeviceExtents.check(y, yBytes, function, "y");
+            }
+            long APBytes = Check.times(Extents.packed(n), 8);
+            if (!DeviceExtents.holds(AP, APBytes) && alpha != 0) {
+                DeviceExtents.check(AP, APBytes, function, "AP");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDspr2((byte) uplo, n, alpha, xAt, incx, yAt, incy, APAt);
+    }
+
+    public static void cublasChpr2(char uplo, int n, cuComplex alpha, Pointer x, int incx, Pointer y, int incy,
+            Pointer AP) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChpr2";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(x, function, "x");
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            Check.required(y, function, "y");
+            long yAt = MemoryPlace.onDevice(y, function, "y");
+            Check.required(AP, function, "AP");
+            long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            if (Check.ENABLED) {
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 4);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 4);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 4);
+                if (!DeviceExtents.holds(AP, APBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasChpr2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, APAt);
+        }
     }
 
     public static void cublasZhpr2(char uplo, int n, cuDoubleComplex alpha, Pointer x, int incx, Pointer y, int incy,
@@ -899,28 +1492,22 @@ public final class LegacyLevel2Calls {
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(AP, function, "AP");
             long APAt = MemoryPlace.onDevice(AP, function, "AP");
+            if (Check.ENABLED) {
+                long xBytes = Check.times(Extents.vector(n, incx), 2 * 8);
+                if (!DeviceExtents.holds(x, xBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(x, xBytes, function, "x");
+                }
+                long yBytes = Check.times(Extents.vector(n, incy), 2 * 8);
+                if (!DeviceExtents.holds(y, yBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(y, yBytes, function, "y");
+                }
+                long APBytes = Check.times(Extents.packed(n), 2 * 8);
+                if (!DeviceExtents.holds(AP, APBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(AP, APBytes, function, "AP");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZhpr2((byte) uplo, n, alphaValue, xAt, incx, yAt, incy, APAt);
-        }
-    }
-
-    public static void cublasZhpmv(char uplo, int n, cuDoubleComplex alpha, Pointer AP, Pointer x, int incx,
-            cuDoubleComplex beta, Pointer y, int incy) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZhpmv";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(AP, function, "AP");
-            long APAt = MemoryPlace.onDevice(AP, function, "AP");
-            Check.required(x, function, "x");
-            long xAt = MemoryPlace.onDevice(x, function, "x");
-            Check.required(beta, function, "beta");
-            long betaValue = Complexes.lower(frame, beta);
-            Check.required(y, function, "y");
-            long yAt = MemoryPlace.onDevice(y, function, "y");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasZhpmv((byte) uplo, n, alphaValue, APAt, xAt, incx, betaValue, yAt, incy);
         }
     }
 }

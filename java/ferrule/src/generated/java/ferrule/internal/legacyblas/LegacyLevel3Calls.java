@@ -5,6 +5,8 @@ import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.Complexes;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.Extents;
 import ferrule.internal.math.MemoryPlace;
 import jcuda.Pointer;
 import jcuda.cuComplex;
@@ -24,74 +26,19 @@ public final class LegacyLevel3Calls {
         long BAt = MemoryPlace.onDevice(B, function, "B");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+            long ABytes = Check.times(Extents.operand(transa, m, k, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 4);
+            if (!DeviceExtents.holds(B, BBytes) && alpha != 0) {
+                DeviceExtents.check(B, BBytes, function, "B");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasSgemm((byte) transa, (byte) transb, m, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
-    }
-
-    public static void cublasSsymm(char side, char uplo, int m, int n, float alpha, Pointer A, int lda, Pointer B,
-            int ldb, float beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsymm";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSsymm((byte) side, (byte) uplo, m, n, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
-    }
-
-    public static void cublasSsyrk(char uplo, char trans, int n, int k, float alpha, Pointer A, int lda, float beta,
-            Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyrk";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSsyrk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
-    }
-
-    public static void cublasSsyr2k(char uplo, char trans, int n, int k, float alpha, Pointer A, int lda, Pointer B,
-            int ldb, float beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasSsyr2k";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasSsyr2k((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
-    }
-
-    public static void cublasStrmm(char side, char uplo, char transa, char diag, int m, int n, float alpha, Pointer A,
-            int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrmm";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasStrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
-                ldb);
-    }
-
-    public static void cublasStrsm(char side, char uplo, char transa, char diag, int m, int n, float alpha, Pointer A,
-            int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasStrsm";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasStrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
-                ldb);
     }
 
     public static void cublasDgemm(char transa, char transb, int m, int n, int k, double alpha, Pointer A, int lda,
@@ -104,74 +51,19 @@ public final class LegacyLevel3Calls {
         long BAt = MemoryPlace.onDevice(B, function, "B");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+            long ABytes = Check.times(Extents.operand(transa, m, k, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 8);
+            if (!DeviceExtents.holds(B, BBytes) && alpha != 0) {
+                DeviceExtents.check(B, BBytes, function, "B");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasDgemm((byte) transa, (byte) transb, m, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
-    }
-
-    public static void cublasDsymm(char side, char uplo, int m, int n, double alpha, Pointer A, int lda, Pointer B,
-            int ldb, double beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsymm";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDsymm((byte) side, (byte) uplo, m, n, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
-    }
-
-    public static void cublasDsyrk(char uplo, char trans, int n, int k, double alpha, Pointer A, int lda, double beta,
-            Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyrk";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDsyrk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
-    }
-
-    public static void cublasDsyr2k(char uplo, char trans, int n, int k, double alpha, Pointer A, int lda, Pointer B,
-            int ldb, double beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDsyr2k";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDsyr2k((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
-    }
-
-    public static void cublasDtrmm(char side, char uplo, char transa, char diag, int m, int n, double alpha, Pointer A,
-            int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrmm";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
-                ldb);
-    }
-
-    public static void cublasDtrsm(char side, char uplo, char transa, char diag, int m, int n, double alpha, Pointer A,
-            int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasDtrsm";
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        KernelStream.beforeWork(function);
-        LegacyBlasNative.cublasDtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
-                ldb);
     }
 
     public static void cublasCgemm(char transa, char transb, int m, int n, int k, cuComplex alpha, Pointer A, int lda,
@@ -189,10 +81,103 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCgemm((byte) transa, (byte) transb, m, n, k, alphaValue, AAt, lda, BAt, ldb,
                     betaValue, CAt, ldc);
         }
+    }
+
+    public static void cublasZgemm(char transa, char transb, int m, int n, int k, cuDoubleComplex alpha, Pointer A,
+            int lda, Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZgemm";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaValue = Complexes.lower(frame, beta);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(transa, m, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(transb, k, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasZgemm((byte) transa, (byte) transb, m, n, k, alphaValue, AAt, lda, BAt, ldb,
+                    betaValue, CAt, ldc);
+        }
+    }
+
+    public static void cublasSsymm(char side, char uplo, int m, int n, float alpha, Pointer A, int lda, Pointer B,
+            int ldb, float beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsymm";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+            long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long BBytes = Check.times(Extents.matrix(m, n, ldb), 4);
+            if (!DeviceExtents.holds(B, BBytes) && alpha != 0) {
+                DeviceExtents.check(B, BBytes, function, "B");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSsymm((byte) side, (byte) uplo, m, n, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
+    }
+
+    public static void cublasDsymm(char side, char uplo, int m, int n, double alpha, Pointer A, int lda, Pointer B,
+            int ldb, double beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsymm";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+            long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long BBytes = Check.times(Extents.matrix(m, n, ldb), 8);
+            if (!DeviceExtents.holds(B, BBytes) && alpha != 0) {
+                DeviceExtents.check(B, BBytes, function, "B");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDsymm((byte) side, (byte) uplo, m, n, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
     }
 
     public static void cublasCsymm(char side, char uplo, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer B,
@@ -210,10 +195,381 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCsymm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
                     ldc);
         }
+    }
+
+    public static void cublasZsymm(char side, char uplo, int m, int n, cuDoubleComplex alpha, Pointer A, int lda,
+            Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZsymm";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaValue = Complexes.lower(frame, beta);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasZsymm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
+                    ldc);
+        }
+    }
+
+    public static void cublasChemm(char side, char uplo, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer B,
+            int ldb, cuComplex beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasChemm";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaValue = Complexes.lower(frame, beta);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasChemm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
+                    ldc);
+        }
+    }
+
+    public static void cublasZhemm(char side, char uplo, int m, int n, cuDoubleComplex alpha, Pointer A, int lda,
+            Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZhemm";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(beta, function, "beta");
+            long betaValue = Complexes.lower(frame, beta);
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.matrix(m, n, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasZhemm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
+                    ldc);
+        }
+    }
+
+    public static void cublasStrmm(char side, char uplo, char transa, char diag, int m, int n, float alpha, Pointer A,
+            int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrmm";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 4), function, "B");
+            long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasStrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
+                ldb);
+    }
+
+    public static void cublasStrsm(char side, char uplo, char transa, char diag, int m, int n, float alpha, Pointer A,
+            int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasStrsm";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 4), function, "B");
+            long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasStrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
+                ldb);
+    }
+
+    public static void cublasDtrmm(char side, char uplo, char transa, char diag, int m, int n, double alpha, Pointer A,
+            int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrmm";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 8), function, "B");
+            long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
+                ldb);
+    }
+
+    public static void cublasDtrsm(char side, char uplo, char transa, char diag, int m, int n, double alpha, Pointer A,
+            int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDtrsm";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 8), function, "B");
+            long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alpha, AAt, lda, BAt,
+                ldb);
+    }
+
+    public static void cublasCtrmm(char side, char uplo, char transa, char diag, int m, int n, cuComplex alpha,
+            Pointer A, int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrmm";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 2 * 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasCtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
+                    lda, BAt, ldb);
+        }
+    }
+
+    public static void cublasCtrsm(char side, char uplo, char transa, char diag, int m, int n, cuComplex alpha,
+            Pointer A, int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasCtrsm";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 2 * 4), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasCtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
+                    lda, BAt, ldb);
+        }
+    }
+
+    public static void cublasZtrmm(char side, char uplo, char transa, char diag, int m, int n, cuDoubleComplex alpha,
+            Pointer A, int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrmm";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 2 * 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasZtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
+                    lda, BAt, ldb);
+        }
+    }
+
+    public static void cublasZtrsm(char side, char uplo, char transa, char diag, int m, int n, cuDoubleComplex alpha,
+            Pointer A, int lda, Pointer B, int ldb) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasZtrsm";
+        try (Frame frame = Frame.open(function)) {
+            Check.required(alpha, function, "alpha");
+            long alphaValue = Complexes.lower(frame, alpha);
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(B, Check.times(Extents.matrix(m, n, ldb), 2 * 8), function, "B");
+                long ABytes = Check.times(Extents.triangle(uplo, diag, Extents.orderOn(side, m, n), lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
+            KernelStream.beforeWork(function);
+            LegacyBlasNative.cublasZtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
+                    lda, BAt, ldb);
+        }
+    }
+
+    public static void cublasSsyrk(char uplo, char trans, int n, int k, float alpha, Pointer A, int lda, float beta,
+            Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyrk";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED) {
+            DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 4), function, "C");
+            long ABytes = Check.times(Extents.operand(trans, n, k, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSsyrk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
+    }
+
+    public static void cublasSsyr2k(char uplo, char trans, int n, int k, float alpha, Pointer A, int lda, Pointer B,
+            int ldb, float beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasSsyr2k";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED) {
+            DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 4), function, "C");
+            long ABytes = Check.times(Extents.operand(trans, n, k, lda), 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 4);
+            if (!DeviceExtents.holds(B, BBytes) && alpha != 0) {
+                DeviceExtents.check(B, BBytes, function, "B");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasSsyr2k((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
+    }
+
+    public static void cublasDsyrk(char uplo, char trans, int n, int k, double alpha, Pointer A, int lda, double beta,
+            Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyrk";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED) {
+            DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 8), function, "C");
+            long ABytes = Check.times(Extents.operand(trans, n, k, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDsyrk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
+    }
+
+    public static void cublasDsyr2k(char uplo, char trans, int n, int k, double alpha, Pointer A, int lda, Pointer B,
+            int ldb, double beta, Pointer C, int ldc) {
+        CudaLibrary.CUBLAS.require();
+        final String function = "cublasDsyr2k";
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(C, function, "C");
+        long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED) {
+            DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 8), function, "C");
+            long ABytes = Check.times(Extents.operand(trans, n, k, lda), 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+            long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 8);
+            if (!DeviceExtents.holds(B, BBytes) && alpha != 0) {
+                DeviceExtents.check(B, BBytes, function, "B");
+            }
+        }
+        KernelStream.beforeWork(function);
+        LegacyBlasNative.cublasDsyr2k((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, BAt, ldb, beta, CAt, ldc);
     }
 
     public static void cublasCsyrk(char uplo, char trans, int n, int k, cuComplex alpha, Pointer A, int lda,
@@ -229,6 +585,13 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED) {
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCsyrk((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, betaValue, CAt, ldc);
         }
@@ -249,85 +612,20 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED) {
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCsyr2k((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, BAt, ldb, betaValue,
                     CAt, ldc);
-        }
-    }
-
-    public static void cublasCtrmm(char side, char uplo, char transa, char diag, int m, int n, cuComplex alpha,
-            Pointer A, int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrmm";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasCtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
-                    lda, BAt, ldb);
-        }
-    }
-
-    public static void cublasCtrsm(char side, char uplo, char transa, char diag, int m, int n, cuComplex alpha,
-            Pointer A, int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasCtrsm";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasCtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
-                    lda, BAt, ldb);
-        }
-    }
-
-    public static void cublasZgemm(char transa, char transb, int m, int n, int k, cuDoubleComplex alpha, Pointer A,
-            int lda, Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZgemm";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaValue = Complexes.lower(frame, beta);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasZgemm((byte) transa, (byte) transb, m, n, k, alphaValue, AAt, lda, BAt, ldb,
-                    betaValue, CAt, ldc);
-        }
-    }
-
-    public static void cublasZsymm(char side, char uplo, int m, int n, cuDoubleComplex alpha, Pointer A, int lda,
-            Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZsymm";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaValue = Complexes.lower(frame, beta);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasZsymm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
-                    ldc);
         }
     }
 
@@ -344,6 +642,13 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED) {
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZsyrk((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, betaValue, CAt, ldc);
         }
@@ -364,64 +669,20 @@ public final class LegacyLevel3Calls {
             long betaValue = Complexes.lower(frame, beta);
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED) {
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZsyr2k((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, BAt, ldb, betaValue,
                     CAt, ldc);
-        }
-    }
-
-    public static void cublasZtrmm(char side, char uplo, char transa, char diag, int m, int n, cuDoubleComplex alpha,
-            Pointer A, int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrmm";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasZtrmm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
-                    lda, BAt, ldb);
-        }
-    }
-
-    public static void cublasZtrsm(char side, char uplo, char transa, char diag, int m, int n, cuDoubleComplex alpha,
-            Pointer A, int lda, Pointer B, int ldb) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZtrsm";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasZtrsm((byte) side, (byte) uplo, (byte) transa, (byte) diag, m, n, alphaValue, AAt,
-                    lda, BAt, ldb);
-        }
-    }
-
-    public static void cublasChemm(char side, char uplo, int m, int n, cuComplex alpha, Pointer A, int lda, Pointer B,
-            int ldb, cuComplex beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasChemm";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaValue = Complexes.lower(frame, beta);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasChemm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
-                    ldc);
         }
     }
 
@@ -433,6 +694,13 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED) {
+            DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+            long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasCherk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
     }
@@ -450,29 +718,19 @@ public final class LegacyLevel3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED) {
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 4), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 4);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 4);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasCher2k((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, BAt, ldb, beta, CAt,
-                    ldc);
-        }
-    }
-
-    public static void cublasZhemm(char side, char uplo, int m, int n, cuDoubleComplex alpha, Pointer A, int lda,
-            Pointer B, int ldb, cuDoubleComplex beta, Pointer C, int ldc) {
-        CudaLibrary.CUBLAS.require();
-        final String function = "cublasZhemm";
-        try (Frame frame = Frame.open(function)) {
-            Check.required(alpha, function, "alpha");
-            long alphaValue = Complexes.lower(frame, alpha);
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(beta, function, "beta");
-            long betaValue = Complexes.lower(frame, beta);
-            Check.required(C, function, "C");
-            long CAt = MemoryPlace.onDevice(C, function, "C");
-            KernelStream.beforeWork(function);
-            LegacyBlasNative.cublasZhemm((byte) side, (byte) uplo, m, n, alphaValue, AAt, lda, BAt, ldb, betaValue, CAt,
                     ldc);
         }
     }
@@ -485,6 +743,13 @@ public final class LegacyLevel3Calls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
+        if (Check.ENABLED) {
+            DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+            long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+            if (!DeviceExtents.holds(A, ABytes) && alpha != 0) {
+                DeviceExtents.check(A, ABytes, function, "A");
+            }
+        }
         KernelStream.beforeWork(function);
         LegacyBlasNative.cublasZherk((byte) uplo, (byte) trans, n, k, alpha, AAt, lda, beta, CAt, ldc);
     }
@@ -502,6 +767,17 @@ public final class LegacyLevel3Calls {
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
+            if (Check.ENABLED) {
+                DeviceExtents.check(C, Check.times(Extents.square(n, ldc), 2 * 8), function, "C");
+                long ABytes = Check.times(Extents.operand(trans, n, k, lda), 2 * 8);
+                if (!DeviceExtents.holds(A, ABytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(A, ABytes, function, "A");
+                }
+                long BBytes = Check.times(Extents.operand(trans, n, k, ldb), 2 * 8);
+                if (!DeviceExtents.holds(B, BBytes) && (alpha.x != 0 || alpha.y != 0)) {
+                    DeviceExtents.check(B, BBytes, function, "B");
+                }
+            }
             KernelStream.beforeWork(function);
             LegacyBlasNative.cublasZher2k((byte) uplo, (byte) trans, n, k, alphaValue, AAt, lda, BAt, ldb, beta, CAt,
                     ldc);

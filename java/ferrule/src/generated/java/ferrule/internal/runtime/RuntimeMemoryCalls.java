@@ -3,6 +3,7 @@ package ferrule.internal.runtime;
 
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
+import ferrule.internal.core.DeviceMemory;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.HostMemory;
@@ -58,6 +59,9 @@ public final class RuntimeMemoryCalls {
             }
             int outcome = size == 0 ? 0 : DriverNative.cuMemAlloc_v2(devPtrAt, Check.size(size, function, "size"));
             Handles.assign(devPtr, frame.getWord(devPtrAt), Lifetime.DEVICE_MEMORY);
+            if (outcome == 0) {
+                DeviceMemory.allocated(devPtr, size, Contexts.current());
+            }
             if (outcome != 0) {
                 DriverErrors.noteRequest(outcome, size);
             }
@@ -82,6 +86,7 @@ public final class RuntimeMemoryCalls {
             if (outcome == 0) {
                 Handles.assign(devPtr, frame.getWord(devPtrAt), Lifetime.DEVICE_MEMORY);
                 pitch[0] = frame.getWord(pitchAt);
+                DeviceMemory.allocated(devPtr, Check.times(pitch[0], height), Contexts.current());
             }
             if (outcome != 0) {
                 DriverErrors.noteRequest(outcome, Check.times(width, height));
@@ -121,7 +126,7 @@ public final class RuntimeMemoryCalls {
         if (ready != 0) {
             return ready;
         }
-        Lifetime freed = HostMemory.allocationAt(devPtrValue);
+        Lifetime freed = DeviceMemory.allocationAt(devPtrValue);
         int outcome = devPtrValue == 0 ? 0 : DriverNative.cuMemFree_v2(devPtrValue);
         if (outcome == 0) {
             Lifetimes.release(freed, function);
@@ -390,6 +395,7 @@ public final class RuntimeMemoryCalls {
                     "bytesize"), hStreamValue);
             if (outcome == 0) {
                 Handles.assign(dptr, frame.getWord(dptrAt), Lifetime.DEVICE_MEMORY);
+                DeviceMemory.allocated(dptr, bytesize, null);
             }
             if (outcome != 0) {
                 DriverErrors.noteRequest(outcome, bytesize);
@@ -407,6 +413,11 @@ public final class RuntimeMemoryCalls {
         if (ready != 0) {
             return ready;
         }
-        return dptrValue == 0 ? 0 : DriverNative.cuMemFreeAsync(dptrValue, hStreamValue);
+        Lifetime freed = DeviceMemory.allocationAt(dptrValue);
+        int outcome = dptrValue == 0 ? 0 : DriverNative.cuMemFreeAsync(dptrValue, hStreamValue);
+        if (outcome == 0) {
+            Lifetimes.release(freed, function);
+        }
+        return outcome;
     }
 }

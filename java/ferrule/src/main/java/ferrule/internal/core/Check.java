@@ -33,6 +33,9 @@ public final class Check {
 
     /** A product for extents: it stays negative if a factor is, and stops at the largest long. */
     public static long times(long a, long b) {
+        if ((a | b) >>> 31 == 0) {
+            return a * b;
+        }
         if (a < 0 || b < 0) {
             return Math.min(a, b);
         }

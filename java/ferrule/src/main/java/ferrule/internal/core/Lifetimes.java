@@ -65,9 +65,13 @@ public final class Lifetimes {
 
     /** For what cannot be found by its value: memory, or a handle that is unique only within its context. */
     public static Lifetime startUnlisted(long value, long size, Lifetime owner) {
+        return startUnlisted(value, size, owner, null);
+    }
+
+    static Lifetime startUnlisted(long value, long size, Lifetime owner, Lifetime.Heap heap) {
         LOCK.lock();
         try {
-            return adopt(new Lifetime(null, value, size), owner == null ? PROCESS : owner);
+            return adopt(new Lifetime(null, value, size, heap), owner == null ? PROCESS : owner);
         } finally {
             LOCK.unlock();
         }

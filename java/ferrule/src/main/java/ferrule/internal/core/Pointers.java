@@ -25,7 +25,8 @@ public final class Pointers {
     }
 
     public static boolean isDeviceMemory(Pointer pointer) {
-        return Internals.OF.lifetime(pointer) == Lifetime.DEVICE_MEMORY;
+        Lifetime memory = Internals.OF.lifetime(pointer);
+        return memory != null && memory.heap == Lifetime.Heap.DEVICE;
     }
 
     /** The address of a pointer that must be native; 0 for null. */

@@ -7,6 +7,7 @@ import ferrule.internal.core.Internals;
 import ferrule.internal.core.Pointers;
 import ferrule.internal.core.Rows;
 import ferrule.internal.driver.LinearCopies;
+import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.LibraryContext;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasStatus;
@@ -58,7 +59,7 @@ final class Transfers {
 
     private static boolean takesShortcut(Pointer host, Pointer device, long bytes) {
         if (bytes < SMALLEST_SHORTCUT || host == null || device == null || Internals.OF.array(host) == null
-                || !Pointers.isDeviceMemory(device)) {
+                || !Pointers.isDeviceMemory(device) || Check.ENABLED && !DeviceExtents.holds(device, bytes)) {
             return false;
         }
         LibraryContext.ensure();

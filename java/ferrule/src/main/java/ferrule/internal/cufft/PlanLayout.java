@@ -3,7 +3,10 @@ package ferrule.internal.cufft;
 import static jcuda.jcufft.cufftType.*;
 
 import ferrule.internal.core.Check;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.Handles;
 import ferrule.internal.math.HandleState;
+import ferrule.internal.math.LibraryContext;
 import java.util.Arrays;
 import jcuda.NativePointerObject;
 
@@ -26,6 +29,29 @@ final class PlanLayout {
     static PlanLayout of(NativePointerObject plan) {
         HandleState state = HandleState.of(plan);
         return state == null ? null : (PlanLayout) state.detail;
+    }
+
+    /** In the plan's own real or complex numbers; 0 if it is not known. */
+    static long inputElements(NativePointerObject plan) {
+        PlanLayout layout = of(plan);
+        return layout == null ? 0 : layout.input / (hasRealInput(layout.type) ? 1 : 2);
+    }
+
+    static long outputElements(NativePointerObject plan) {
+        PlanLayout layout = of(plan);
+        return layout == null ? 0 : layout.output / (hasRealOutput(layout.type) ? 1 : 2);
+    }
+
+    /** The size of the work area; 0 before the plan is made. */
+    static long workBytes(NativePointerObject plan) {
+        if (of(plan) == null) {
+            return 0;
+        }
+        LibraryContext.follow();
+        try (Frame frame = Frame.open("cufftGetSize")) {
+            long at = frame.slot();
+            return CufftNative.cufftGetSize((int) Handles.value(plan), at) == 0 ? frame.getWord(at) : 0;
+        }
     }
 
     static void basic(NativePointerObject plan, int type, long batch, long... sizes) {

@@ -14,6 +14,8 @@ public final class HandleState {
     /** Whatever else the library's own classes keep. */
     public volatile Object detail;
 
+    volatile KeptMemory[] kept = KeptMemory.NOTHING;
+
     private volatile long streamValue;
     private volatile Lifetime stream;
 

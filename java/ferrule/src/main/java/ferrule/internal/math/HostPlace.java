@@ -37,6 +37,11 @@ final class HostPlace extends MemoryPlace {
                 : HostPointers.source(frame, pointer, name, bytes);
     }
 
+    @Override
+    public boolean mayBeZero(Frame frame, Pointer scalar, long address, long bytes) {
+        return isZero(frame, address, bytes);
+    }
+
     /** The common {@code alpha} is copied without a call into the bridge. Returns 0 for any other array. */
     private static long scalar(Frame frame, Pointer pointer, Object array, String name, long bytes) {
         long offset = Internals.OF.offset(pointer);

@@ -36,6 +36,22 @@ public abstract class MemoryPlace {
 
     abstract long lower(Frame frame, Pointer pointer, String name, long bytes, boolean written);
 
+    /** Whether a scalar that was lowered to {@code address} is zero, or cannot be read now. */
+    public boolean mayBeZero(Frame frame, Pointer scalar, long address, long bytes) {
+        return true;
+    }
+
+    /** Of a number in host memory. Its type is not known, so any 16 bits of it may start with a sign. */
+    public static boolean isZero(Frame frame, long address, long bytes) {
+        long copy = frame.copyOf(address, bytes);
+        for (int i = 0; i + Short.BYTES <= bytes; i += Short.BYTES) {
+            if ((frame.getShort(copy + i) & Short.MAX_VALUE) != 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** After a call with placed memory: returns its status, or the failure of the wait that stand-ins need. */
     public static int settle(Frame frame, int status) {
         return frame.holdsNothing() ? status : StandIns.settleLoans(frame, status);

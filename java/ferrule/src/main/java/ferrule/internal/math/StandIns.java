@@ -119,10 +119,30 @@ public final class StandIns extends MemoryPlace {
         return block.address;
     }
 
-    private static void refuseCapture(Frame frame, String name, long stream) {
+    /** Waits for the stream, whose earlier work may write the scalar. Only a call about to be refused asks. */
+    @Override
+    public boolean mayBeZero(Frame frame, Pointer scalar, long address, long bytes) {
+        if (!Pointers.isNative(scalar) && !isPinnedBuffer(scalar)) {
+            return isZero(frame, address, bytes);
+        }
+        long usedOn = stream.getAsLong();
+        if (isCapturing(frame, usedOn)) {
+            return true;
+        }
+        long copy = frame.allocate(bytes);
+        return DriverNative.cuStreamSynchronize(usedOn) != 0
+                || DriverNative.cuMemcpyAsync(copy, address, bytes, usedOn) != 0
+                || DriverNative.cuStreamSynchronize(usedOn) != 0 || isZero(frame, copy, bytes);
+    }
+
+    private static boolean isCapturing(Frame frame, long stream) {
         LibraryContext.ensure();
         long state = frame.slot();
-        if (DriverNative.cuStreamIsCapturing(stream, state) == 0 && frame.getInt(state) != 0) {
+        return DriverNative.cuStreamIsCapturing(stream, state) == 0 && frame.getInt(state) != 0;
+    }
+
+    private static void refuseCapture(Frame frame, String name, long stream) {
+        if (isCapturing(frame, stream)) {
             throw Check.wrong(frame.function(), name, "is Java memory, but the stream is capturing, and the graph would"
                     + " keep its address after the call; use device or pinned memory");
         }

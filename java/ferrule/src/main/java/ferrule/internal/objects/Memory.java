@@ -3,6 +3,7 @@ package ferrule.internal.objects;
 import static ferrule.internal.objects.Context.check;
 
 import ferrule.internal.copy.StagedCopy;
+import ferrule.internal.core.DeviceMemory;
 import ferrule.internal.core.Handles;
 import ferrule.internal.core.Lifetime;
 import ferrule.internal.core.NativeMemory;
@@ -20,6 +21,8 @@ public final class Memory {
     public final Resource resource;
     public final long address;
     public final long bytes;
+    /** What a pointer to device memory carries. */
+    private final Lifetime allocation;
     /** Null for device memory. */
     private final Users users;
 
@@ -49,10 +52,11 @@ public final class Memory {
         }
     }
 
-    private Memory(Resource resource, long address, long bytes, Users users) {
+    private Memory(Resource resource, long address, long bytes, Lifetime allocation, Users users) {
         this.resource = resource;
         this.address = address;
         this.bytes = bytes;
+        this.allocation = allocation;
         this.users = users;
     }
 
@@ -65,7 +69,7 @@ public final class Memory {
                 device.context.awaitAll();
                 check(MemoryCalls.cuMemFree(pointer), "cuMemFree");
             });
-            return new Memory(resource, Handles.value(pointer), bytes, null);
+            return new Memory(resource, Handles.value(pointer), bytes, DeviceMemory.allocationOf(pointer), null);
         });
     }
 
@@ -79,13 +83,13 @@ public final class Memory {
                 device.context.awaitAll();
                 check(MemoryCalls.cuMemFreeHost(pointer), "cuMemFreeHost");
             });
-            return new Memory(resource, Handles.value(pointer), bytes, new Users());
+            return new Memory(resource, Handles.value(pointer), bytes, null, new Users());
         });
     }
 
     /** Device memory that lasts as long as {@code owner}. */
     public static Memory within(Resource owner, long address, long bytes) {
-        return new Memory(owner.view("array"), address, bytes, null);
+        return new Memory(owner.view("array"), address, bytes, null, null);
     }
 
     public static Memory wrap(Resource device, Pointer pointer, long bytes, int alignment) {
@@ -103,8 +107,14 @@ public final class Memory {
                             + " pointer has " + found + " bytes of device memory");
                 }
             }
-            return new Memory(device.adopt("array", device.context::awaitAll), address, bytes, null);
+            Lifetime allocation = Pointers.isDeviceMemory(pointer) ? DeviceMemory.allocationOf(pointer) : null;
+            return new Memory(device.adopt("array", device.context::awaitAll), address, bytes, allocation, null);
         });
+    }
+
+    /** It reaches to the end of the allocation, also from a slice. */
+    public CUdeviceptr pointerAt(long within) {
+        return allocation == null ? devicePointer(within) : Handles.assign(new CUdeviceptr(), within, allocation);
     }
 
     public static CUdeviceptr devicePointer(long address) {
@@ -113,7 +123,7 @@ public final class Memory {
 
     public Memory slice(long offset, long size) {
         resource.requireOpen();
-        return new Memory(resource.view("slice"), address + offset, size, users);
+        return new Memory(resource.view("slice"), address + offset, size, allocation, users);
     }
 
     /** Inside the gate: returns the address, for work that goes to the stream. */
