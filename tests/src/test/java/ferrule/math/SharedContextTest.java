@@ -69,8 +69,10 @@ class SharedContextTest {
             runVirtual(() -> {
                 cudaSetDevice(1);
                 cublasHandle handle = EchoedLibraries.blas(cublasPointerMode.CUBLAS_POINTER_MODE_HOST);
+                Pointer x = new Pointer();
+                cudaMalloc(x, Float.BYTES);
                 runVirtual(() -> cudaSetDevice(0));
-                cublasSscal(handle, 1, Pointer.to(new float[1]), new Pointer(), 1);
+                cublasSscal(handle, 1, Pointer.to(new float[1]), x, 1);
             });
         }
 
