@@ -1,4 +1,4 @@
-//! What each generated entry is made of: Java's numbers in, one call through the symbol table, a number out.
+//! What each generated entry is made of: Java's numbers in, one C call, a number out.
 
 use jni::sys::{jbyte, jint, jlong, jshort};
 
@@ -64,28 +64,7 @@ impl<Fields> Carried for ByValue<Fields> {
 }
 
 /// Defines the JNI function `$entry`, which calls the export `$name`. Nothing in it can panic, so it needs no guard.
-/// A result after `=>` is a struct, and goes to an address that Java passes last.
 macro_rules! entry {
-    ($entry:ident, $library:ident, $name:literal, $since:literal, ($($parameter:ident: $c:ty),*) => $result:ty) => {
-        #[unsafe(no_mangle)]
-        #[allow(non_snake_case)]
-        unsafe extern "system" fn $entry(
-            env: *mut jni::sys::JNIEnv,
-            _class: jni::sys::jclass,
-            $($parameter: <$c as $crate::entry::Carried>::Java,)*
-            result_at: jni::sys::jlong,
-        ) {
-            use $crate::library::{Library, Symbol};
-            static SYMBOL: Symbol = Symbol::new(Library::$library, $name, $since);
-            // SAFETY: as below, and the Java caller has made room for the result.
-            unsafe {
-                let Some(address) = SYMBOL.require(env) else { return };
-                let function: unsafe extern "system" fn($($c),*) -> $result = std::mem::transmute(address);
-                let result = function($($crate::entry::Carried::from_java($parameter)),*);
-                (result_at as usize as *mut $result).write_unaligned(result);
-            }
-        }
-    };
     ($entry:ident, $library:ident, $name:literal, $since:literal, ($($parameter:ident: $c:ty),*) -> $result:ty) => {
         #[unsafe(no_mangle)]
         #[allow(non_snake_case)]
@@ -101,6 +80,44 @@ macro_rules! entry {
             unsafe {
                 let Some(address) = SYMBOL.require(env) else { return Default::default() };
                 let function: unsafe extern "system" fn($($c),*) -> $result = std::mem::transmute(address);
+                $crate::entry::Returned::into_java(function($($crate::entry::Carried::from_java($parameter)),*))
+            }
+        }
+    };
+}
+
+/// Defines the JNI function `$entry`, which calls any function of this signature by its address.
+/// A result after `=>` is a struct, and goes to an address that Java passes last.
+macro_rules! shared_entry {
+    ($entry:ident, ($($parameter:ident: $c:ty),*) => $result:ty) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "system" fn $entry(
+            _env: *mut jni::sys::JNIEnv,
+            _class: jni::sys::jclass,
+            address: jni::sys::jlong,
+            $($parameter: <$c as $crate::entry::Carried>::Java,)*
+            result_at: jni::sys::jlong,
+        ) {
+            // SAFETY: as below, and the Java caller has made room for the result.
+            unsafe {
+                let function: unsafe extern "system" fn($($c),*) -> $result = std::mem::transmute(address as usize);
+                let result = function($($crate::entry::Carried::from_java($parameter)),*);
+                (result_at as usize as *mut $result).write_unaligned(result);
+            }
+        }
+    };
+    ($entry:ident, ($($parameter:ident: $c:ty),*) -> $result:ty) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "system" fn $entry(
+            _env: *mut jni::sys::JNIEnv,
+            _class: jni::sys::jclass,
+            address: jni::sys::jlong,
+            $($parameter: <$c as $crate::entry::Carried>::Java),*
+        ) -> <$result as $crate::entry::Carried>::Java {
+            // SAFETY: the generated Java caller has resolved an export whose header declares this signature, in a
+            // library that stays open, and has checked every pointer that it passes.
+            unsafe {
+                let function: unsafe extern "system" fn($($c),*) -> $result = std::mem::transmute(address as usize);
                 $crate::entry::Returned::into_java(function($($crate::entry::Carried::from_java($parameter)),*))
             }
         }

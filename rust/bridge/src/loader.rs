@@ -79,13 +79,15 @@ extern "system" fn Java_ferrule_internal_loader_LoaderNative_openCompanion<'loca
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_ferrule_internal_loader_LoaderNative_hasSymbol(
+extern "system" fn Java_ferrule_internal_loader_LoaderNative_address(
     mut env: JNIEnv,
     _class: JClass,
     slot: jint,
     name: JString,
-) -> jboolean {
-    guard(&mut env, |env| Ok(address_in_slot(slot, &text(env, &name)?).is_some().into()))
+) -> jlong {
+    guard(&mut env, |env| {
+        Ok(address_in_slot(slot, &text(env, &name)?).map_or(0, |address| address.as_ptr() as usize as jlong))
+    })
 }
 
 #[unsafe(no_mangle)]

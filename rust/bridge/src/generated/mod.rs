@@ -3,18 +3,8 @@
 #[rustfmt::skip]
 pub mod libraries;
 #[rustfmt::skip]
-mod cublas;
-#[rustfmt::skip]
-mod cufft;
-#[rustfmt::skip]
-mod curand;
-#[rustfmt::skip]
 mod driver;
 #[rustfmt::skip]
-mod legacyblas;
-#[rustfmt::skip]
-mod nvptxcompiler;
-#[rustfmt::skip]
-mod nvrtc;
+mod shared;
 
-pub const MODEL_HASH: i64 = 0x2bc6d72c7a94b959;
+pub const MODEL_HASH: i64 = 0x110a2c0fbb3fca06;

@@ -33,6 +33,7 @@ pub fn all(models: &[Model], root: &Path) -> Result<Files> {
         java.extend(calls::all(model));
         java.extend(entries::java(model));
     }
+    java.push(entries::shared_java(models));
     entries::rust(models, &mut files);
     files.add("rust/bridge/src/generated/libraries.rs", lists::for_bridge(models));
     java.push(lists::for_loader(models));

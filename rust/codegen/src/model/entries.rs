@@ -43,6 +43,10 @@ impl Entry {
         Ok(Self { export: export.to_owned(), since: function.since, parameters, returns })
     }
 
+    pub fn returned_scalar(&self) -> Option<Scalar> {
+        if let Some(Value::Scalar(scalar)) = self.returns { Some(scalar) } else { None }
+    }
+
     /// Java gives the address for such a result, after the parameters.
     pub fn returns_struct(&self) -> bool {
         matches!(self.returns, Some(Value::Struct(..) | Value::DoubleComplex))

@@ -5,5 +5,5 @@ package ferrule.internal.core;
 public final class Model {
     private Model() { }
 
-    public static final long HASH = 0x2bc6d72c7a94b959L;
+    public static final long HASH = 0x110a2c0fbb3fca06L;
 }

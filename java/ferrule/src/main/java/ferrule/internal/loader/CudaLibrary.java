@@ -67,7 +67,7 @@ public final class CudaLibrary implements CudaLibraries {
 
     /** Returns whether the library is available and exports this exact name. */
     public boolean hasSymbol(String name) {
-        return isAvailable() && LoaderNative.hasSymbol(slot, name);
+        return isAvailable() && LoaderNative.address(slot, name) != 0;
     }
 
     /** Throws an {@link UnsupportedOperationException} if a function is missing. Since is 12040 for 12.4, or 0. */

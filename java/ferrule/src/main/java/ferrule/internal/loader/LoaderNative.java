@@ -18,7 +18,8 @@ final class LoaderNative {
     /** Opens a library that another will ask for by name. Returns null, or the system's error text. */
     static native String openCompanion(String path);
 
-    static native boolean hasSymbol(int slot, String name);
+    /** Returns 0 if the library lacks the symbol. */
+    static native long address(int slot, String name);
 
     /** Calls the library's version function. Returns 12040 for 12.4, or 0 if the function is missing or fails. */
     static native int version(int slot);

@@ -1,0 +1,26 @@
+package ferrule.internal.loader;
+
+/** The addresses of a library's functions, for the entries that many share. Each is resolved at its first use. */
+public final class Exports {
+    private final CudaLibrary library;
+    /** Threads may race to write the same value. A 32-bit JVM may write it in halves, but one of them is zero. */
+    private final long[] addresses;
+
+    public Exports(CudaLibrary library, int count) {
+        this.library = library;
+        this.addresses = new long[count];
+    }
+
+    /** Throws if the library or the function is missing. Since is 12040 for CUDA 12.4, or 0. */
+    public long address(int index, String name, int since) {
+        long address = addresses[index];
+        return address != 0 ? address : resolve(index, name, since);
+    }
+
+    private long resolve(int index, String name, int since) {
+        library.requireSymbol(name, since);
+        long address = LoaderNative.address(library.slot, name);
+        addresses[index] = address;
+        return address;
+    }
+}
