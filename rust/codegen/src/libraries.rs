@@ -108,6 +108,13 @@ pub struct Companions {
 #[serde(deny_unknown_fields)]
 pub struct Headers {
     pub include: Vec<String>,
+    #[serde(default)]
+    pub define: Vec<String>,
+    /// How the names start of the functions that they do not declare.
+    #[serde(default)]
+    pub lack: Vec<String>,
+    /// The package of conda-forge that has them, if the wheels of the tests do not.
+    pub conda: Option<String>,
 }
 
 /// Reads every folder, in the order of their names, but a library after the one that it depends on.

@@ -2,3 +2,6 @@
 
 /// The public classes that hold functions.
 pub const CLASSES: &[&str] = &["JCublas2", "JCublas", "JCufft", "JCurand", "JCudaDriver", "JCuda", "JNvPTXCompiler", "JNvrtc"];
+
+/// The packages of conda-forge with the headers that no wheel of the tests has.
+pub const HEADER_PACKAGES: &[&str] = &["libcublas-dev=13.1.0.3", "libcufft-dev=12.0.0.61", "libcurand-dev=10.4.0.35"];

@@ -36,6 +36,11 @@ impl JavaFile {
         }
     }
 
+    #[cfg(test)]
+    pub fn text(&self) -> &str {
+        &self.body
+    }
+
     pub fn line(&mut self, code: impl AsRef<str>) {
         let code = code.as_ref();
         let outside_strings = code.split('"').step_by(2);

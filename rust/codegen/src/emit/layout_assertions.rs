@@ -23,7 +23,10 @@ const PROLOGUE: &str = r#"
 
 pub fn source(models: &[Model]) -> String {
     let mut source = format!("{NOTICE}{PROLOGUE}");
-    for (model, headers) in models.iter().filter_map(|model| Some((model, model.library.headers.as_ref()?))) {
+    let has_layouts = |model: &&Model| model.structs.iter().any(|it| it.layout.is_some());
+    for (model, headers) in
+        models.iter().filter(has_layouts).filter_map(|model| Some((model, model.library.headers.as_ref()?)))
+    {
         source.extend(headers.include.iter().map(|header| format!("\n#include <{header}>\n")));
         for (it, whole) in
             model.structs.iter().filter(|it| it.named_in_c).filter_map(|it| Some((it, it.layout.as_ref()?)))

@@ -100,7 +100,17 @@ pub fn for_tests(models: &[Model]) -> String {
 
 fn for_xtask(models: &[Model]) -> String {
     let classes = joined(models.iter().filter_map(|it| Some(format!("{:?}", it.library.facade()?))));
-    format!("{NOTICE}\n/// The public classes that hold functions.\npub const CLASSES: &[&str] = &[{classes}];\n")
+    let packages = models.iter().filter_map(|it| it.library.headers.as_ref()?.conda.as_ref());
+    format!(
+        "{NOTICE}
+/// The public classes that hold functions.
+pub const CLASSES: &[&str] = &[{classes}];
+
+/// The packages of conda-forge with the headers that no wheel of the tests has.
+pub const HEADER_PACKAGES: &[&str] = &[{}];
+",
+        joined(packages.map(|it| format!("{it:?}")))
+    )
 }
 
 pub fn add_for_tools(models: &[Model], files: &mut Files) {

@@ -12,7 +12,10 @@ mod layout_assertions;
 mod lists;
 mod lowering;
 mod round_trips;
+mod signature_assertions;
 mod simulator_stubs;
+#[cfg(test)]
+mod tests;
 
 use crate::model::Model;
 use crate::output::Files;
@@ -42,6 +45,10 @@ pub fn all(models: &[Model], root: &Path) -> Result<Files> {
     entries::rust_module(models, hash, &mut files);
     java::add_with_imports(java, root, &mut files)?;
     files.add("tests/layout/generated/layouts.c", layout_assertions::source(models));
+    for (model, headers) in models.iter().filter_map(|model| Some((model, model.library.headers.as_ref()?))) {
+        let path = format!("tests/layout/generated/{}.cpp", model.library.name);
+        files.add(path, signature_assertions::source(model, headers));
+    }
     round_trips::add(models, &mut files);
     lists::add_for_tools(models, &mut files);
     simulator_stubs::add(root, &mut files)?;
