@@ -12,9 +12,10 @@ pub enum Library {
     Driver = 3,
     NvJitLink = 4,
     Nvrtc = 5,
+    Nvtx = 6,
 }
 
-pub const SLOT_COUNT: usize = 6;
+pub const SLOT_COUNT: usize = 7;
 
 pub const VERSION_QUERIES: [Option<VersionQuery>; SLOT_COUNT] = [
     Some(VersionQuery::Property(c"cublasGetProperty")),
@@ -23,4 +24,5 @@ pub const VERSION_QUERIES: [Option<VersionQuery>; SLOT_COUNT] = [
     Some(VersionQuery::Whole(c"cuDriverGetVersion")),
     Some(VersionQuery::MajorAndMinor(c"nvJitLinkVersion")),
     Some(VersionQuery::MajorAndMinor(c"nvrtcVersion")),
+    None,
 ];

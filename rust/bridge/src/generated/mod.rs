@@ -7,4 +7,4 @@ mod driver;
 #[rustfmt::skip]
 mod shared;
 
-pub const MODEL_HASH: i64 = 0x110a2c0fbb3fca06;
+pub const MODEL_HASH: i64 = 0x4ce3c45344a81137;

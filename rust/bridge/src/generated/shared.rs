@@ -278,6 +278,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPIP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: i32, a15: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPLP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: i64, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_lP,
+    (a0: usize) -> i64);
 shared_entry!(Java_ferrule_internal_core_SharedNative_p,
     () -> usize);
 shared_entry!(Java_ferrule_internal_core_SharedNative_pI,
@@ -414,6 +416,10 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_vIZPI,
     (a0: i32, a1: crate::entry::ByValue<crate::entry::DoubleComplex>, a2: usize, a3: i32) -> ());
 shared_entry!(Java_ferrule_internal_core_SharedNative_vIZPIPI,
     (a0: i32, a1: crate::entry::ByValue<crate::entry::DoubleComplex>, a2: usize, a3: i32, a4: usize, a5: i32) -> ());
+shared_entry!(Java_ferrule_internal_core_SharedNative_vL,
+    (a0: i64) -> ());
+shared_entry!(Java_ferrule_internal_core_SharedNative_vP,
+    (a0: usize) -> ());
 shared_entry!(Java_ferrule_internal_core_SharedNative_vPF2PP,
     (a0: usize, a1: crate::entry::ByValue<[f32; 2]>, a2: usize, a3: usize) -> ());
 shared_entry!(Java_ferrule_internal_core_SharedNative_vPPPP,

@@ -1228,3 +1228,8 @@ export!(nvrtcGetProgramLog, c"nvrtcGetProgramLog", (prog: usize, log: usize) -> 
 export!(nvrtcGetProgramLogSize, c"nvrtcGetProgramLogSize", (prog: usize, logSizeRet: usize) -> i32);
 export!(nvrtcGetSupportedArchs, c"nvrtcGetSupportedArchs", (supportedArchs: usize) -> i32);
 export!(nvrtcVersion, c"nvrtcVersion", (major: usize, minor: usize) -> i32);
+export!(nvtxMarkA, c"nvtxMarkA", (message: usize) -> ());
+export!(nvtxRangeEnd, c"nvtxRangeEnd", (id: i64) -> ());
+export!(nvtxRangePop, c"nvtxRangePop", () -> i32);
+export!(nvtxRangePushA, c"nvtxRangePushA", (message: usize) -> i32);
+export!(nvtxRangeStartA, c"nvtxRangeStartA", (message: usize) -> i64);

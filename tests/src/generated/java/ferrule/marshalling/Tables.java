@@ -1299,6 +1299,11 @@ final class Tables {
         "name=nvrtcGetProgramLogSize;class=jcuda.nvrtc.JNvrtc;export=nvrtcGetProgramLogSize;binary=NVRTC|name=prog;java=nvrtcProgram;c=Word;way=In|name=logSizeRet;java=long[];c=*Word;way=Out",
         "name=nvrtcAddNameExpression;class=jcuda.nvrtc.JNvrtc;export=nvrtcAddNameExpression;binary=NVRTC|name=prog;java=nvrtcProgram;c=Word;way=In|name=name_expression;java=String;c=*Byte;way=In",
         "name=nvrtcGetLoweredName;class=jcuda.nvrtc.JNvrtc;export=nvrtcGetLoweredName;binary=NVRTC|name=prog;java=nvrtcProgram;c=Word;way=In|name=name_expression;java=String;c=*Byte;way=In|name=lowered_name;java=String[];c=**Byte;way=Out",
+        "name=nvtxMarkA;class=ferrule.internal.nvtx.AnnotationCalls;export=nvtxMarkA;binary=NVTX|name=message;java=String;c=*Byte;way=In",
+        "name=nvtxRangePushA;class=ferrule.internal.nvtx.AnnotationCalls;export=nvtxRangePushA;binary=NVTX|name=message;java=String;c=*Byte;way=In",
+        "name=nvtxRangePop;class=ferrule.internal.nvtx.AnnotationCalls;export=nvtxRangePop;binary=NVTX",
+        "name=nvtxRangeStartA;class=ferrule.internal.nvtx.AnnotationCalls;export=nvtxRangeStartA;binary=NVTX|name=message;java=String;c=*Byte;way=In",
+        "name=nvtxRangeEnd;class=ferrule.internal.nvtx.AnnotationCalls;export=nvtxRangeEnd;binary=NVTX|name=id;java=long;c=Long;way=In",
     };
 
     static final String[] STRUCTS = {

@@ -13,6 +13,7 @@ final class Manifests {
         new BoundLibrary("runtime", "jcuda.runtime.JCuda", "DRIVER", true, false, true),
         new BoundLibrary("nvptxcompiler", "jcuda.nvptxcompiler.JNvPTXCompiler", "NVJITLINK", true, false, true),
         new BoundLibrary("nvrtc", "jcuda.nvrtc.JNvrtc", "NVRTC", true, false, true),
+        new BoundLibrary("nvtx", null, "NVTX", false, false, false),
     };
 
     private Manifests() { }

@@ -5,5 +5,5 @@ package ferrule.internal.core;
 public final class Model {
     private Model() { }
 
-    public static final long HASH = 0x110a2c0fbb3fca06L;
+    public static final long HASH = 0x4ce3c45344a81137L;
 }

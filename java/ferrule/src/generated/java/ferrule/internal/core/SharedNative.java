@@ -233,6 +233,7 @@ public final class SharedNative {
             long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15);
     public static native int iPPPPPPPPPPPPPPLP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
             long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15);
+    public static native long lP(long address, long a0);
     public static native long p(long address);
     public static native long pI(long address, int a0);
     public static native void vBBBBIIDPIPI(long address, byte a0, byte a1, byte a2, byte a3, int a4, int a5, double a6,
@@ -348,6 +349,8 @@ public final class SharedNative {
     public static native void vIPIPIP(long address, int a0, long a1, int a2, long a3, int a4, long a5);
     public static native void vIZPI(long address, int a0, long a1, long a2, int a3);
     public static native void vIZPIPI(long address, int a0, long a1, long a2, int a3, long a4, int a5);
+    public static native void vL(long address, long a0);
+    public static native void vP(long address, long a0);
     public static native void vPF2PP(long address, long a0, long a1, long a2, long a3);
     public static native void vPPPP(long address, long a0, long a1, long a2, long a3);
     public static native void vPPPPP(long address, long a0, long a1, long a2, long a3, long a4);

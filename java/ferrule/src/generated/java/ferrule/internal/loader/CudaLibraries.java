@@ -20,7 +20,10 @@ public interface CudaLibraries {
             new String[][] {{"libnvrtc.so.12"}, {"libnvrtc.so.13"}, {"nvrtc64_120_0.dll"}, {"nvrtc64_130_0.dll"}},
             new String[] {"libnvrtc-builtins.so.12.", "libnvrtc-builtins.so.13.", "nvrtc-builtins64_12",
             "nvrtc-builtins64_13"});
+    CudaLibrary NVTX = new CudaLibrary(6, "NVTX", "NVTX", "nvtxRangePushA", "nvtx",
+            new String[][] {{"libnvtx3interop.so.1", "libnvToolsExt.so.1"}, {"libnvtx3interop.so.1"},
+            {"nvToolsExt64_1.dll"}, {"nvToolsExt64_1.dll"}}, new String[] {null, null, null, null});
 
     /** By slot. */
-    CudaLibrary[] ALL = {CUBLAS, CUFFT, CURAND, DRIVER, NVJITLINK, NVRTC};
+    CudaLibrary[] ALL = {CUBLAS, CUFFT, CURAND, DRIVER, NVJITLINK, NVRTC, NVTX};
 }
