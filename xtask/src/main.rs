@@ -82,7 +82,7 @@ mod flags {
                 /// Only java8, java17, java25, x86, aarch64 or windows.
                 repeated --jvm name: Jvm
             }
-            /// Checks the struct layouts of all platforms against NVIDIA's headers.
+            /// Checks struct layouts and function signatures against NVIDIA's headers.
             cmd layouts {}
             /// Installs the last commit from a fresh clone, and runs an outside project on it.
             cmd test-install {}

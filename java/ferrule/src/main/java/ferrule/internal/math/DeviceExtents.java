@@ -22,16 +22,18 @@ public final class DeviceExtents {
         if (bytes <= 0) {
             return true;
         }
-        if (Pointers.isNull(pointer)) {
+        if (pointer == null) {
             return false;
         }
+        long value = Internals.OF.value(pointer);
         long offset = Internals.OF.offset(pointer);
-        if (!Pointers.isNative(pointer)) {
-            return offset >= 0 && bytes <= Internals.OF.capacity(pointer) - offset;
+        if (value == 0) {
+            // Lowering has checked the length of an array or a list.
+            return Pointers.isDirect(pointer) ? offset >= 0 && bytes <= Internals.OF.capacity(pointer) - offset
+                    : !Pointers.isNull(pointer);
         }
         Lifetime allocation = DeviceMemory.allocationOf(pointer);
-        long value = Internals.OF.value(pointer);
-        if (allocation == null || value == 0) {
+        if (allocation == null) {
             return true;
         }
         long start = value - allocation.value + offset;
