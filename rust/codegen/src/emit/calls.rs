@@ -7,6 +7,7 @@ use super::java::{JavaFile, block, forward, give_back, head};
 use super::lowering::{Lowered, lower};
 use crate::listing::Variable;
 use crate::model::Model;
+use crate::model::expression::Expression;
 use crate::model::methods::{Call, Method, Preparation, Returns, Stream};
 use std::collections::BTreeMap;
 
@@ -85,7 +86,7 @@ fn preparation(call: &Call, lowered: &[Lowered]) -> Vec<String> {
         lines.extend(block("if (ready != 0)", vec!["return ready;".into()]));
     }
     lines.extend(stream_of(call).map(|stream| format!("StreamWork.prepare(frame, {stream});")));
-    lines.extend(call.before.iter().map(|statement| format!("{statement};")));
+    lines.extend(call.before.iter().flat_map(Expression::statements));
     lines
 }
 
@@ -109,8 +110,8 @@ fn invocation(method: &Method, call: &Call, lowered: &[Lowered], model: &Model) 
     outputs.extend(call.graph_node.iter().map(|node| format!("GraphReferences.keep(frame, {node});")));
     let (always, mut on_success) = if call.outputs_after_failure { (outputs, vec![]) } else { (vec![], outputs) };
     on_success.extend(extents::keeping(call));
-    on_success.extend(call.after.iter().map(|statement| format!("{statement};")));
-    let on_failure: Vec<String> = call.failed.iter().map(|statement| format!("{statement};")).collect();
+    on_success.extend(call.after.iter().flat_map(Expression::statements));
+    let on_failure: Vec<String> = call.failed.iter().flat_map(Expression::statements).collect();
 
     let (native, returned) = (native_call(method, call, lowered, model), &method.signature.head.java_type);
     let one = |line: String| vec![line];

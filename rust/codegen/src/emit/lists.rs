@@ -26,17 +26,16 @@ pub fn for_loader(models: &[Model]) -> JavaFile {
     for (slot, binary) in binaries(models).into_iter().enumerate() {
         let platforms = [&binary.linux, &binary.windows];
         let names = platforms.iter().flat_map(|it| [&it.cuda12, &it.cuda13]);
-        let names = joined(names.map(|names| format!("{{{}}}", joined(names.iter().map(|it| quoted(Some(it)))))));
+        let names = names.map(|names| quoted(Some(&names.join("|"))));
         let companions = platforms.iter().map(|it| it.companions.as_ref());
         let companions = companions.flat_map(|it| [it.map(|it| &*it.cuda12), it.map(|it| &*it.cuda13)]).map(quoted);
         file.line(format!(
-            "CudaLibrary {0} = new CudaLibrary({slot}, \"{0}\", \"{1}\", \"{2}\", {3}, {4}, {5});",
+            "CudaLibrary {0} = new CudaLibrary({slot}, \"{0}\", \"{1}\", \"{2}\", {3}, {4});",
             binary.constant(),
             binary.title,
             binary.markers.join("|"),
             quoted(binary.wheel.as_deref()),
-            format_args!("new String[][] {{{names}}}"),
-            format_args!("new String[] {{{}}}", joined(companions)),
+            joined(names.chain(companions)),
         ));
     }
     file.blank();

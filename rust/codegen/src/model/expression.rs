@@ -24,6 +24,10 @@ impl Expression {
         self.text.chars().all(is_in_word)
     }
 
+    pub fn statements(&self) -> impl Iterator<Item = String> {
+        self.text.split("; ").map(|statement| format!("{statement};"))
+    }
+
     pub fn calls_a_method(&self) -> bool {
         self.text.contains('(')
     }

@@ -65,7 +65,8 @@ public final class LegacyHelperCalls {
         final String function = "cublasFree";
         Check.required(ptr, function, "ptr");
         long ptrAt = MemoryPlace.onDevice(ptr, function, "ptr");
-        LibraryContext.follow(); Lifetime freed = DeviceMemory.allocationAt(ptrAt);
+        LibraryContext.follow();
+        Lifetime freed = DeviceMemory.allocationAt(ptrAt);
         int outcome = LegacyBlasNative.cublasFree(ptrAt);
         if (outcome == 0) {
             Lifetimes.release(freed, function);

@@ -3,26 +3,24 @@ package ferrule.internal.loader;
 
 /** The constants of {@link CudaLibrary}. */
 public interface CudaLibraries {
-    CudaLibrary CUBLAS = new CudaLibrary(0, "CUBLAS", "cuBLAS", "cublasCreate_v2", "cublas",
-            new String[][] {{"libcublas.so.12"}, {"libcublas.so.13"}, {"cublas64_12.dll"}, {"cublas64_13.dll"}},
-            new String[] {"libcublasLt.so.12", "libcublasLt.so.13", "cublasLt64_12", "cublasLt64_13"});
-    CudaLibrary CUFFT = new CudaLibrary(1, "CUFFT", "cuFFT", "cufftPlan1d", "cufft", new String[][] {{"libcufft.so.11"},
-            {"libcufft.so.12"}, {"cufft64_11.dll"}, {"cufft64_12.dll"}}, new String[] {null, null, null, null});
-    CudaLibrary CURAND = new CudaLibrary(2, "CURAND", "cuRAND", "curandCreateGenerator", "curand",
-            new String[][] {{"libcurand.so.10"}, {"libcurand.so.10"}, {"curand64_10.dll"}, {"curand64_10.dll"}},
-            new String[] {null, null, null, null});
-    CudaLibrary DRIVER = new CudaLibrary(3, "DRIVER", "NVIDIA driver", "cuInit", null, new String[][] {{"libcuda.so.1"},
-            {"libcuda.so.1"}, {"nvcuda.dll"}, {"nvcuda.dll"}}, new String[] {null, null, null, null});
+    CudaLibrary CUBLAS = new CudaLibrary(0, "CUBLAS", "cuBLAS", "cublasCreate_v2", "cublas", "libcublas.so.12",
+            "libcublas.so.13", "cublas64_12.dll", "cublas64_13.dll", "libcublasLt.so.12", "libcublasLt.so.13",
+            "cublasLt64_12", "cublasLt64_13");
+    CudaLibrary CUFFT = new CudaLibrary(1, "CUFFT", "cuFFT", "cufftPlan1d", "cufft", "libcufft.so.11", "libcufft.so.12",
+            "cufft64_11.dll", "cufft64_12.dll", null, null, null, null);
+    CudaLibrary CURAND = new CudaLibrary(2, "CURAND", "cuRAND", "curandCreateGenerator", "curand", "libcurand.so.10",
+            "libcurand.so.10", "curand64_10.dll", "curand64_10.dll", null, null, null, null);
+    CudaLibrary DRIVER = new CudaLibrary(3, "DRIVER", "NVIDIA driver", "cuInit", null, "libcuda.so.1", "libcuda.so.1",
+            "nvcuda.dll", "nvcuda.dll", null, null, null, null);
     CudaLibrary NVJITLINK = new CudaLibrary(4, "NVJITLINK", "nvJitLink", "nvJitLinkCreate|__nvJitLinkCreate_12_0",
-            "nvjitlink", new String[][] {{"libnvJitLink.so.12"}, {"libnvJitLink.so.13"}, {"nvJitLink_120_0.dll"},
-            {"nvJitLink_130_0.dll"}}, new String[] {null, null, null, null});
-    CudaLibrary NVRTC = new CudaLibrary(5, "NVRTC", "NVRTC", "nvrtcCreateProgram", "cuda-nvrtc",
-            new String[][] {{"libnvrtc.so.12"}, {"libnvrtc.so.13"}, {"nvrtc64_120_0.dll"}, {"nvrtc64_130_0.dll"}},
-            new String[] {"libnvrtc-builtins.so.12.", "libnvrtc-builtins.so.13.", "nvrtc-builtins64_12",
-            "nvrtc-builtins64_13"});
+            "nvjitlink", "libnvJitLink.so.12", "libnvJitLink.so.13", "nvJitLink_120_0.dll", "nvJitLink_130_0.dll", null,
+            null, null, null);
+    CudaLibrary NVRTC = new CudaLibrary(5, "NVRTC", "NVRTC", "nvrtcCreateProgram", "cuda-nvrtc", "libnvrtc.so.12",
+            "libnvrtc.so.13", "nvrtc64_120_0.dll", "nvrtc64_130_0.dll", "libnvrtc-builtins.so.12.",
+            "libnvrtc-builtins.so.13.", "nvrtc-builtins64_12", "nvrtc-builtins64_13");
     CudaLibrary NVTX = new CudaLibrary(6, "NVTX", "NVTX", "nvtxRangePushA", "nvtx",
-            new String[][] {{"libnvtx3interop.so.1", "libnvToolsExt.so.1"}, {"libnvtx3interop.so.1"},
-            {"nvToolsExt64_1.dll"}, {"nvToolsExt64_1.dll"}}, new String[] {null, null, null, null});
+            "libnvtx3interop.so.1|libnvToolsExt.so.1", "libnvtx3interop.so.1", "nvToolsExt64_1.dll",
+            "nvToolsExt64_1.dll", null, null, null, null);
 
     /** By slot. */
     CudaLibrary[] ALL = {CUBLAS, CUFFT, CURAND, DRIVER, NVJITLINK, NVRTC, NVTX};

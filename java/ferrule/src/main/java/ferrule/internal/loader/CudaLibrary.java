@@ -20,20 +20,17 @@ public final class CudaLibrary implements CudaLibraries {
 
     private final String name;
     private final String title;
-    // Both for CUDA 12 and then 13, first for Linux and then for Windows.
-    private final String[][] files;
-    private final String[] companions;
+    /** File names, with | between alternatives, and then companions: each for CUDA 12 and 13, Linux before Windows. */
+    private final String[] files;
     private volatile Outcome outcome;
 
-    CudaLibrary(int slot, String name, String title, String marker, String wheel, String[][] files,
-            String[] companions) {
+    CudaLibrary(int slot, String name, String title, String marker, String wheel, String... files) {
         this.slot = slot;
         this.name = name;
         this.title = title;
         this.marker = marker;
         this.wheel = wheel;
         this.files = files;
-        this.companions = companions;
     }
 
     public static CudaLibrary[] values() {
@@ -132,7 +129,7 @@ public final class CudaLibrary implements CudaLibraries {
 
     /** Returns the names that its file has in the releases of a major version, the preferred one first. */
     String[] fileNames(int major) {
-        return files[index(major)];
+        return files[index(major)].split("\\|");
     }
 
     boolean hasCompanion() {
@@ -141,11 +138,11 @@ public final class CudaLibrary implements CudaLibraries {
 
     /** Returns how the companion's file name starts, or null if there is none. */
     String companionPrefix(int major) {
-        return companions[index(major)];
+        return files[files.length / 2 + index(major)];
     }
 
     private int index(int major) {
-        return (Platform.isWindows() ? files.length / 2 : 0) + major - OLDEST_MAJOR;
+        return (Platform.isWindows() ? files.length / 4 : 0) + major - OLDEST_MAJOR;
     }
 
     private synchronized Outcome search() {
