@@ -10,9 +10,6 @@ import jcuda.jcublas.cublasHandle;
 
 /** A routine of levels 1 to 3 with random sizes, in host pointer mode. */
 final class BlasOperation {
-    /** The elements between the members of a batch. */
-    private static final int GAP = 3;
-
     private final BlasFunction function;
     private final BlasFootprint sizes;
     private final BlasProblem scalars;
@@ -37,7 +34,7 @@ final class BlasOperation {
         Operation operation = new Operation(description.toString(), this::run);
         function.parameters.stream().filter(name -> operandOf(name) != 0).forEach(name -> {
             int end = sizes.end(operandOf(name));
-            operation.with(name, function.precision, end == 0 ? 0 : (sizes.batch - 1) * (end + GAP) + end);
+            operation.with(name, function.precision, end == 0 ? 0 : (sizes.batch - 1) * Operation.distance(end) + end);
         });
         if (function.is("amin")) {
             operation.outlier = Complex.ZERO;
@@ -55,7 +52,7 @@ final class BlasOperation {
 
     private Object argument(String name, Class<?> type, Map<String, Pointer> operands) {
         if (operandOf(name) != 0) {
-            long distance = (long) (sizes.end(operandOf(name)) + GAP) * function.precision.bytes();
+            long distance = (long) Operation.distance(sizes.end(operandOf(name))) * function.precision.bytes();
             return function.batching.equals("Batched") ? Operation.members(operands.get(name), sizes.batch, distance)
                     : operands.get(name);
         }
@@ -87,7 +84,7 @@ final class BlasOperation {
             case "inc":
                 return sizes.stride(last);
             case "stride":
-                return sizes.end(last) + GAP;
+                return Operation.distance(sizes.end(last));
             case "batchCount":
                 return sizes.batch;
             case "uplo":

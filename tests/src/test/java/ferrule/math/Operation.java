@@ -48,6 +48,11 @@ final class Operation {
         return this;
     }
 
+    /** From one member of a batch to the next. cuBLAS may assume that each is aligned to 16 bytes. */
+    static int distance(int elements) {
+        return (elements / 8 + 1) * 8;
+    }
+
     /** A list of pointers to members that lie {@code bytes} apart. */
     static Pointer members(Pointer first, int count, long bytes) {
         return Pointer.to(IntStream.range(0, count).mapToObj(i -> first.withByteOffset(i * bytes))

@@ -30,7 +30,7 @@ final class OtherOperations {
     private OtherOperations() {
     }
 
-    /** A matrix in each member of a batch, with the members back to back. */
+    /** A matrix in each member of a batch. */
     private static final class Batch {
         final Precision precision;
         final int leading;
@@ -39,11 +39,15 @@ final class OtherOperations {
         Batch(Precision precision, int rows, int columns, Random random) {
             this.precision = precision;
             this.leading = rows + random.nextInt(3);
-            this.each = rows - 1 + (columns - 1) * leading + 1;
+            this.each = (columns - 1) * leading + rows;
         }
 
         Pointer list(Pointer first) {
-            return Operation.members(first, BATCH, (long) each * precision.bytes());
+            return Operation.members(first, BATCH, (long) Operation.distance(each) * precision.bytes());
+        }
+
+        int total() {
+            return (BATCH - 1) * Operation.distance(each) + each;
         }
     }
 
@@ -62,26 +66,26 @@ final class OtherOperations {
         return Arrays.asList(
                 new Operation(p + "getrf", o -> batched(p, "getrf", h, n, a.list(o.get("A")), a.leading, o.get("P"),
                         o.get("info"), BATCH))
-                        .with("A", p, BATCH * a.each).with("P", Precision.S, BATCH * n)
+                        .with("A", p, a.total()).with("P", Precision.S, BATCH * n)
                         .with("info", Precision.S, BATCH),
                 new Operation(p + "getri", o -> batched(p, "getri", h, n, a.list(o.get("A")), a.leading, new Pointer(),
                         inverse.list(o.get("C")), inverse.leading, o.get("info"), BATCH))
-                        .with("A", p, BATCH * a.each).with("C", p, BATCH * inverse.each)
+                        .with("A", p, a.total()).with("C", p, inverse.total())
                         .with("info", Precision.S, BATCH),
                 new Operation(p + "matinv", o -> batched(p, "matinv", h, n, a.list(o.get("A")), a.leading,
                         inverse.list(o.get("Ainv")), inverse.leading, o.get("info"), BATCH))
-                        .with("A", p, BATCH * a.each).with("Ainv", p, BATCH * inverse.each)
+                        .with("A", p, a.total()).with("Ainv", p, inverse.total())
                         .with("info", Precision.S, BATCH),
                 new Operation(p + "getrs", o -> batched(p, "getrs", h, CUBLAS_OP_N, n, sides, a.list(o.get("Aarray")),
                         a.leading, null, b.list(o.get("Barray")), b.leading, info, BATCH))
-                        .with("Aarray", p, BATCH * a.each).with("Barray", p, BATCH * b.each),
+                        .with("Aarray", p, a.total()).with("Barray", p, b.total()),
                 new Operation(p + "geqrf", o -> batched(p, "geqrf", h, m, n, tall.list(o.get("Aarray")), tall.leading,
                         tau.list(o.get("TauArray")), info, BATCH))
-                        .with("Aarray", p, BATCH * tall.each).with("TauArray", p, BATCH * tau.each),
+                        .with("Aarray", p, tall.total()).with("TauArray", p, tau.total()),
                 new Operation(p + "gels", o -> batched(p, "gels", h, CUBLAS_OP_N, m, n, sides,
                         tall.list(o.get("Aarray")), tall.leading, c.list(o.get("Carray")), c.leading, info,
                         o.get("devInfoArray"), BATCH))
-                        .with("Aarray", p, BATCH * tall.each).with("Carray", p, BATCH * c.each)
+                        .with("Aarray", p, tall.total()).with("Carray", p, c.total())
                         .with("devInfoArray", Precision.S, BATCH));
     }
 
@@ -121,7 +125,7 @@ final class OtherOperations {
                 MathFixtures.call("cublas" + name, h, transa, transb, m, n, k, factors, as, lda, bs, ldb, factors, cs,
                         ldc, 2, ones);
                 return name;
-            }).with("Aarray", p, BATCH * a.each).with("Barray", p, BATCH * b.each).with("Carray", p, BATCH * c.each));
+            }).with("Aarray", p, a.total()).with("Barray", p, b.total()).with("Carray", p, c.total()));
         }
         return operations;
     }
