@@ -91,7 +91,8 @@ abstract class RuntimeFixture {
     static CudaException assertFails(int status, Executable call) {
         CudaException thrown = assertThrows(CudaException.class, call);
         assertEquals(status, thrown.getCode(), thrown.toString());
-        assertTrue(Statuses.explanation(thrown).startsWith(cudaError.stringFor(status) + " in cuda"), thrown::toString);
+        assertTrue(Statuses.explanation(thrown).startsWith(cudaError.stringFor(status) + " in cuda"),
+                thrown::toString);
         return thrown;
     }
 
