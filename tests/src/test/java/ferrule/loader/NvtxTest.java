@@ -50,6 +50,6 @@ class NvtxTest {
     @Test
     void theOlderFileOfCuda12IsFoundToo() throws Exception {
         Path library = Libraries.exporting(dir.resolve("nvtx/lib/libnvToolsExt.so.1"), "nvtxRangePushA");
-        new Jvm().property("ferrule.cuda.home", dir).probe("NVTX").cause("loaded " + library);
+        ChildJvm.bare().property("ferrule.cuda.home", dir).run(Probe.class, "NVTX").cause("loaded " + library);
     }
 }

@@ -3,8 +3,8 @@ package ferrule.safety;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.testing.Child;
 import ferrule.testing.BoundLibrary;
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.io.IOException;

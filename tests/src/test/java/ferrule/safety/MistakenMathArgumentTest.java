@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.math.EchoedLibraries;
-import ferrule.testing.Child;
 import ferrule.testing.BoundLibrary;
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import java.lang.reflect.Array;
