@@ -100,8 +100,11 @@
                 <argument>--date=${project.build.outputTimestamp}</argument>
                 <argument>--file=${project.build.directory}/${project.build.finalName}.jar</argument>
                 <argument>ferrule/native</argument>
+                <argument>ferrule/internal/system</argument>
                 <argument>ferrule/internal/loader</argument>
                 <argument>ferrule/internal/core</argument>
+                <argument>ferrule/internal/lifetime</argument>
+                <argument>ferrule/internal/memory</argument>
                 <argument>ferrule/internal/driver/DriverNative.class</argument>
                 <argument>jcuda/driver/JCudaDriver.class</argument>
               </arguments>

@@ -1,4 +1,4 @@
-//! The C functions that CUDA calls back. Each hands its numbers to `ferrule.internal.core.Callbacks.dispatch`.
+//! The C functions that CUDA calls back. Each hands its numbers to `ferrule.internal.lifetime.Callbacks.dispatch`.
 
 use std::cell::Cell;
 use std::ffi::c_int;
@@ -106,7 +106,7 @@ extern "C" fn cublas_log(message: usize) {
 
 /// `kind` is an ordinal of `Callbacks.Kind`.
 #[unsafe(no_mangle)]
-extern "system" fn Java_ferrule_internal_core_Callbacks_trampoline(
+extern "system" fn Java_ferrule_internal_lifetime_Callbacks_trampoline(
     mut env: JNIEnv,
     class: JClass,
     kind: jint,

@@ -12,7 +12,6 @@ use crate::boundary::{Error, guard};
 use crate::generated::MODEL_HASH;
 use crate::generated::libraries::VERSION_QUERIES;
 use crate::library::SharedObject;
-use crate::logging;
 
 const CUDA_ERROR_STUB_LIBRARY: c_int = 34;
 
@@ -112,11 +111,6 @@ extern "system" fn Java_ferrule_internal_loader_LoaderNative_versionOfFile(
         let library = SharedObject::open(&text(env, &path)?).ok().map(ManuallyDrop::new);
         Ok(library.and_then(|library| version(slot, &library)?.ok()).unwrap_or(0))
     })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_ferrule_internal_loader_LoaderNative_setLogLevel(mut env: JNIEnv, class: JClass, level: jint) {
-    guard(&mut env, |env| logging::forward_to(env, &class, level));
 }
 
 #[unsafe(no_mangle)]

@@ -2,19 +2,20 @@
 
 use jni::JNIEnv;
 use jni::objects::{GlobalRef, JClass};
+use jni::sys::jint;
 use log::{LevelFilter, Log, Metadata, Record};
 use once_cell::sync::OnceCell;
 
-use crate::boundary::{self, Error};
+use crate::boundary::{self, Error, guard};
 
-/// Holds `LoaderNative`, which a driver thread could not find by name. The reference also keeps the class loader
+/// Holds `Logging`, which a driver thread could not find by name. The reference also keeps the class loader
 /// alive, so the JVM never unloads this library while CUDA can still call back into it.
 struct JavaLogger(GlobalRef);
 
 static LOGGER: OnceCell<JavaLogger> = OnceCell::new();
 
 /// Sends records up to `level` (0 is off, 1 errors, ... 5 trace) to the static method `log` of `class`.
-pub(crate) fn forward_to(env: &mut JNIEnv, class: &JClass, level: i32) -> Result<(), Error> {
+fn forward_to(env: &mut JNIEnv, class: &JClass, level: i32) -> Result<(), Error> {
     let logger = LOGGER.get_or_try_init(|| env.new_global_ref(class).map(JavaLogger))?;
     // Fails only when this same logger is installed already.
     let _ = log::set_logger(logger);
@@ -56,4 +57,9 @@ impl Log for JavaLogger {
     }
 
     fn flush(&self) {}
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_internal_system_Logging_setBridgeLevel(mut env: JNIEnv, class: JClass, level: jint) {
+    guard(&mut env, |env| forward_to(env, &class, level));
 }

@@ -153,6 +153,10 @@ impl Library {
         self.built_on.as_deref().or(self.part_of.as_deref())
     }
 
+    pub fn package_of(&self, part: &Option<String>) -> String {
+        part.iter().fold(self.internal_package(), |package, part| format!("{package}.{part}"))
+    }
+
     pub fn internal_package(&self) -> String {
         format!("ferrule.internal.{}", self.name)
     }

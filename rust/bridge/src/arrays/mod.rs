@@ -26,7 +26,7 @@ pub enum Direction {
     FromDevice,
 }
 
-/// An array's element type. The order is that of `ferrule.internal.copy.ElementType`.
+/// An array's element type. The order is that of `ferrule.internal.core.ElementType`.
 #[derive(Clone, Copy)]
 pub enum Element {
     Byte,

@@ -262,82 +262,6 @@ entry!(Java_ferrule_internal_driver_DriverNative_cuDeviceUnregisterAsyncNotifica
     (device: i32, callback: usize) -> i32);
 entry!(Java_ferrule_internal_driver_DriverNative_cuMemBatchDecompressAsync, Driver, c"cuMemBatchDecompressAsync", 12080,
     (paramsArray: usize, count: usize, flags: i32, errorIndex: usize, stream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy, Driver, c"cuMemcpy", 0,
-    (dst: usize, src: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyPeer, Driver, c"cuMemcpyPeer", 0,
-    (dstDevice: usize, dstContext: usize, srcDevice: usize, srcContext: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyHtoD_1v2, Driver, c"cuMemcpyHtoD_v2", 0,
-    (dstDevice: usize, srcHost: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoH_1v2, Driver, c"cuMemcpyDtoH_v2", 0,
-    (dstHost: usize, srcDevice: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoD_1v2, Driver, c"cuMemcpyDtoD_v2", 0,
-    (dstDevice: usize, srcDevice: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoA_1v2, Driver, c"cuMemcpyDtoA_v2", 0,
-    (dstArray: usize, dstOffset: usize, srcDevice: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAtoD_1v2, Driver, c"cuMemcpyAtoD_v2", 0,
-    (dstDevice: usize, srcArray: usize, srcOffset: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyHtoA_1v2, Driver, c"cuMemcpyHtoA_v2", 0,
-    (dstArray: usize, dstOffset: usize, srcHost: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAtoH_1v2, Driver, c"cuMemcpyAtoH_v2", 0,
-    (dstHost: usize, srcArray: usize, srcOffset: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAtoA_1v2, Driver, c"cuMemcpyAtoA_v2", 0,
-    (dstArray: usize, dstOffset: usize, srcArray: usize, srcOffset: usize, ByteCount: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy2D_1v2, Driver, c"cuMemcpy2D_v2", 0,
-    (pCopy: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy2DUnaligned_1v2, Driver, c"cuMemcpy2DUnaligned_v2", 0,
-    (pCopy: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3D_1v2, Driver, c"cuMemcpy3D_v2", 0,
-    (pCopy: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3DPeer, Driver, c"cuMemcpy3DPeer", 0,
-    (pCopy: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAsync, Driver, c"cuMemcpyAsync", 0,
-    (dst: usize, src: usize, ByteCount: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyPeerAsync, Driver, c"cuMemcpyPeerAsync", 0,
-    (dstDevice: usize, dstContext: usize, srcDevice: usize, srcContext: usize, ByteCount: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyHtoDAsync_1v2, Driver, c"cuMemcpyHtoDAsync_v2", 0,
-    (dstDevice: usize, srcHost: usize, ByteCount: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoHAsync_1v2, Driver, c"cuMemcpyDtoHAsync_v2", 0,
-    (dstHost: usize, srcDevice: usize, ByteCount: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoDAsync_1v2, Driver, c"cuMemcpyDtoDAsync_v2", 0,
-    (dstDevice: usize, srcDevice: usize, ByteCount: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyHtoAAsync_1v2, Driver, c"cuMemcpyHtoAAsync_v2", 0,
-    (dstArray: usize, dstOffset: usize, srcHost: usize, ByteCount: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAtoHAsync_1v2, Driver, c"cuMemcpyAtoHAsync_v2", 0,
-    (dstHost: usize, srcArray: usize, srcOffset: usize, ByteCount: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy2DAsync_1v2, Driver, c"cuMemcpy2DAsync_v2", 0,
-    (pCopy: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3DAsync_1v2, Driver, c"cuMemcpy3DAsync_v2", 0,
-    (pCopy: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3DPeerAsync, Driver, c"cuMemcpy3DPeerAsync", 0,
-    (pCopy: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyBatchAsync_1v2, Driver, c"cuMemcpyBatchAsync_v2", 13000,
-    (dsts: usize, srcs: usize, sizes: usize, count: usize, attrs: usize, attrsIdxs: usize, numAttrs: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3DBatchAsync_1v2, Driver, c"cuMemcpy3DBatchAsync_v2", 13000,
-    (numOps: usize, opList: usize, flags: i64, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD8_1v2, Driver, c"cuMemsetD8_v2", 0,
-    (dstDevice: usize, uc: u8, N: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD16_1v2, Driver, c"cuMemsetD16_v2", 0,
-    (dstDevice: usize, us: u16, N: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD32_1v2, Driver, c"cuMemsetD32_v2", 0,
-    (dstDevice: usize, ui: i32, N: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D8_1v2, Driver, c"cuMemsetD2D8_v2", 0,
-    (dstDevice: usize, dstPitch: usize, uc: u8, Width: usize, Height: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D16_1v2, Driver, c"cuMemsetD2D16_v2", 0,
-    (dstDevice: usize, dstPitch: usize, us: u16, Width: usize, Height: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D32_1v2, Driver, c"cuMemsetD2D32_v2", 0,
-    (dstDevice: usize, dstPitch: usize, ui: i32, Width: usize, Height: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD8Async, Driver, c"cuMemsetD8Async", 0,
-    (dstDevice: usize, uc: u8, N: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD16Async, Driver, c"cuMemsetD16Async", 0,
-    (dstDevice: usize, us: u16, N: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD32Async, Driver, c"cuMemsetD32Async", 0,
-    (dstDevice: usize, ui: i32, N: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D8Async, Driver, c"cuMemsetD2D8Async", 0,
-    (dstDevice: usize, dstPitch: usize, uc: u8, Width: usize, Height: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D16Async, Driver, c"cuMemsetD2D16Async", 0,
-    (dstDevice: usize, dstPitch: usize, us: u16, Width: usize, Height: usize, hStream: usize) -> i32);
-entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D32Async, Driver, c"cuMemsetD2D32Async", 0,
-    (dstDevice: usize, dstPitch: usize, ui: i32, Width: usize, Height: usize, hStream: usize) -> i32);
 entry!(Java_ferrule_internal_driver_DriverNative_cuArrayCreate_1v2, Driver, c"cuArrayCreate_v2", 0,
     (pHandle: usize, pAllocateArray: usize) -> i32);
 entry!(Java_ferrule_internal_driver_DriverNative_cuArrayGetDescriptor_1v2, Driver, c"cuArrayGetDescriptor_v2", 0,
@@ -462,6 +386,82 @@ entry!(Java_ferrule_internal_driver_DriverNative_cuMemRangeGetAttribute, Driver,
     (data: usize, dataSize: usize, attribute: i32, devPtr: usize, count: usize) -> i32);
 entry!(Java_ferrule_internal_driver_DriverNative_cuMemRangeGetAttributes, Driver, c"cuMemRangeGetAttributes", 0,
     (data: usize, dataSizes: usize, attributes: usize, numAttributes: usize, devPtr: usize, count: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy, Driver, c"cuMemcpy", 0,
+    (dst: usize, src: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyPeer, Driver, c"cuMemcpyPeer", 0,
+    (dstDevice: usize, dstContext: usize, srcDevice: usize, srcContext: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyHtoD_1v2, Driver, c"cuMemcpyHtoD_v2", 0,
+    (dstDevice: usize, srcHost: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoH_1v2, Driver, c"cuMemcpyDtoH_v2", 0,
+    (dstHost: usize, srcDevice: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoD_1v2, Driver, c"cuMemcpyDtoD_v2", 0,
+    (dstDevice: usize, srcDevice: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoA_1v2, Driver, c"cuMemcpyDtoA_v2", 0,
+    (dstArray: usize, dstOffset: usize, srcDevice: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAtoD_1v2, Driver, c"cuMemcpyAtoD_v2", 0,
+    (dstDevice: usize, srcArray: usize, srcOffset: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyHtoA_1v2, Driver, c"cuMemcpyHtoA_v2", 0,
+    (dstArray: usize, dstOffset: usize, srcHost: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAtoH_1v2, Driver, c"cuMemcpyAtoH_v2", 0,
+    (dstHost: usize, srcArray: usize, srcOffset: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAtoA_1v2, Driver, c"cuMemcpyAtoA_v2", 0,
+    (dstArray: usize, dstOffset: usize, srcArray: usize, srcOffset: usize, ByteCount: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy2D_1v2, Driver, c"cuMemcpy2D_v2", 0,
+    (pCopy: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy2DUnaligned_1v2, Driver, c"cuMemcpy2DUnaligned_v2", 0,
+    (pCopy: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3D_1v2, Driver, c"cuMemcpy3D_v2", 0,
+    (pCopy: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3DPeer, Driver, c"cuMemcpy3DPeer", 0,
+    (pCopy: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAsync, Driver, c"cuMemcpyAsync", 0,
+    (dst: usize, src: usize, ByteCount: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyPeerAsync, Driver, c"cuMemcpyPeerAsync", 0,
+    (dstDevice: usize, dstContext: usize, srcDevice: usize, srcContext: usize, ByteCount: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyHtoDAsync_1v2, Driver, c"cuMemcpyHtoDAsync_v2", 0,
+    (dstDevice: usize, srcHost: usize, ByteCount: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoHAsync_1v2, Driver, c"cuMemcpyDtoHAsync_v2", 0,
+    (dstHost: usize, srcDevice: usize, ByteCount: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyDtoDAsync_1v2, Driver, c"cuMemcpyDtoDAsync_v2", 0,
+    (dstDevice: usize, srcDevice: usize, ByteCount: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyHtoAAsync_1v2, Driver, c"cuMemcpyHtoAAsync_v2", 0,
+    (dstArray: usize, dstOffset: usize, srcHost: usize, ByteCount: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyAtoHAsync_1v2, Driver, c"cuMemcpyAtoHAsync_v2", 0,
+    (dstHost: usize, srcArray: usize, srcOffset: usize, ByteCount: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy2DAsync_1v2, Driver, c"cuMemcpy2DAsync_v2", 0,
+    (pCopy: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3DAsync_1v2, Driver, c"cuMemcpy3DAsync_v2", 0,
+    (pCopy: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3DPeerAsync, Driver, c"cuMemcpy3DPeerAsync", 0,
+    (pCopy: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpyBatchAsync_1v2, Driver, c"cuMemcpyBatchAsync_v2", 13000,
+    (dsts: usize, srcs: usize, sizes: usize, count: usize, attrs: usize, attrsIdxs: usize, numAttrs: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemcpy3DBatchAsync_1v2, Driver, c"cuMemcpy3DBatchAsync_v2", 13000,
+    (numOps: usize, opList: usize, flags: i64, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD8_1v2, Driver, c"cuMemsetD8_v2", 0,
+    (dstDevice: usize, uc: u8, N: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD16_1v2, Driver, c"cuMemsetD16_v2", 0,
+    (dstDevice: usize, us: u16, N: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD32_1v2, Driver, c"cuMemsetD32_v2", 0,
+    (dstDevice: usize, ui: i32, N: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D8_1v2, Driver, c"cuMemsetD2D8_v2", 0,
+    (dstDevice: usize, dstPitch: usize, uc: u8, Width: usize, Height: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D16_1v2, Driver, c"cuMemsetD2D16_v2", 0,
+    (dstDevice: usize, dstPitch: usize, us: u16, Width: usize, Height: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D32_1v2, Driver, c"cuMemsetD2D32_v2", 0,
+    (dstDevice: usize, dstPitch: usize, ui: i32, Width: usize, Height: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD8Async, Driver, c"cuMemsetD8Async", 0,
+    (dstDevice: usize, uc: u8, N: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD16Async, Driver, c"cuMemsetD16Async", 0,
+    (dstDevice: usize, us: u16, N: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD32Async, Driver, c"cuMemsetD32Async", 0,
+    (dstDevice: usize, ui: i32, N: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D8Async, Driver, c"cuMemsetD2D8Async", 0,
+    (dstDevice: usize, dstPitch: usize, uc: u8, Width: usize, Height: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D16Async, Driver, c"cuMemsetD2D16Async", 0,
+    (dstDevice: usize, dstPitch: usize, us: u16, Width: usize, Height: usize, hStream: usize) -> i32);
+entry!(Java_ferrule_internal_driver_DriverNative_cuMemsetD2D32Async, Driver, c"cuMemsetD2D32Async", 0,
+    (dstDevice: usize, dstPitch: usize, ui: i32, Width: usize, Height: usize, hStream: usize) -> i32);
 entry!(Java_ferrule_internal_driver_DriverNative_cuStreamCreate, Driver, c"cuStreamCreate", 0,
     (phStream: usize, Flags: i32) -> i32);
 entry!(Java_ferrule_internal_driver_DriverNative_cuStreamCreateWithPriority, Driver, c"cuStreamCreateWithPriority", 0,

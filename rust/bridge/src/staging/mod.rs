@@ -1,4 +1,4 @@
-//! Copies between the device and Java arrays or pageable memory: the natives of `ferrule.internal.copy`.
+//! Copies between the device and Java arrays or pageable memory: the natives of `ferrule.internal.staging`.
 //!
 //! The driver stages pageable memory through pinned memory on one thread, at a fraction of what the bus carries. Here
 //! several threads do it. They are Java's, so the JVM knows them and they keep this library loaded while they live.
@@ -29,7 +29,7 @@ use crate::boundary::guard;
 const NOT_STAGED: jint = -1;
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_ferrule_internal_copy_StagingNative_setPoolLimit(mut env: JNIEnv, _: JClass, bytes: jlong) {
+extern "system" fn Java_ferrule_internal_staging_StagingNative_setPoolLimit(mut env: JNIEnv, _: JClass, bytes: jlong) {
     guard(&mut env, |_| {
         pool::set_limit(bytes as u64);
         Ok(())
@@ -37,12 +37,16 @@ extern "system" fn Java_ferrule_internal_copy_StagingNative_setPoolLimit(mut env
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_ferrule_internal_copy_StagingNative_poolSize(mut env: JNIEnv, _: JClass) -> jlong {
+extern "system" fn Java_ferrule_internal_staging_StagingNative_poolSize(mut env: JNIEnv, _: JClass) -> jlong {
     guard(&mut env, |_| Ok(pool::size() as jlong))
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_ferrule_internal_copy_StagingNative_contextEnding(mut env: JNIEnv, _: JClass, context: jlong) {
+extern "system" fn Java_ferrule_internal_staging_StagingNative_contextEnding(
+    mut env: JNIEnv,
+    _: JClass,
+    context: jlong,
+) {
     guard(&mut env, |_| {
         pool::context_ending(context as usize);
         Ok(())
@@ -51,7 +55,7 @@ extern "system" fn Java_ferrule_internal_copy_StagingNative_contextEnding(mut en
 
 /// `start` is a byte offset into `array`, or an address if that is null.
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copy(
+unsafe extern "system" fn Java_ferrule_internal_staging_StagingNative_copy(
     mut env: JNIEnv,
     class: JClass,
     to_device: jboolean,
@@ -72,7 +76,7 @@ unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copy(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copyInStream(
+unsafe extern "system" fn Java_ferrule_internal_staging_StagingNative_copyInStream(
     mut env: JNIEnv,
     class: JClass,
     to_device: jboolean,
@@ -95,7 +99,7 @@ unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copyInStream(
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_copyRows(
+unsafe extern "system" fn Java_ferrule_internal_staging_StagingNative_copyRows(
     mut env: JNIEnv,
     class: JClass,
     to_device: jboolean,
@@ -157,7 +161,7 @@ fn recruit(env: &mut JNIEnv, class: &JClass, array: &JObject, job: Arc<Job>) -> 
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "system" fn Java_ferrule_internal_copy_StagingNative_help(
+unsafe extern "system" fn Java_ferrule_internal_staging_StagingNative_help(
     mut env: JNIEnv,
     _: JClass,
     job: jlong,

@@ -19,7 +19,7 @@ pub fn all(model: &Model) -> Vec<JavaFile> {
     let mut files = BTreeMap::new();
     for (method, call) in model.methods.iter().filter_map(|method| Some((method, method.call()?))) {
         let file = files.entry(class_of(method)).or_insert_with_key(|name| {
-            let mut file = JavaFile::new(&model.library.internal_package(), name, &model.library.name);
+            let mut file = JavaFile::new(&model.library.package_of(&method.section.part), name, &model.library.name);
             file.utility_class("Checks and marshals arguments, and returns the status without throwing for it.");
             file
         });

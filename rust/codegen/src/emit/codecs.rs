@@ -13,6 +13,10 @@ pub fn all(model: &Model) -> Vec<JavaFile> {
     model.structs.iter().filter_map(|it| Some(codec(it, it.layout.as_ref()?, model))).collect()
 }
 
+pub fn package(it: &Struct, model: &Model) -> String {
+    format!("{}.codecs", model.library.package_of(&it.part))
+}
+
 pub fn name(class: &str) -> String {
     format!("{class}Codec")
 }
@@ -29,8 +33,7 @@ fn codec(it: &Struct, layout: &Layout, model: &Model) -> JavaFile {
     let placed: Vec<(&Field, &Place)> =
         it.fields.iter().filter_map(|field| Some((field, field.place.as_ref()?))).collect();
     let (selector, select) = if it.needs_selector() { (", int selector", ", selector") } else { ("", "") };
-    let mut file =
-        JavaFile::new(&format!("{}.codecs", model.library.internal_package()), &name(class), &model.library.name);
+    let mut file = JavaFile::new(&package(it, model), &name(class), &model.library.name);
     file.utility_class(&format!("Moves a {{@code {class}}} to and from its C layout."));
     file.line(format!("public static final int SIZE = {};", number(layout.size)));
     for (field, place) in &placed {

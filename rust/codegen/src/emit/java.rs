@@ -187,8 +187,9 @@ pub fn add_with_imports(java: Vec<JavaFile>, root: &Path, files: &mut Files) -> 
         let own = format!("ferrule.internal.{}", file.library);
         let mut imports = BTreeSet::new();
         for (word, candidates) in file.words.iter().filter_map(|word| Some((word, packages.get(word)?))) {
-            let preferred = [&file.package, &own, "ferrule.internal.core", "ferrule.internal.driver"];
-            let package = match preferred.into_iter().find(|it| candidates.contains(*it)) {
+            let preferred = [&file.package, &own, "ferrule.internal.core"];
+            let in_part = || candidates.iter().map(String::as_str).find(|it| it.starts_with(&format!("{own}.")));
+            let package = match preferred.into_iter().find(|it| candidates.contains(*it)).or_else(in_part) {
                 Some(package) => package,
                 None if candidates.len() == 1 => candidates.first().expect("has one"),
                 None => bail!("{} uses {word}, which is in {candidates:?}", file.name),

@@ -63,7 +63,7 @@ fn model_hash(entries: &Files) -> i64 {
 }
 
 fn hash_class(hash: i64) -> JavaFile {
-    let mut file = JavaFile::new("ferrule.internal.core", "Model", "core");
+    let mut file = JavaFile::new("ferrule.internal.loader", "Model", "loader");
     file.utility_class("Identifies the set of native methods, so that halves of different builds refuse each other.");
     file.line(format!("public static final long HASH = {hash:#x}L;"));
     file.close();

@@ -74,8 +74,8 @@ fn fact(key: &str, expression: &Expression) -> String {
 
 fn struct_row(it: &Struct, model: &Model) -> Option<String> {
     it.layout.as_ref()?;
-    let (name, package, internal) = (&it.class.name, model.library.package(), model.library.internal_package());
-    let head = format!("name={name};class={package}.{name};codec={internal}.codecs.{name}Codec");
+    let (name, package, codecs) = (&it.class.name, model.library.package(), super::codecs::package(it, model));
+    let head = format!("name={name};class={package}.{name};codec={codecs}.{name}Codec");
     Some([head].into_iter().chain(it.fields.iter().filter_map(field_cell)).collect::<Vec<_>>().join("|"))
 }
 

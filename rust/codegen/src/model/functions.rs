@@ -43,7 +43,10 @@ impl Binder<'_> {
     fn add(&mut self, statement: &Statement) -> Result<()> {
         match statement.word(0)? {
             word if OTHER_STATEMENTS.contains(&word) => {}
-            "section" => self.section = Section { name: statement.word(1)?.into(), page: statement.word(2)?.into() },
+            "part" => self.section.part = Some(statement.word(1)?.into()),
+            "section" => {
+                (self.section.name, self.section.page) = (statement.word(1)?.into(), statement.word(2)?.into())
+            }
             "native" => {
                 for export in &statement.words[1..] {
                     self.entry(export)?;

@@ -29,6 +29,8 @@ pub const OPTIONS: &[&str] = &[
 pub struct Section {
     pub name: String,
     pub page: String,
+    /// The subpackage of a library that is too large for one.
+    pub part: Option<String>,
 }
 
 #[derive(Debug)]

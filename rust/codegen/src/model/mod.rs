@@ -92,7 +92,11 @@ impl Model {
         }
         let own_methods = if base.is_some() { &[][..] } else { &methods };
         let used = || own_methods.iter().flat_map(Method::arguments).map(|argument| &argument.shape);
-        let structs = structs::build(used(), &described, &declarations, &listed)?;
+        let in_parts = own_methods
+            .iter()
+            .flat_map(|method| method.arguments().iter().map(|argument| (&argument.shape, &method.section.part)));
+        let part_at = |at: &Statement| of_kind("part").rfind(|it| it.line < at.line)?.words.get(1).cloned();
+        let structs = structs::build(in_parts, part_at, &described, &declarations, &listed)?;
         let all_shapes = used().chain(structs.iter().flat_map(|it| &it.fields).filter_map(|it| it.shape()));
         let mut handles = handles(all_shapes, &listed, library, &structs);
         for statement in of_kind("converts") {

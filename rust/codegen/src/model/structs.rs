@@ -25,6 +25,8 @@ pub struct Struct {
     pub named_in_c: bool,
     /// The hand-written class with the bodies of the methods that JCuda's class has.
     pub methods_by: Option<String>,
+    /// The first part of the overlay that passes it.
+    pub part: Option<String>,
 }
 
 impl Struct {
@@ -45,6 +47,7 @@ struct Builder<'a> {
     declarations: &'a Declarations,
     listed: &'a [Class],
     built: BTreeMap<String, Struct>,
+    part: Option<String>,
 }
 
 /// The way from the outer struct to an inner one.
@@ -57,16 +60,19 @@ struct Within {
 }
 
 pub fn build<'a>(
-    used: impl Iterator<Item = &'a Shape>,
+    used: impl Iterator<Item = (&'a Shape, &'a Option<String>)>,
+    part_at: impl Fn(&Statement) -> Option<String>,
     described: &BTreeMap<String, &Statement>,
     declarations: &Declarations,
     listed: &[Class],
 ) -> Result<Vec<Struct>> {
-    let mut builder = Builder { described, declarations, listed, built: BTreeMap::new() };
-    for shape in used {
+    let mut builder = Builder { described, declarations, listed, built: BTreeMap::new(), part: None };
+    for (shape, part) in used {
+        builder.part.clone_from(part);
         builder.add_struct_in(shape)?;
     }
-    for name in described.iter().filter(|(_, statement)| statement.options.has("passed")).map(|(name, _)| name) {
+    for (name, statement) in described.iter().filter(|(_, statement)| statement.options.has("passed")) {
+        builder.part = part_at(statement);
         builder.add(name, name)?;
     }
     let is_data = |class: &&Class| {
@@ -83,7 +89,8 @@ pub fn build<'a>(
                 }
             }
             let methods_by = described.get(&class.name).and_then(|it| it.options.text("by")).map(String::from);
-            let plain = Struct { class: class.clone(), fields, layout: None, named_in_c: false, methods_by };
+            let plain =
+                Struct { class: class.clone(), fields, layout: None, named_in_c: false, methods_by, part: None };
             builder.built.insert(class.name.clone(), plain);
         }
     }
@@ -114,8 +121,8 @@ impl Builder<'_> {
         }
         let fields = self.with_listed_fields(&class, fields).context(name.to_owned())?;
         let layout = Some(layout::of(&Shape::Struct(c_name.to_owned()), self.declarations)?);
-        self.built
-            .insert(name.to_owned(), Struct { class, fields, layout, named_in_c: name == c_name, methods_by: None });
+        let (named_in_c, part) = (name == c_name, self.part.clone());
+        self.built.insert(name.to_owned(), Struct { class, fields, layout, named_in_c, methods_by: None, part });
         Ok(())
     }
 

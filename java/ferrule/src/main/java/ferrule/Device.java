@@ -7,10 +7,10 @@ import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABI
 import ferrule.internal.compile.Compiled;
 import ferrule.internal.compile.Compiler;
 import ferrule.internal.compile.Inputs;
-import ferrule.internal.core.Handles;
 import ferrule.internal.core.Texts;
-import ferrule.internal.driver.DeviceCalls;
-import ferrule.internal.driver.MemoryCalls;
+import ferrule.internal.driver.allocation.MemoryCalls;
+import ferrule.internal.driver.context.DeviceCalls;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.objects.Capture;
 import ferrule.internal.objects.Code;
 import ferrule.internal.objects.Context;

@@ -2,7 +2,7 @@ package ferrule;
 
 import static ferrule.internal.objects.Context.check;
 
-import ferrule.internal.driver.StreamCalls;
+import ferrule.internal.driver.streams.StreamCalls;
 import ferrule.internal.objects.Queue;
 import java.time.Duration;
 import java.util.Objects;

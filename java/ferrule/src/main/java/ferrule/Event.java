@@ -2,8 +2,8 @@ package ferrule;
 
 import static ferrule.internal.objects.Context.check;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.EventCalls;
+import ferrule.internal.driver.streams.EventCalls;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
 import java.time.Duration;

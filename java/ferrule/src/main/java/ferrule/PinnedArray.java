@@ -1,7 +1,7 @@
 package ferrule;
 
 import ferrule.internal.core.NativeMemory;
-import ferrule.internal.core.Pointers;
+import ferrule.internal.memory.Pointers;
 import ferrule.internal.objects.Memory;
 import java.nio.ByteBuffer;
 import jcuda.Pointer;

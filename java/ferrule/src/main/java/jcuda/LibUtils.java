@@ -1,7 +1,7 @@
 package jcuda;
 
 import ferrule.internal.loader.ClientLibraries;
-import ferrule.internal.loader.Platform;
+import ferrule.internal.system.Platform;
 import java.util.Locale;
 
 /** Names and loads a program's own JNI libraries. Ferrule's library needs no call to this class. */

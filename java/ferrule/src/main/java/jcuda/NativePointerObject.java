@@ -1,6 +1,6 @@
 package jcuda;
 
-import ferrule.internal.core.Lifetime;
+import ferrule.internal.lifetime.Lifetime;
 
 /** A CUDA handle or address. A function that yields one writes it into the object passed in. */
 public abstract class NativePointerObject {

@@ -1,9 +1,9 @@
 package jcuda;
 
 import ferrule.internal.core.Abi;
-import ferrule.internal.core.Buffers;
-import ferrule.internal.core.HostMemory;
-import ferrule.internal.core.Lifetime;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.memory.Buffers;
+import ferrule.internal.memory.HostMemory;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -158,7 +158,7 @@ public class Pointer extends NativePointerObject {
     }
 
     /** Shows the private state to Ferrule's other packages, without adding to the public API. */
-    private static final class Access extends ferrule.internal.core.Internals {
+    private static final class Access extends ferrule.internal.lifetime.Internals {
         @Override
         public long value(NativePointerObject handle) {
             return handle.ferruleValue();

@@ -7,9 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.internal.core.BareMessages;
-import ferrule.internal.core.Handles;
 import ferrule.internal.cufft.CufftErrors;
 import ferrule.internal.curand.CurandErrors;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.nvrtc.NvrtcErrors;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Gate;

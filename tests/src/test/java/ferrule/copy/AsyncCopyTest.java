@@ -5,8 +5,8 @@ import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.copy.StagedCopy;
-import ferrule.internal.driver.InFlight;
+import ferrule.internal.driver.context.InFlight;
+import ferrule.internal.staging.StagedCopy;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Gate;
 import ferrule.testing.Statuses;

@@ -5,7 +5,7 @@ import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.copy.StagedCopy;
+import ferrule.internal.staging.StagedCopy;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.DeviceData;
 import ferrule.testing.NeedsGpu;

@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.copy.StagedCopy;
-import ferrule.internal.core.Handles;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.staging.StagedCopy;
 import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;

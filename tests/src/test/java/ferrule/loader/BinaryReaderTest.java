@@ -4,10 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.loader.binary.Binary;
-import ferrule.internal.loader.binary.Linkage;
-import ferrule.internal.loader.binary.LinkerCache;
-import ferrule.internal.loader.binary.MalformedException;
+import ferrule.internal.system.binary.Binary;
+import ferrule.internal.system.binary.Linkage;
+import ferrule.internal.system.binary.LinkerCache;
+import ferrule.internal.system.binary.MalformedException;
 import ferrule.testing.Child;
 import java.io.File;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package ferrule.loader;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.core.Model;
+import ferrule.internal.loader.Model;
 import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.Jdks;

@@ -2,10 +2,10 @@ package ferrule.marshalling;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.core.Callback;
-import ferrule.internal.core.Callbacks;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
+import ferrule.internal.lifetime.Callback;
+import ferrule.internal.lifetime.Callbacks;
 import ferrule.internal.loader.CudaLibrary;
 import java.io.File;
 import java.nio.ByteBuffer;

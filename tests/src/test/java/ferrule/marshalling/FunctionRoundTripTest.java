@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import ferrule.internal.core.Block;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
 import ferrule.internal.core.Strings;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.math.Complexes;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.MemoryPlace;

@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
-import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Waits;
-import ferrule.internal.driver.InFlight;
+import ferrule.internal.driver.context.InFlight;
+import ferrule.internal.lifetime.Handles;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import jcuda.Pointer;

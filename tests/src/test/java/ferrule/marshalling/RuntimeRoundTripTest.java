@@ -9,8 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
+import ferrule.internal.lifetime.Handles;
 import ferrule.testing.HostOnly;
 import java.lang.reflect.Field;
 import java.util.Arrays;

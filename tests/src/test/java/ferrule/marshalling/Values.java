@@ -1,8 +1,8 @@
 package ferrule.marshalling;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Internals;
 import ferrule.internal.cufft.Plans;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Internals;
 import java.lang.reflect.Array;
 import java.util.Random;
 import jcuda.NativePointerObject;

@@ -10,7 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.core.Handles;
+import ferrule.internal.lifetime.Handles;
 import ferrule.marshalling.Echo;
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;

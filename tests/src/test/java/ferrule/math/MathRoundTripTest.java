@@ -12,8 +12,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
+import ferrule.internal.lifetime.Handles;
 import ferrule.marshalling.Echo;
 import ferrule.marshalling.Memory;
 import ferrule.testing.Cleanup;

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import ferrule.internal.core.Handles;
+import ferrule.internal.lifetime.Handles;
 import ferrule.marshalling.Echo;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;

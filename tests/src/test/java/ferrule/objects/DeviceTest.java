@@ -10,7 +10,7 @@ import ferrule.Event;
 import ferrule.Graph;
 import ferrule.Kernel;
 import ferrule.PinnedArray;
-import ferrule.internal.core.Lifetimes;
+import ferrule.internal.lifetime.Lifetimes;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import ferrule.testing.Jdks;

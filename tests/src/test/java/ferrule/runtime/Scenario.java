@@ -2,9 +2,10 @@ package ferrule.runtime;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Internals;
 import ferrule.internal.core.Texts;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Internals;
+import ferrule.internal.memory.Pointers;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -118,7 +119,7 @@ final class Scenario {
             return Arrays.asList(Handles.value(object), null);
         }
         Pointer pointer = (Pointer) object;
-        return Arrays.asList(Handles.value(pointer) + Internals.OF.offset(pointer), Internals.OF.array(pointer));
+        return Arrays.asList(Handles.value(pointer) + Internals.OF.offset(pointer), Pointers.array(pointer));
     }
 
     private Object call(String text) throws ReflectiveOperationException {

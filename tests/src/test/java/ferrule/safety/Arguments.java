@@ -1,7 +1,7 @@
 package ferrule.safety;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Internals;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Internals;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

@@ -4,9 +4,9 @@ import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.internal.core.Callbacks;
-import ferrule.internal.core.Lifetimes;
-import ferrule.internal.driver.InFlight;
+import ferrule.internal.driver.context.InFlight;
+import ferrule.internal.lifetime.Callbacks;
+import ferrule.internal.lifetime.Lifetimes;
 import ferrule.testing.Kernels;
 import ferrule.testing.TestDevice;
 import java.nio.ByteBuffer;

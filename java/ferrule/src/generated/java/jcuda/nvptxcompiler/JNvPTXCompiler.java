@@ -3,8 +3,8 @@ package jcuda.nvptxcompiler;
 
 import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
-import ferrule.internal.loader.Logging;
 import ferrule.internal.nvptxcompiler.PtxCompiler;
+import ferrule.internal.system.Logging;
 import jcuda.LogLevel;
 
 /**

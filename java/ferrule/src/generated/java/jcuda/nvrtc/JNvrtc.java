@@ -2,10 +2,10 @@
 package jcuda.nvrtc;
 
 import ferrule.internal.loader.CudaLibrary;
-import ferrule.internal.loader.Logging;
 import ferrule.internal.nvrtc.CompilerCalls;
 import ferrule.internal.nvrtc.NvrtcErrors;
 import ferrule.internal.nvrtc.ProgramOutputs;
+import ferrule.internal.system.Logging;
 import jcuda.LogLevel;
 
 /**

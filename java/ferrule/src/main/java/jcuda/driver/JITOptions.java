@@ -2,7 +2,7 @@ package jcuda.driver;
 
 import ferrule.internal.core.FieldLists;
 import ferrule.internal.core.Texts;
-import ferrule.internal.driver.JitArguments;
+import ferrule.internal.driver.code.JitArguments;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

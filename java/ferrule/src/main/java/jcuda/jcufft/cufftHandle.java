@@ -1,6 +1,6 @@
 package jcuda.jcufft;
 
-import ferrule.internal.core.Handles;
+import ferrule.internal.lifetime.Handles;
 import jcuda.NativePointerObject;
 
 /** A cuFFT plan. A function that makes one writes it into the object passed in. */

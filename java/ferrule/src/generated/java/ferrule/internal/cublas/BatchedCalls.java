@@ -4,9 +4,8 @@ package ferrule.internal.cublas;
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Pointers;
 import ferrule.internal.core.ScalarArrays;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DataTypes;
 import ferrule.internal.math.DeviceExtents;
@@ -15,6 +14,7 @@ import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasHandle;
 

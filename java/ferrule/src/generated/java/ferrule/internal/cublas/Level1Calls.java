@@ -3,7 +3,7 @@ package ferrule.internal.cublas;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DataTypes;
 import ferrule.internal.math.DeviceExtents;

@@ -3,14 +3,14 @@ package ferrule.internal.cublas;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.HostPointers;
-import ferrule.internal.driver.StreamWork;
+import ferrule.internal.driver.streams.StreamWork;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.Extents;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.memory.HostPointers;
 import jcuda.Pointer;
 import jcuda.runtime.cudaStream_t;
 

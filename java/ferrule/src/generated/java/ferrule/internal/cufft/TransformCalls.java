@@ -2,7 +2,7 @@
 package ferrule.internal.cufft;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.HandleState;

@@ -3,10 +3,10 @@ package ferrule.internal.curand;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.core.Lifetimes;
-import ferrule.internal.driver.Contexts;
+import ferrule.internal.driver.context.Contexts;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.FloatScalars;

@@ -148,53 +148,6 @@ public final class DriverNative {
     public static native int cuDeviceUnregisterAsyncNotification(int device, long callback);
     public static native int cuMemBatchDecompressAsync(long paramsArray, long count, int flags, long errorIndex,
             long stream);
-    public static native int cuMemcpy(long dst, long src, long ByteCount);
-    public static native int cuMemcpyPeer(long dstDevice, long dstContext, long srcDevice, long srcContext,
-            long ByteCount);
-    public static native int cuMemcpyHtoD_v2(long dstDevice, long srcHost, long ByteCount);
-    public static native int cuMemcpyDtoH_v2(long dstHost, long srcDevice, long ByteCount);
-    public static native int cuMemcpyDtoD_v2(long dstDevice, long srcDevice, long ByteCount);
-    public static native int cuMemcpyDtoA_v2(long dstArray, long dstOffset, long srcDevice, long ByteCount);
-    public static native int cuMemcpyAtoD_v2(long dstDevice, long srcArray, long srcOffset, long ByteCount);
-    public static native int cuMemcpyHtoA_v2(long dstArray, long dstOffset, long srcHost, long ByteCount);
-    public static native int cuMemcpyAtoH_v2(long dstHost, long srcArray, long srcOffset, long ByteCount);
-    public static native int cuMemcpyAtoA_v2(long dstArray, long dstOffset, long srcArray, long srcOffset,
-            long ByteCount);
-    public static native int cuMemcpy2D_v2(long pCopy);
-    public static native int cuMemcpy2DUnaligned_v2(long pCopy);
-    public static native int cuMemcpy3D_v2(long pCopy);
-    public static native int cuMemcpy3DPeer(long pCopy);
-    public static native int cuMemcpyAsync(long dst, long src, long ByteCount, long hStream);
-    public static native int cuMemcpyPeerAsync(long dstDevice, long dstContext, long srcDevice, long srcContext,
-            long ByteCount, long hStream);
-    public static native int cuMemcpyHtoDAsync_v2(long dstDevice, long srcHost, long ByteCount, long hStream);
-    public static native int cuMemcpyDtoHAsync_v2(long dstHost, long srcDevice, long ByteCount, long hStream);
-    public static native int cuMemcpyDtoDAsync_v2(long dstDevice, long srcDevice, long ByteCount, long hStream);
-    public static native int cuMemcpyHtoAAsync_v2(long dstArray, long dstOffset, long srcHost, long ByteCount,
-            long hStream);
-    public static native int cuMemcpyAtoHAsync_v2(long dstHost, long srcArray, long srcOffset, long ByteCount,
-            long hStream);
-    public static native int cuMemcpy2DAsync_v2(long pCopy, long hStream);
-    public static native int cuMemcpy3DAsync_v2(long pCopy, long hStream);
-    public static native int cuMemcpy3DPeerAsync(long pCopy, long hStream);
-    public static native int cuMemcpyBatchAsync_v2(long dsts, long srcs, long sizes, long count, long attrs,
-            long attrsIdxs, long numAttrs, long hStream);
-    public static native int cuMemcpy3DBatchAsync_v2(long numOps, long opList, long flags, long hStream);
-    public static native int cuMemsetD8_v2(long dstDevice, byte uc, long N);
-    public static native int cuMemsetD16_v2(long dstDevice, short us, long N);
-    public static native int cuMemsetD32_v2(long dstDevice, int ui, long N);
-    public static native int cuMemsetD2D8_v2(long dstDevice, long dstPitch, byte uc, long Width, long Height);
-    public static native int cuMemsetD2D16_v2(long dstDevice, long dstPitch, short us, long Width, long Height);
-    public static native int cuMemsetD2D32_v2(long dstDevice, long dstPitch, int ui, long Width, long Height);
-    public static native int cuMemsetD8Async(long dstDevice, byte uc, long N, long hStream);
-    public static native int cuMemsetD16Async(long dstDevice, short us, long N, long hStream);
-    public static native int cuMemsetD32Async(long dstDevice, int ui, long N, long hStream);
-    public static native int cuMemsetD2D8Async(long dstDevice, long dstPitch, byte uc, long Width, long Height,
-            long hStream);
-    public static native int cuMemsetD2D16Async(long dstDevice, long dstPitch, short us, long Width, long Height,
-            long hStream);
-    public static native int cuMemsetD2D32Async(long dstDevice, long dstPitch, int ui, long Width, long Height,
-            long hStream);
     public static native int cuArrayCreate_v2(long pHandle, long pAllocateArray);
     public static native int cuArrayGetDescriptor_v2(long pArrayDescriptor, long hArray);
     public static native int cuArrayGetSparseProperties(long sparseProperties, long array);
@@ -262,6 +215,53 @@ public final class DriverNative {
     public static native int cuMemRangeGetAttribute(long data, long dataSize, int attribute, long devPtr, long count);
     public static native int cuMemRangeGetAttributes(long data, long dataSizes, long attributes, long numAttributes,
             long devPtr, long count);
+    public static native int cuMemcpy(long dst, long src, long ByteCount);
+    public static native int cuMemcpyPeer(long dstDevice, long dstContext, long srcDevice, long srcContext,
+            long ByteCount);
+    public static native int cuMemcpyHtoD_v2(long dstDevice, long srcHost, long ByteCount);
+    public static native int cuMemcpyDtoH_v2(long dstHost, long srcDevice, long ByteCount);
+    public static native int cuMemcpyDtoD_v2(long dstDevice, long srcDevice, long ByteCount);
+    public static native int cuMemcpyDtoA_v2(long dstArray, long dstOffset, long srcDevice, long ByteCount);
+    public static native int cuMemcpyAtoD_v2(long dstDevice, long srcArray, long srcOffset, long ByteCount);
+    public static native int cuMemcpyHtoA_v2(long dstArray, long dstOffset, long srcHost, long ByteCount);
+    public static native int cuMemcpyAtoH_v2(long dstHost, long srcArray, long srcOffset, long ByteCount);
+    public static native int cuMemcpyAtoA_v2(long dstArray, long dstOffset, long srcArray, long srcOffset,
+            long ByteCount);
+    public static native int cuMemcpy2D_v2(long pCopy);
+    public static native int cuMemcpy2DUnaligned_v2(long pCopy);
+    public static native int cuMemcpy3D_v2(long pCopy);
+    public static native int cuMemcpy3DPeer(long pCopy);
+    public static native int cuMemcpyAsync(long dst, long src, long ByteCount, long hStream);
+    public static native int cuMemcpyPeerAsync(long dstDevice, long dstContext, long srcDevice, long srcContext,
+            long ByteCount, long hStream);
+    public static native int cuMemcpyHtoDAsync_v2(long dstDevice, long srcHost, long ByteCount, long hStream);
+    public static native int cuMemcpyDtoHAsync_v2(long dstHost, long srcDevice, long ByteCount, long hStream);
+    public static native int cuMemcpyDtoDAsync_v2(long dstDevice, long srcDevice, long ByteCount, long hStream);
+    public static native int cuMemcpyHtoAAsync_v2(long dstArray, long dstOffset, long srcHost, long ByteCount,
+            long hStream);
+    public static native int cuMemcpyAtoHAsync_v2(long dstHost, long srcArray, long srcOffset, long ByteCount,
+            long hStream);
+    public static native int cuMemcpy2DAsync_v2(long pCopy, long hStream);
+    public static native int cuMemcpy3DAsync_v2(long pCopy, long hStream);
+    public static native int cuMemcpy3DPeerAsync(long pCopy, long hStream);
+    public static native int cuMemcpyBatchAsync_v2(long dsts, long srcs, long sizes, long count, long attrs,
+            long attrsIdxs, long numAttrs, long hStream);
+    public static native int cuMemcpy3DBatchAsync_v2(long numOps, long opList, long flags, long hStream);
+    public static native int cuMemsetD8_v2(long dstDevice, byte uc, long N);
+    public static native int cuMemsetD16_v2(long dstDevice, short us, long N);
+    public static native int cuMemsetD32_v2(long dstDevice, int ui, long N);
+    public static native int cuMemsetD2D8_v2(long dstDevice, long dstPitch, byte uc, long Width, long Height);
+    public static native int cuMemsetD2D16_v2(long dstDevice, long dstPitch, short us, long Width, long Height);
+    public static native int cuMemsetD2D32_v2(long dstDevice, long dstPitch, int ui, long Width, long Height);
+    public static native int cuMemsetD8Async(long dstDevice, byte uc, long N, long hStream);
+    public static native int cuMemsetD16Async(long dstDevice, short us, long N, long hStream);
+    public static native int cuMemsetD32Async(long dstDevice, int ui, long N, long hStream);
+    public static native int cuMemsetD2D8Async(long dstDevice, long dstPitch, byte uc, long Width, long Height,
+            long hStream);
+    public static native int cuMemsetD2D16Async(long dstDevice, long dstPitch, short us, long Width, long Height,
+            long hStream);
+    public static native int cuMemsetD2D32Async(long dstDevice, long dstPitch, int ui, long Width, long Height,
+            long hStream);
     public static native int cuStreamCreate(long phStream, int Flags);
     public static native int cuStreamCreateWithPriority(long phStream, int flags, int priority);
     public static native int cuStreamGetPriority(long hStream, long priority);

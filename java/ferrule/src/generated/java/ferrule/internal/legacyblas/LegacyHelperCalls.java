@@ -2,15 +2,15 @@
 package ferrule.internal.legacyblas;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.DeviceMemory;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.core.Lifetimes;
-import ferrule.internal.driver.Contexts;
+import ferrule.internal.driver.context.Contexts;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.memory.DeviceMemory;
 import jcuda.Pointer;
 import jcuda.runtime.cudaStream_t;
 

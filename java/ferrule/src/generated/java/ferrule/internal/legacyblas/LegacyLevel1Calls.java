@@ -3,13 +3,13 @@ package ferrule.internal.legacyblas;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.HostPointers;
 import ferrule.internal.core.ScalarArrays;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.Complexes;
 import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.Extents;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.memory.HostPointers;
 import jcuda.Pointer;
 import jcuda.cuComplex;
 import jcuda.cuDoubleComplex;

@@ -3,11 +3,11 @@ package ferrule.internal.nvrtc;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.core.Lifetimes;
 import ferrule.internal.core.ScalarArrays;
 import ferrule.internal.core.Strings;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.loader.CudaLibrary;
 import jcuda.nvrtc.nvrtcProgram;
 

@@ -3,10 +3,10 @@ package ferrule.internal.runtime;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.core.Lifetimes;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.loader.Bridge;
 import jcuda.driver.CUarray;
 import jcuda.driver.CUmipmappedArray;

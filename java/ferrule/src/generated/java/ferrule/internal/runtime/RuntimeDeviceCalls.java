@@ -3,11 +3,11 @@ package ferrule.internal.runtime;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Pointers;
 import ferrule.internal.core.Strings;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.Bridge;
+import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.driver.CUmemoryPool;
 import jcuda.runtime.cudaMemPool;

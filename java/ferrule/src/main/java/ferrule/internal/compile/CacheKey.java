@@ -2,7 +2,7 @@ package ferrule.internal.compile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import ferrule.internal.loader.Logging;
+import ferrule.internal.system.Logging;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

@@ -1,7 +1,7 @@
 package ferrule.internal.compile;
 
-import ferrule.internal.loader.Logging;
-import ferrule.internal.loader.Settings;
+import ferrule.internal.system.Logging;
+import ferrule.internal.system.Settings;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

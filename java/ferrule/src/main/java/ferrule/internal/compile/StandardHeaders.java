@@ -1,6 +1,6 @@
 package ferrule.internal.compile;
 
-import ferrule.internal.loader.FileCheck;
+import ferrule.internal.system.FileCheck;
 import java.io.File;
 import java.util.Arrays;
 import java.util.HashMap;

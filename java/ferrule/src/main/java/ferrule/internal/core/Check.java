@@ -1,6 +1,6 @@
 package ferrule.internal.core;
 
-import ferrule.internal.loader.Settings;
+import ferrule.internal.system.Settings;
 
 /** The checks of single arguments. Each message names the function and the parameter. */
 public final class Check {

@@ -42,7 +42,7 @@ public final class Frame extends Scratch implements AutoCloseable {
         final List<Object> borrowed = new ArrayList<>();
         final List<Block> staged = new ArrayList<>();
         final List<Runnable> writeBacks = new ArrayList<>();
-        Runnable onClose;
+        final List<Runnable> onClose = new ArrayList<>(0);
         String stagedName;
     }
 
@@ -158,7 +158,7 @@ public final class Frame extends Scratch implements AutoCloseable {
     }
 
     /** Returns native memory that stands in for a Java array or list for as long as CUDA uses it. */
-    long stage(long bytes, String name) {
+    public long stage(long bytes, String name) {
         if (use() == Use.BY_GRAPH) {
             throw movesInGraph(name);
         }
@@ -200,9 +200,9 @@ public final class Frame extends Scratch implements AutoCloseable {
         }
     }
 
-    /** Runs after the frame is given back, so the action may throw. */
+    /** Adds an action for after the frame is given back. It may throw; the others run all the same. */
     public void onClose(Runnable action) {
-        held().onClose = action;
+        held().onClose.add(action);
     }
 
     public boolean holdsNothing() {
@@ -247,8 +247,18 @@ public final class Frame extends Scratch implements AutoCloseable {
         use = 0;
         reset();
         TAKEN.lazySet(this, 0);
-        if (released != null && released.onClose != null) {
-            released.onClose.run();
+        if (released != null) {
+            runFrom(0, released.onClose);
+        }
+    }
+
+    private static void runFrom(int index, List<Runnable> actions) {
+        if (index < actions.size()) {
+            try {
+                actions.get(index).run();
+            } finally {
+                runFrom(index + 1, actions);
+            }
         }
     }
 }

@@ -1,6 +1,5 @@
 package ferrule.internal.core;
 
-import ferrule.internal.copy.ElementType;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

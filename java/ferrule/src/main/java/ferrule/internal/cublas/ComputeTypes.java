@@ -4,7 +4,7 @@ import static jcuda.cudaDataType.*;
 import static jcuda.jcublas.cublasComputeType.*;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.math.DataTypes;
 import jcuda.jcublas.cublasHandle;
 import jcuda.jcublas.cublasMath;

@@ -1,7 +1,7 @@
 package ferrule.internal.cublas;
 
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;

@@ -1,10 +1,10 @@
 package ferrule.internal.cublas;
 
 import ferrule.internal.core.BriefLock;
-import ferrule.internal.core.Callback;
-import ferrule.internal.core.Callbacks;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Strings;
+import ferrule.internal.lifetime.Callback;
+import ferrule.internal.lifetime.Callbacks;
 import jcuda.jcublas.cublasLogCallback;
 
 /** The process's one callback for cuBLAS's log. */

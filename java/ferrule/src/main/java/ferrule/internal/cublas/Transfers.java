@@ -1,14 +1,14 @@
 package ferrule.internal.cublas;
 
-import ferrule.internal.copy.StagedCopy;
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Internals;
-import ferrule.internal.core.Pointers;
-import ferrule.internal.core.Rows;
-import ferrule.internal.driver.LinearCopies;
+import ferrule.internal.driver.copies.LinearCopies;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.LibraryContext;
+import ferrule.internal.memory.MemoryKind;
+import ferrule.internal.memory.Pointers;
+import ferrule.internal.memory.Rows;
+import ferrule.internal.staging.StagedCopy;
 import jcuda.Pointer;
 import jcuda.jcublas.cublasStatus;
 import jcuda.runtime.cudaStream_t;
@@ -58,8 +58,8 @@ final class Transfers {
     }
 
     private static boolean takesShortcut(Pointer host, Pointer device, long bytes) {
-        if (bytes < SMALLEST_SHORTCUT || host == null || device == null || Internals.OF.array(host) == null
-                || !Pointers.isDeviceMemory(device) || Check.ENABLED && !DeviceExtents.holds(device, bytes)) {
+        if (bytes < SMALLEST_SHORTCUT || host == null || device == null || !MemoryKind.ARRAY.is(host)
+                || !MemoryKind.DEVICE.is(device) || Check.ENABLED && !DeviceExtents.holds(device, bytes)) {
             return false;
         }
         LibraryContext.ensure();

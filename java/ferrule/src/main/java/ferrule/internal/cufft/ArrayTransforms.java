@@ -3,13 +3,13 @@ package ferrule.internal.cufft;
 import static jcuda.jcufft.cufftResult.*;
 import static jcuda.jcufft.cufftType.*;
 
-import ferrule.internal.copy.StagedCopy;
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
 import ferrule.internal.driver.DriverNative;
-import ferrule.internal.driver.MemoryCalls;
+import ferrule.internal.driver.allocation.MemoryCalls;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.LibraryContext;
+import ferrule.internal.staging.StagedCopy;
 import java.lang.reflect.Array;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;

@@ -4,7 +4,7 @@ import static jcuda.jcufft.cufftType.*;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.LibraryContext;
 import java.util.Arrays;

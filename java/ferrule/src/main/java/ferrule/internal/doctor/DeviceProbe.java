@@ -4,7 +4,7 @@ import static jcuda.driver.CUdevice_attribute.*;
 import static jcuda.driver.JCudaDriver.*;
 
 import ferrule.internal.loader.DriverProblems;
-import ferrule.internal.loader.Problem;
+import ferrule.internal.system.Problem;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.function.IntSupplier;

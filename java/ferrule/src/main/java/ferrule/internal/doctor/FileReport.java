@@ -1,8 +1,8 @@
 package ferrule.internal.doctor;
 
-import ferrule.internal.loader.FileCheck;
-import ferrule.internal.loader.LinkCheck;
-import ferrule.internal.loader.Problem;
+import ferrule.internal.system.FileCheck;
+import ferrule.internal.system.LinkCheck;
+import ferrule.internal.system.Problem;
 import java.io.File;
 import java.util.List;
 import java.util.stream.Collectors;

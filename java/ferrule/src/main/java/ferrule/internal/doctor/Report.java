@@ -1,7 +1,7 @@
 package ferrule.internal.doctor;
 
-import ferrule.internal.loader.Platform;
-import ferrule.internal.loader.Problem;
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Problem;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,7 +4,7 @@ import ferrule.internal.loader.Bridge;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.loader.DriverProblems;
 import ferrule.internal.loader.Outcome;
-import ferrule.internal.loader.Problem;
+import ferrule.internal.system.Problem;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -6,10 +6,10 @@ public final class ShortcutNative {
     }
 
     /** The current context, or the negated status of a failure. No context lies at a negative address. */
-    static native long currentContext();
+    public static native long currentContext();
 
     /** The driver's version, or the negated status of a failure. */
-    static native long driverVersion();
+    public static native long driverVersion();
 
     /** Launches with {@code context} current, and leaves the thread as it was. */
     public static native int launchIn(long context, long kernel, int x, int y, int z, int threadsX, int threadsY,

@@ -1,9 +1,9 @@
 package ferrule.internal.legacyblas;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Rows;
 import ferrule.internal.cublas.TransferCalls;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.memory.Rows;
 import jcuda.Pointer;
 import jcuda.cuComplex;
 import jcuda.cuDoubleComplex;

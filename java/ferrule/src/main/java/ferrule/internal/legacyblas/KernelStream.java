@@ -1,8 +1,8 @@
 package ferrule.internal.legacyblas;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.driver.Contexts;
+import ferrule.internal.driver.context.Contexts;
+import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.LibraryContext;
 import jcuda.runtime.cudaStream_t;

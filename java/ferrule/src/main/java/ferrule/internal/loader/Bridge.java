@@ -1,6 +1,10 @@
 package ferrule.internal.loader;
 
-import ferrule.internal.core.Model;
+import ferrule.internal.system.Logging;
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Problem;
+import ferrule.internal.system.Resource;
+import ferrule.internal.system.Settings;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;

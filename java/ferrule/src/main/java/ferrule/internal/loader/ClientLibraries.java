@@ -1,5 +1,10 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.FileCheck;
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Problem;
+import ferrule.internal.system.Resource;
+import ferrule.internal.system.Settings;
 import java.io.File;
 import java.util.HashSet;
 import java.util.Locale;

@@ -1,5 +1,7 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.FileCheck;
+import ferrule.internal.system.Problem;
 import java.io.File;
 import java.util.HashSet;
 import java.util.List;

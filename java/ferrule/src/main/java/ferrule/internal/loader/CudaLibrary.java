@@ -1,5 +1,7 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Settings;
 import java.util.Locale;
 
 /**

@@ -1,5 +1,9 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.FileCheck;
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Problem;
+import ferrule.internal.system.ThisProcess;
 import java.io.File;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,5 +1,12 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.FileCheck;
+import ferrule.internal.system.Logging;
+import ferrule.internal.system.Place;
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Problem;
+import ferrule.internal.system.Resource;
+import ferrule.internal.system.Settings;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;

@@ -27,19 +27,11 @@ final class LoaderNative {
     /** The same for a file that may not be chosen. It stays open, but does not take the slot. */
     static native int versionOfFile(int slot, String path);
 
-    /** Takes the ordinal of a {@code LogLevel}. */
-    static native void setLogLevel(int level);
-
     /** Lets tests show that a panic in the shipped library arrives as an exception. */
     static native void panicOnPurpose(String message);
 
     /** Lets tests show that a record from a thread unknown to the JVM arrives. */
     static native void warnFromNativeThread(String message);
-
-    /** Called by the bridge for each log record. */
-    static void log(int level, String message) {
-        Logging.log(level, message, null);
-    }
 
     /** Called by the bridge when it has no address for a function. */
     static void requireSymbol(int slot, String name, int since) {

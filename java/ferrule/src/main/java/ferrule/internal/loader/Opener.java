@@ -1,5 +1,6 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.Problem;
 import java.io.File;
 
 /** One way to get a library into this process. */

@@ -1,5 +1,8 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.Logging;
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,5 +1,10 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.FileCheck;
+import ferrule.internal.system.Place;
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Settings;
+import ferrule.internal.system.ThisProcess;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;

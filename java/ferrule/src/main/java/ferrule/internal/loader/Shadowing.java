@@ -1,5 +1,6 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.Problem;
 import java.security.CodeSource;
 import jcuda.NativePointerObject;
 

@@ -1,5 +1,9 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.Place;
+import ferrule.internal.system.Platform;
+import ferrule.internal.system.Settings;
+import ferrule.internal.system.Versions;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -85,29 +89,10 @@ final class Toolkits {
             found.sort(new Comparator<File>() {
                 @Override
                 public int compare(File a, File b) {
-                    return compareVersions(b.getName(), a.getName());
+                    return Versions.compare(b.getName(), a.getName());
                 }
             });
         }
         return found;
-    }
-
-    /** Orders names that differ only in their numbers, so that 12.10 comes after 12.9. */
-    static int compareVersions(String a, String b) {
-        return padNumbers(a).compareTo(padNumbers(b));
-    }
-
-    private static String padNumbers(String text) {
-        StringBuilder padded = new StringBuilder();
-        int digits = 0;
-        for (char c : (text + " ").toCharArray()) {
-            boolean isDigit = Character.isDigit(c);
-            for (int width = digits; !isDigit && digits > 0 && width < 8; width++) {
-                padded.insert(padded.length() - digits, '0');
-            }
-            digits = isDigit ? digits + 1 : 0;
-            padded.append(c);
-        }
-        return padded.toString();
     }
 }

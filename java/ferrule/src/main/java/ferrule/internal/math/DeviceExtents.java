@@ -2,13 +2,14 @@ package ferrule.internal.math;
 
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
-import ferrule.internal.core.DeviceMemory;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Internals;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.core.Pointers;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Internals;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.memory.DeviceMemory;
+import ferrule.internal.memory.MemoryKind;
+import ferrule.internal.memory.Pointers;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 
@@ -29,7 +30,7 @@ public final class DeviceExtents {
         long offset = Internals.OF.offset(pointer);
         if (value == 0) {
             // Lowering has checked the length of an array or a list.
-            return Pointers.isDirect(pointer) ? offset >= 0 && bytes <= Internals.OF.capacity(pointer) - offset
+            return MemoryKind.BUFFER.is(pointer) ? offset >= 0 && bytes <= Internals.OF.capacity(pointer) - offset
                     : !Pointers.isNull(pointer);
         }
         Lifetime allocation = DeviceMemory.allocationOf(pointer);
@@ -51,7 +52,7 @@ public final class DeviceExtents {
             throw Check.wrong(function, name, "needs " + bytes + " bytes but is the null pointer");
         }
         long offset = Internals.OF.offset(pointer);
-        if (!Pointers.isNative(pointer)) {
+        if (!MemoryKind.isNative(pointer)) {
             Check.extent(offset, bytes, Internals.OF.capacity(pointer), function, name);
             return;
         }
@@ -95,12 +96,12 @@ public final class DeviceExtents {
     }
 
     public static boolean isList(Pointer array) {
-        return !Pointers.isNative(array) && Internals.OF.list(array) != null
+        return MemoryKind.LIST.is(array)
                 && Internals.OF.offset(array) % Abi.WORD == 0;
     }
 
     private static Pointer member(Pointer array, long index) {
-        NativePointerObject member = Internals.OF.list(array)[(int) (Internals.OF.offset(array) / Abi.WORD + index)];
+        NativePointerObject member = Pointers.list(array)[(int) (Internals.OF.offset(array) / Abi.WORD + index)];
         // Another kind of object holds a bare address.
         return member == null || member instanceof Pointer ? (Pointer) member
                 : new Pointer().withByteOffset(Internals.OF.value(member));

@@ -1,7 +1,7 @@
 package ferrule.internal.math;
 
-import ferrule.internal.core.Internals;
-import ferrule.internal.loader.Logging;
+import ferrule.internal.memory.Pointers;
+import ferrule.internal.system.Logging;
 import java.util.concurrent.atomic.AtomicBoolean;
 import jcuda.Pointer;
 
@@ -13,7 +13,7 @@ public final class FloatScalars {
     }
 
     public static void warnOfDoubles(Pointer pointer, String function, String name) {
-        if (!WARNED.get() && pointer != null && Internals.OF.array(pointer) instanceof double[]
+        if (!WARNED.get() && pointer != null && Pointers.array(pointer) instanceof double[]
                 && WARNED.compareAndSet(false, true)) {
             Logging.warning(function + ": " + name + " is a double[], but the library takes it for single precision,"
                     + " in which 1.0 reads as 0. Pass a float[]. Only the first such call is reported.", null);

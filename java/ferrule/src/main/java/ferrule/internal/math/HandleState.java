@@ -1,8 +1,8 @@
 package ferrule.internal.math;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
 import jcuda.NativePointerObject;
 import jcuda.driver.CUstream;
 import jcuda.runtime.cudaStream_t;
@@ -26,7 +26,7 @@ public final class HandleState {
     /** Null for a handle that was made outside Ferrule. */
     public static HandleState of(NativePointerObject handle) {
         Lifetime lifetime = Handles.known(handle);
-        return lifetime == null ? null : (HandleState) lifetime.attachment;
+        return lifetime == null ? null : lifetime.attachment(HandleState.class);
     }
 
     /** For a handle that a call has just made. */
@@ -34,7 +34,7 @@ public final class HandleState {
         HandleState state = new HandleState(place);
         Lifetime lifetime = Handles.known(handle);
         if (lifetime != null) {
-            lifetime.attachment = state;
+            lifetime.attach(state);
         }
         return state;
     }

@@ -5,12 +5,13 @@ import static jcuda.driver.CUpointer_attribute.*;
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.HostPointers;
-import ferrule.internal.core.Internals;
-import ferrule.internal.core.Pointers;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Internals;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.memory.HostPointers;
+import ferrule.internal.memory.MemoryKind;
+import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.driver.CUmemorytype;
 
@@ -21,7 +22,7 @@ final class HostPlace extends MemoryPlace {
 
     @Override
     long lower(Frame frame, Pointer pointer, String name, long bytes, boolean written) {
-        Object array = Internals.OF.array(pointer);
+        Object array = Pointers.array(pointer);
         if (array != null && !written && bytes <= SCALAR_BYTES) {
             long at = scalar(frame, pointer, array, name, bytes);
             if (at != 0) {
@@ -65,10 +66,10 @@ final class HostPlace extends MemoryPlace {
 
     /** The driver is asked about an address that Ferrule did not see allocated, such as a module's global. */
     private static boolean isDeviceMemory(Frame frame, Pointer pointer) {
-        if (Pointers.isDeviceMemory(pointer)) {
+        if (MemoryKind.DEVICE.is(pointer)) {
             return true;
         }
-        if (!Pointers.isNative(pointer) || Handles.known(pointer) != null || !CudaLibrary.DRIVER.isAvailable()) {
+        if (!MemoryKind.isNative(pointer) || Handles.known(pointer) != null || !CudaLibrary.DRIVER.isAvailable()) {
             return false;
         }
         long attributes = frame.slot();

@@ -1,8 +1,8 @@
 package ferrule.internal.math;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.DeviceMemory;
-import ferrule.internal.core.Lifetime;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.memory.DeviceMemory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

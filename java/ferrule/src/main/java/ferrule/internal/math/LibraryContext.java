@@ -1,10 +1,10 @@
 package ferrule.internal.math;
 
 import ferrule.internal.core.Causes;
-import ferrule.internal.driver.DriverErrors;
 import ferrule.internal.driver.DriverNative;
-import ferrule.internal.driver.MemoryCalls;
-import ferrule.internal.driver.VirtualThreadContexts;
+import ferrule.internal.driver.allocation.MemoryCalls;
+import ferrule.internal.driver.context.DriverErrors;
+import ferrule.internal.driver.context.VirtualThreadContexts;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.loader.DriverProblems;
 import ferrule.internal.runtime.CurrentDevice;

@@ -2,12 +2,11 @@ package ferrule.internal.math;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.HostMemory;
-import ferrule.internal.core.HostPointers;
-import ferrule.internal.core.Internals;
-import ferrule.internal.core.NativeMemory;
-import ferrule.internal.core.Pointers;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Internals;
+import ferrule.internal.memory.HostPointers;
+import ferrule.internal.memory.MemoryKind;
+import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 
 /** Where a library expects the memory behind a parameter. Null lowers to 0. */
@@ -59,33 +58,24 @@ public abstract class MemoryPlace {
 
     /** The address of memory that a kernel will use after the call has returned. */
     public static long onDevice(Pointer pointer, String function, String name) {
-        if (pointer == null || Pointers.isNative(pointer)) {
+        if (pointer == null || MemoryKind.isNative(pointer)) {
             return Pointers.device(pointer, function, name);
         }
         return onDevice(pointer, function, name, 0);
     }
 
     static long onDevice(Pointer pointer, String function, String name, long bytes) {
-        if (Pointers.isNative(pointer)) {
+        if (MemoryKind.isNative(pointer)) {
             long address = Pointers.device(pointer, function, name);
             return Handles.known(pointer) == null ? address : HostPointers.ofNative(pointer, function, name, bytes);
         }
         Handles.optional(pointer, function, name);
-        if (!isPinnedBuffer(pointer)) {
-            String kind = Internals.OF.list(pointer) != null ? "a list of pointers"
-                    : Pointers.isDirect(pointer) ? "a direct buffer that is not pinned" : "a Java array";
+        if (!Pointers.isPinnedBuffer(pointer)) {
+            String kind = MemoryKind.of(pointer) + (MemoryKind.BUFFER.is(pointer) ? " that is not pinned" : "");
             throw Check.wrong(function, name, "is " + kind + ", which the device cannot reach; copy it to device"
                     + " memory");
         }
         Check.extent(Internals.OF.offset(pointer), bytes, Internals.OF.capacity(pointer), function, name);
-        return addressInBuffer(pointer);
-    }
-
-    static boolean isPinnedBuffer(Pointer pointer) {
-        return Pointers.isDirect(pointer) && HostMemory.isPinned(addressInBuffer(pointer), 1);
-    }
-
-    private static long addressInBuffer(Pointer pointer) {
-        return NativeMemory.addressOf(Internals.OF.buffer(pointer)) + Internals.OF.offset(pointer);
+        return Pointers.addressInBuffer(pointer);
     }
 }

@@ -2,12 +2,12 @@ package ferrule.internal.math;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.HostPointers;
-import ferrule.internal.core.Internals;
 import ferrule.internal.core.NativeMemory;
-import ferrule.internal.core.Pointers;
-import ferrule.internal.driver.DriverErrors;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.driver.context.DriverErrors;
+import ferrule.internal.memory.HostPointers;
+import ferrule.internal.memory.MemoryKind;
+import ferrule.internal.memory.Pointers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -93,12 +93,12 @@ public final class StandIns extends MemoryPlace {
 
     @Override
     long lower(Frame frame, Pointer pointer, String name, long bytes, boolean written) {
-        if (Pointers.isNative(pointer) || isPinnedBuffer(pointer)) {
+        if (MemoryKind.isNative(pointer) || Pointers.isPinnedBuffer(pointer)) {
             return onDevice(pointer, frame.function(), name, bytes);
         }
-        NativePointerObject[] list = Internals.OF.list(pointer);
+        NativePointerObject[] list = Pointers.list(pointer);
         for (int i = 0; list != null && i < list.length; i++) {
-            if (list[i] instanceof Pointer && !Pointers.isNative((Pointer) list[i])) {
+            if (list[i] instanceof Pointer && !MemoryKind.isNative((Pointer) list[i])) {
                 onDevice((Pointer) list[i], frame.function(), name + "[" + i + "]");
             }
         }
@@ -122,7 +122,7 @@ public final class StandIns extends MemoryPlace {
     /** Waits for the stream, whose earlier work may write the scalar. Only a call about to be refused asks. */
     @Override
     public boolean mayBeZero(Frame frame, Pointer scalar, long address, long bytes) {
-        if (!Pointers.isNative(scalar) && !isPinnedBuffer(scalar)) {
+        if (!MemoryKind.isNative(scalar) && !Pointers.isPinnedBuffer(scalar)) {
             return isZero(frame, address, bytes);
         }
         long usedOn = stream.getAsLong();

@@ -1,6 +1,6 @@
 package ferrule.internal.nvptxcompiler;
 
-import ferrule.internal.driver.Image;
+import ferrule.internal.driver.code.Image;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

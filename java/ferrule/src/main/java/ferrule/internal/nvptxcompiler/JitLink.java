@@ -7,7 +7,7 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
 import ferrule.internal.core.Texts;
-import ferrule.internal.driver.Image;
+import ferrule.internal.driver.code.Image;
 import ferrule.internal.loader.CudaLibrary;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,10 +4,10 @@ import static jcuda.nvptxcompiler.nvPTXCompileResult.*;
 
 import ferrule.internal.core.Causes;
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.core.Lifetimes;
-import ferrule.internal.driver.Image;
+import ferrule.internal.driver.code.Image;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.loader.CudaLibrary;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ public final class PtxCompiler {
         Check.extent(0, length, Check.required(code, function, "ptxCode").length, function, "ptxCode");
         PtxCompiler compiler = new PtxCompiler(Image.of(Arrays.copyOf(code, (int) length), function, "ptxCode"));
         Handles.createdUnlisted(handle, Integer.toUnsignedLong(LAST_ID.incrementAndGet()), null);
-        Handles.known(handle).attachment = compiler;
+        Handles.known(handle).attach(compiler);
         return 0;
     }
 
@@ -141,8 +141,7 @@ public final class PtxCompiler {
     private static int with(nvPTXCompilerHandle handle, String function, ToIntFunction<PtxCompiler> action) {
         Handles.required(handle, function, "compiler");
         Lifetime lifetime = Handles.known(handle);
-        Object compiler = lifetime == null ? null : lifetime.attachment;
-        return compiler == null ? NVPTXCOMPILE_ERROR_INVALID_COMPILER_HANDLE
-                : action.applyAsInt((PtxCompiler) compiler);
+        PtxCompiler compiler = lifetime == null ? null : lifetime.attachment(PtxCompiler.class);
+        return compiler == null ? NVPTXCOMPILE_ERROR_INVALID_COMPILER_HANDLE : action.applyAsInt(compiler);
     }
 }

@@ -2,8 +2,8 @@ package ferrule.internal.nvrtc;
 
 import ferrule.internal.core.DeepStack;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
 import ferrule.internal.core.Strings;
+import ferrule.internal.lifetime.Handles;
 import jcuda.nvrtc.nvrtcProgram;
 
 /** The call that runs NVRTC's compiler. */

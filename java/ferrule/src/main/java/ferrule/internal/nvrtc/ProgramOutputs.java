@@ -2,9 +2,9 @@ package ferrule.internal.nvrtc;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.core.Strings;
+import ferrule.internal.lifetime.Handles;
 import jcuda.nvrtc.nvrtcProgram;
 
 /** NVRTC's getters take no capacity, so each asks for the size first. */

@@ -1,12 +1,12 @@
 package ferrule.internal.objects;
 
-import static ferrule.internal.driver.KernelSignature.MOST_BYTES;
+import static ferrule.internal.driver.launch.KernelSignature.MOST_BYTES;
 
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Pointers;
-import ferrule.internal.driver.SpareArguments;
+import ferrule.internal.driver.launch.SpareArguments;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.memory.Pointers;
 import ferrule.internal.objects.Parameters.Kind;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

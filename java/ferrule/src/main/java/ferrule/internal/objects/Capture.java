@@ -2,11 +2,11 @@ package ferrule.internal.objects;
 
 import static ferrule.internal.objects.Context.check;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.EventCalls;
-import ferrule.internal.driver.GraphCalls;
-import ferrule.internal.driver.GraphExecCalls;
-import ferrule.internal.driver.StreamCalls;
+import ferrule.internal.driver.graphs.GraphCalls;
+import ferrule.internal.driver.graphs.GraphExecCalls;
+import ferrule.internal.driver.streams.EventCalls;
+import ferrule.internal.driver.streams.StreamCalls;
+import ferrule.internal.lifetime.Handles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

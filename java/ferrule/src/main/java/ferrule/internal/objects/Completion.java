@@ -1,9 +1,9 @@
 package ferrule.internal.objects;
 
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.core.Lifetimes;
-import ferrule.internal.driver.DriverErrors;
-import ferrule.internal.driver.StreamCalls;
+import ferrule.internal.driver.context.DriverErrors;
+import ferrule.internal.driver.streams.StreamCalls;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.lifetime.Lifetimes;
 import java.util.concurrent.CompletableFuture;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;

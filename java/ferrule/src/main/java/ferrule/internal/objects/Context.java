@@ -1,14 +1,14 @@
 package ferrule.internal.objects;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.core.Lifetimes;
-import ferrule.internal.driver.ContextCalls;
-import ferrule.internal.driver.DeviceCalls;
-import ferrule.internal.driver.DriverErrors;
 import ferrule.internal.driver.DriverNative;
-import ferrule.internal.driver.EventCalls;
-import ferrule.internal.driver.InitCalls;
+import ferrule.internal.driver.context.ContextCalls;
+import ferrule.internal.driver.context.DeviceCalls;
+import ferrule.internal.driver.context.DriverErrors;
+import ferrule.internal.driver.context.InitCalls;
+import ferrule.internal.driver.streams.EventCalls;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.loader.CudaLibrary;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,9 +4,9 @@ import static jcuda.driver.CUjitInputType.*;
 
 import ferrule.internal.compile.Installation;
 import ferrule.internal.core.Causes;
-import ferrule.internal.driver.Linker;
-import ferrule.internal.driver.ModuleCalls;
-import ferrule.internal.driver.Modules;
+import ferrule.internal.driver.code.Linker;
+import ferrule.internal.driver.code.ModuleCalls;
+import ferrule.internal.driver.code.Modules;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.loader.Wheels;
 import java.io.File;

@@ -1,6 +1,6 @@
 package ferrule.internal.objects;
 
-import ferrule.internal.copy.ElementType;
+import ferrule.internal.core.ElementType;
 import java.util.Objects;
 
 /** The element types of arrays, named by the class of the Java array. */

@@ -1,7 +1,7 @@
 package ferrule.internal.objects;
 
 import ferrule.internal.core.Waits;
-import ferrule.internal.driver.HostFunctionThreads;
+import ferrule.internal.driver.streams.HostFunctionThreads;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 

@@ -5,10 +5,10 @@ import static jcuda.driver.CUdevice_attribute.*;
 import static jcuda.driver.CUfunction_attribute.*;
 
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.FunctionCalls;
-import ferrule.internal.driver.KernelSignature;
 import ferrule.internal.driver.ShortcutNative;
+import ferrule.internal.driver.launch.FunctionCalls;
+import ferrule.internal.driver.launch.KernelSignature;
+import ferrule.internal.lifetime.Handles;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;

@@ -2,14 +2,15 @@ package ferrule.internal.objects;
 
 import static ferrule.internal.objects.Context.check;
 
-import ferrule.internal.copy.StagedCopy;
-import ferrule.internal.core.DeviceMemory;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
 import ferrule.internal.core.NativeMemory;
-import ferrule.internal.core.Pointers;
 import ferrule.internal.driver.DriverNative;
-import ferrule.internal.driver.MemoryCalls;
+import ferrule.internal.driver.allocation.MemoryCalls;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.memory.DeviceMemory;
+import ferrule.internal.memory.MemoryKind;
+import ferrule.internal.memory.Pointers;
+import ferrule.internal.staging.StagedCopy;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import jcuda.Pointer;
@@ -107,7 +108,7 @@ public final class Memory {
                             + " pointer has " + found + " bytes of device memory");
                 }
             }
-            Lifetime allocation = Pointers.isDeviceMemory(pointer) ? DeviceMemory.allocationOf(pointer) : null;
+            Lifetime allocation = MemoryKind.DEVICE.is(pointer) ? DeviceMemory.allocationOf(pointer) : null;
             return new Memory(device.adopt("array", device.context::awaitAll), address, bytes, allocation, null);
         });
     }

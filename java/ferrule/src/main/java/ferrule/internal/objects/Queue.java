@@ -2,10 +2,10 @@ package ferrule.internal.objects;
 
 import static ferrule.internal.objects.Context.check;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.Contexts;
-import ferrule.internal.driver.EventCalls;
-import ferrule.internal.driver.StreamCalls;
+import ferrule.internal.driver.context.Contexts;
+import ferrule.internal.driver.streams.EventCalls;
+import ferrule.internal.driver.streams.StreamCalls;
+import ferrule.internal.lifetime.Handles;
 import java.util.concurrent.CompletableFuture;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUevent;

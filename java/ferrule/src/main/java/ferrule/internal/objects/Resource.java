@@ -1,9 +1,9 @@
 package ferrule.internal.objects;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Lifetime;
-import ferrule.internal.driver.HostFunctionThreads;
-import ferrule.internal.loader.Logging;
+import ferrule.internal.driver.streams.HostFunctionThreads;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
+import ferrule.internal.system.Logging;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package ferrule.internal.objects;
 
-import ferrule.internal.driver.VirtualThreadContexts;
+import ferrule.internal.driver.context.VirtualThreadContexts;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;

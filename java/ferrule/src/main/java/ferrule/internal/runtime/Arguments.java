@@ -2,8 +2,8 @@ package ferrule.internal.runtime;
 
 import ferrule.internal.core.Causes;
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Pointers;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.memory.Pointers;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
@@ -13,7 +13,7 @@ import jcuda.runtime.cudaExtent;
 import jcuda.runtime.cudaStream_t;
 
 /** Checks arguments under the runtime function's names, before they go to a driver function that has others. */
-final class Arguments {
+public final class Arguments {
     private Arguments() {
     }
 
@@ -24,7 +24,8 @@ final class Arguments {
     }
 
     /** Makes a driver handle refer to the object of a runtime handle, which may be neither null nor destroyed. */
-    static <T extends NativePointerObject> T handle(NativePointerObject from, T to, String function, String name) {
+    public static <T extends NativePointerObject> T handle(NativePointerObject from, T to, String function,
+            String name) {
         Handles.required(from, function, name);
         return Handles.copy(from, to);
     }
@@ -33,7 +34,7 @@ final class Arguments {
         return stream == null ? null : handle(stream, new CUstream(), function, name);
     }
 
-    static long deviceAddress(Pointer pointer, String function, String name) {
+    public static long deviceAddress(Pointer pointer, String function, String name) {
         return Pointers.device(Check.required(pointer, function, name), function, name);
     }
 
@@ -41,7 +42,7 @@ final class Arguments {
         return Handles.assign(new CUdeviceptr(), deviceAddress(pointer, function, name), null);
     }
 
-    static cudaExtent extent(cudaExtent extent, String function, String name) {
+    public static cudaExtent extent(cudaExtent extent, String function, String name) {
         Check.required(extent, function, name);
         Check.size(extent.width, function, name + ".width");
         Check.size(extent.height, function, name + ".height");
@@ -49,12 +50,12 @@ final class Arguments {
         return extent;
     }
 
-    static int refuseNullHandle(String name) {
+    public static int refuseNullHandle(String name) {
         return refuse(cudaError.cudaErrorInvalidResourceHandle, name + " is the null handle.");
     }
 
     /** Returns a status that the runtime itself has decided on, with the cause for its exception. */
-    static int refuse(int status, String cause) {
+    public static int refuse(int status, String cause) {
         Causes.note(status, () -> cause);
         return status;
     }

@@ -1,9 +1,9 @@
 package ferrule.internal.runtime;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.ArrayCalls;
-import ferrule.internal.driver.DriverErrors;
+import ferrule.internal.driver.allocation.ArrayCalls;
+import ferrule.internal.driver.context.DriverErrors;
+import ferrule.internal.lifetime.Handles;
 import java.util.function.ToIntFunction;
 import jcuda.driver.CUDA_ARRAY3D_DESCRIPTOR;
 import jcuda.driver.CUDA_ARRAY_MEMORY_REQUIREMENTS;
@@ -89,7 +89,7 @@ public final class CudaArrays {
     }
 
     /** After success, {@link ElementFormat#of(CUDA_ARRAY3D_DESCRIPTOR)} knows the descriptor. */
-    static int describe(CUDA_ARRAY3D_DESCRIPTOR descriptor, CUarray array) {
+    public static int describe(CUDA_ARRAY3D_DESCRIPTOR descriptor, CUarray array) {
         int status = CurrentDevice.enter();
         if (status == 0) {
             status = ArrayCalls.cuArray3DGetDescriptor(descriptor, array);

@@ -3,7 +3,7 @@ package ferrule.internal.runtime;
 import static jcuda.driver.CUdevice_attribute.*;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.driver.DeviceCalls;
+import ferrule.internal.driver.context.DeviceCalls;
 import ferrule.internal.loader.CudaLibrary;
 import java.util.Arrays;
 import jcuda.driver.CUdevice;

@@ -4,10 +4,10 @@ import static jcuda.runtime.JCuda.*;
 import static jcuda.runtime.cudaError.*;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.driver.ContextCalls;
-import ferrule.internal.driver.Contexts;
-import ferrule.internal.driver.DeviceCalls;
-import ferrule.internal.driver.InitCalls;
+import ferrule.internal.driver.context.ContextCalls;
+import ferrule.internal.driver.context.Contexts;
+import ferrule.internal.driver.context.DeviceCalls;
+import ferrule.internal.driver.context.InitCalls;
 import ferrule.internal.loader.CudaLibrary;
 import java.util.Arrays;
 import jcuda.JCudaVersion;
@@ -159,7 +159,7 @@ public final class Devices {
     }
 
     /** Writes another device's primary context into {@code peer}, and leaves the thread ready for a call. */
-    static int enterWithPeer(CUcontext peer, int device) {
+    public static int enterWithPeer(CUcontext peer, int device) {
         int status = check(device);
         if (status == 0) {
             status = PrimaryContexts.start(peer, device);

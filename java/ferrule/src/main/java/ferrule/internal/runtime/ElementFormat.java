@@ -12,7 +12,7 @@ import jcuda.runtime.cudaChannelFormatDesc;
 import jcuda.runtime.cudaError;
 
 /** A format of array elements, as the runtime describes it and as the driver does. */
-final class ElementFormat {
+public final class ElementFormat {
     private static final List<ElementFormat> ALL = new ArrayList<>();
     /** A compressed block is this many elements wide and high. */
     private static final int BLOCK = 4;
@@ -71,7 +71,7 @@ final class ElementFormat {
     }
 
     /** Null if there is no such format. */
-    static ElementFormat of(cudaChannelFormatDesc desc) {
+    public static ElementFormat of(cudaChannelFormatDesc desc) {
         for (ElementFormat format : ALL) {
             if (format.kind == desc.f && format.bits == desc.x && format.bitsOf(1) == desc.y
                     && format.bitsOf(2) == desc.z && format.bitsOf(3) == desc.w) {
@@ -82,7 +82,7 @@ final class ElementFormat {
     }
 
     /** Null if the runtime has no name for the format. */
-    static ElementFormat of(int driverFormat, int channels) {
+    public static ElementFormat of(int driverFormat, int channels) {
         for (ElementFormat format : ALL) {
             if (format.driverFormat == driverFormat && format.channels == channels) {
                 return format;
@@ -91,7 +91,7 @@ final class ElementFormat {
         return null;
     }
 
-    static ElementFormat of(CUDA_ARRAY3D_DESCRIPTOR descriptor) {
+    public static ElementFormat of(CUDA_ARRAY3D_DESCRIPTOR descriptor) {
         return of(descriptor.Format, descriptor.NumChannels);
     }
 
@@ -130,12 +130,12 @@ final class ElementFormat {
     }
 
     /** The bytes that so many elements of a row take. */
-    long bytes(long elements) {
+    public long bytes(long elements) {
         return blockBytes == 0 ? Check.times(elements, bits / 8 * channels) : Check.times(rows(elements), blockBytes);
     }
 
     /** The rows in memory that so many rows of elements take. */
-    long rows(long elements) {
+    public long rows(long elements) {
         return blockBytes == 0 || elements <= 0 ? elements : (elements - 1) / BLOCK + 1;
     }
 }

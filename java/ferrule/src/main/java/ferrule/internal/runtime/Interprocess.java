@@ -1,8 +1,8 @@
 package ferrule.internal.runtime;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.MemoryCalls;
+import ferrule.internal.driver.allocation.MemoryCalls;
+import ferrule.internal.lifetime.Handles;
 import java.util.Arrays;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;

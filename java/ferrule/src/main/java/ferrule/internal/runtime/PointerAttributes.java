@@ -5,9 +5,10 @@ import static jcuda.runtime.cudaMemoryType.*;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
-import ferrule.internal.core.Handles;
-import ferrule.internal.core.Pointers;
-import ferrule.internal.driver.UnifiedCalls;
+import ferrule.internal.driver.allocation.UnifiedCalls;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.memory.MemoryKind;
+import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.runtime.JCuda;
@@ -27,7 +28,7 @@ public final class PointerAttributes {
         Check.required(attributes, FUNCTION, "attributes");
         Check.required(ptr, FUNCTION, "ptr");
         CUdeviceptr asked = new CUdeviceptr();
-        if (Pointers.isNative(ptr) || Pointers.isDirect(ptr)) {
+        if (MemoryKind.isNative(ptr) || MemoryKind.BUFFER.is(ptr)) {
             try (Frame frame = Frame.open(FUNCTION)) {
                 Handles.assign(asked, Pointers.address(frame, ptr, "ptr"), null);
             }

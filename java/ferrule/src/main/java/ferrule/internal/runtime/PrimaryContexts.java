@@ -1,8 +1,8 @@
 package ferrule.internal.runtime;
 
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.ContextCalls;
-import ferrule.internal.driver.DriverErrors;
+import ferrule.internal.driver.context.ContextCalls;
+import ferrule.internal.driver.context.DriverErrors;
+import ferrule.internal.lifetime.Handles;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import jcuda.driver.CUcontext;

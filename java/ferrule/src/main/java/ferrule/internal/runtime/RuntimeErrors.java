@@ -2,8 +2,8 @@ package ferrule.internal.runtime;
 
 import ferrule.internal.core.BareMessages;
 import ferrule.internal.core.Causes;
-import ferrule.internal.driver.DriverErrors;
-import ferrule.internal.driver.InitCalls;
+import ferrule.internal.driver.context.DriverErrors;
+import ferrule.internal.driver.context.InitCalls;
 import jcuda.CudaException;
 import jcuda.runtime.cudaError;
 

@@ -1,9 +1,9 @@
 package ferrule.internal.runtime;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Pointers;
-import ferrule.internal.driver.LaunchCalls;
-import ferrule.internal.driver.StreamCalls;
+import ferrule.internal.driver.launch.LaunchCalls;
+import ferrule.internal.driver.streams.StreamCalls;
+import ferrule.internal.memory.Pointers;
 import jcuda.driver.CUaccessPolicyWindow;
 import jcuda.driver.CUstream;
 import jcuda.driver.CUstreamAttrValue;

@@ -3,8 +3,8 @@ package ferrule.internal.runtime;
 import static jcuda.runtime.cudaResourceType.*;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.ArrayCalls;
+import ferrule.internal.driver.allocation.ArrayCalls;
+import ferrule.internal.lifetime.Handles;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_ARRAY3D_DESCRIPTOR;
 import jcuda.driver.CUDA_RESOURCE_DESC;

@@ -5,9 +5,9 @@ import static jcuda.runtime.cudaError.*;
 import static jcuda.runtime.cudaTextureReadMode.*;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Handles;
-import ferrule.internal.driver.DeviceCalls;
-import ferrule.internal.driver.TextureCalls;
+import ferrule.internal.driver.context.DeviceCalls;
+import ferrule.internal.driver.interop.TextureCalls;
+import ferrule.internal.lifetime.Handles;
 import java.util.Arrays;
 import jcuda.driver.CUDA_RESOURCE_DESC;
 import jcuda.driver.CUDA_RESOURCE_VIEW_DESC;
