@@ -57,6 +57,9 @@ pub struct Api {
     /// Whether the package also gets the C enums and constants that JCuda lacks.
     #[serde(default)]
     pub all_constants: bool,
+    /// Whether `setExceptionsEnabled` and `setLogLevel` throw without the library, as programs that probe for it expect.
+    #[serde(default)]
+    pub switches_load: bool,
 }
 
 /// The shared library that has the functions.

@@ -81,7 +81,8 @@ pub fn java(model: &Model) -> Option<JavaFile> {
             file.line(format!("public static native {head};"));
             continue;
         }
-        arguments.insert(0, format!("EXPORTS.address({index}, \"{}\", {})", entry.export, since(entry)));
+        let successor = entry.successor.as_ref().map(|it| format!(", {it:?}")).unwrap_or_default();
+        arguments.insert(0, format!("EXPORTS.address({index}, \"{}\", {}{successor})", entry.export, since(entry)));
         arguments.extend(entry.returns_struct().then(|| "resultAt".to_owned()));
         let verb = if entry.returned_scalar().is_some() { "return " } else { "" };
         let call = format!("{verb}SharedNative.{}({});", shared_name(entry), arguments.join(", "));

@@ -33,7 +33,7 @@ pub fn class(model: &Model) -> Option<JavaFile> {
     file.blank();
     file.line(format!("private {name}() {{ }}"));
     file.blank();
-    let require = calls::require_library(model);
+    let require = library.api.iter().filter(|api| api.switches_load).map(|_| calls::require_library(model));
     file.doc(&[
         "Sets how much Ferrule logs, in all its classes.",
         "",
@@ -41,7 +41,7 @@ pub fn class(model: &Model) -> Option<JavaFile> {
     ]);
     file.method(
         "public static void setLogLevel(LogLevel logLevel)",
-        &["Logging.setLevel(logLevel);".into(), require.clone()],
+        &["Logging.setLevel(logLevel);".into()].into_iter().chain(require.clone()).collect::<Vec<_>>(),
     );
     file.doc(&[
         "Chooses whether this class's functions throw {@link jcuda.CudaException} for every status but success.",
@@ -50,7 +50,7 @@ pub fn class(model: &Model) -> Option<JavaFile> {
     ]);
     file.method(
         "public static void setExceptionsEnabled(boolean enabled)",
-        &[require, "exceptionsEnabled = enabled;".into()],
+        &require.chain(["exceptionsEnabled = enabled;".into()]).collect::<Vec<_>>(),
     );
     if let Some(status) = &library.status {
         file.method("private static int check(int status, String function)", &[check(status)]);

@@ -215,3 +215,14 @@ fn a_signature_assertion_has_widths_elements_and_what_is_written() {
     let expected = "FUNCTION(f, Bits<4>, To<8, true>, To<2 * 8, false>, Word, float);\n";
     assert_eq!(signature_assertions::assertion(&model.entries[0], &model), expected);
 }
+
+#[test]
+fn an_export_carries_its_successor() {
+    let model = Model::sample(
+        "unsafe fn f() -> status {} unsafe fn g() -> status {}",
+        "f successor[h or i]\nnative g successor[j]",
+    )
+    .unwrap();
+    let java = super::entries::java(&model).unwrap().text();
+    assert!(java.contains(r#"EXPORTS.address(0, "f", 0, "h or i")"#) && java.contains(r#""g", 0, "j")"#), "{java}");
+}

@@ -7,6 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 pub struct Entry {
     pub export: String,
     pub since: u32,
+    /// What to use where a version has dropped it.
+    pub successor: Option<String>,
     pub parameters: Vec<CParameter>,
     pub returns: Option<Value>,
 }
@@ -40,7 +42,7 @@ impl Entry {
             shape => Some(Value::of(&shape, declarations)?),
         };
         let parameters = parameters.collect::<Result<_>>().context(export.to_owned())?;
-        Ok(Self { export: export.to_owned(), since: function.since, parameters, returns })
+        Ok(Self { export: export.to_owned(), since: function.since, successor: None, parameters, returns })
     }
 
     pub fn returned_scalar(&self) -> Option<Scalar> {

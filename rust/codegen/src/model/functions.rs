@@ -48,8 +48,8 @@ impl Binder<'_> {
                 (self.section.name, self.section.page) = (statement.word(1)?.into(), statement.word(2)?.into())
             }
             "native" => {
-                for export in &statement.words[1..] {
-                    self.entry(export)?;
+                for export in statement.words[1..].iter().filter(|word| !word.contains('[')) {
+                    self.entry(export, statement)?;
                 }
             }
             "java" => self.add_hand_written(statement)?,
@@ -58,12 +58,16 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn entry(&mut self, export: &str) -> Result<&Entry> {
-        if let Some(index) = self.entries.iter().position(|entry| entry.export == export) {
-            return Ok(&self.entries[index]);
+    fn entry(&mut self, export: &str, statement: &Statement) -> Result<&Entry> {
+        let index = self.entries.iter().position(|entry| entry.export == export).unwrap_or(self.entries.len());
+        if index == self.entries.len() {
+            self.entries.push(Entry::new(export, self.declarations)?);
         }
-        self.entries.push(Entry::new(export, self.declarations)?);
-        Ok(&self.entries[self.entries.len() - 1])
+        if let Some(successor) = statement.options.text("successor") {
+            ensure!(!self.library.own_entries, "only a shared entry can name a successor");
+            self.entries[index].successor = Some(successor.to_owned());
+        }
+        Ok(&self.entries[index])
     }
 
     /// `java NAME...` takes every listed overload of each name; `java signature[...]` adds a method.
@@ -106,7 +110,7 @@ impl Binder<'_> {
 
     fn add_bound(&mut self, export: &str, statement: &Statement) -> Result<()> {
         statement.options.only(methods::OPTIONS)?;
-        let entry = self.entry(export)?;
+        let entry = self.entry(export, statement)?;
         let (in_c, since) = (entry.parameters.clone(), entry.since);
         for (name, words) in &statement.members {
             ensure!(in_c.iter().any(|it| it.name == *name), "{export} has no parameter {name}");

@@ -23,6 +23,7 @@ pub const OPTIONS: &[&str] = &[
     "contextless",
     "touches",
     "check",
+    "successor",
 ];
 
 #[derive(Clone, Debug, Default)]

@@ -70,10 +70,11 @@ public final class CudaLibrary implements CudaLibraries {
     }
 
     /** Throws an {@link UnsupportedOperationException} if a function is missing. Since is 12040 for 12.4, or 0. */
-    void requireSymbol(String name, int since) {
+    void requireSymbol(String name, int since, String successor) {
         require();
         if (!hasSymbol(name)) {
-            throw new UnsupportedOperationException(DriverProblems.missingFunction(this, name, since).toString());
+            Problem problem = DriverProblems.missingFunction(this, name, since, successor);
+            throw new UnsupportedOperationException(problem.toString());
         }
     }
 

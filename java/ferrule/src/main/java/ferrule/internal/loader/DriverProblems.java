@@ -93,7 +93,8 @@ public final class DriverProblems {
         return install + " To run without a GPU, add io.ferrule:ferrule-sim and set -Dferrule.driver=sim.";
     }
 
-    static Problem missingFunction(CudaLibrary library, String name, int since) {
+    /** The successor may be null. */
+    static Problem missingFunction(CudaLibrary library, String name, int since, String successor) {
         boolean isDriver = library == CudaLibrary.DRIVER;
         if (library.isSimulated()) {
             return new Problem("not-simulated", name + " is not available in the simulator.",
@@ -102,6 +103,10 @@ public final class DriverProblems {
         int version = library.version();
         String found = "the " + library.title() + " at " + library.path() + (version == 0 ? " reports no version"
                 : (isDriver ? " supports CUDA " : " is version ") + CudaLibrary.versionText(version));
+        if (successor != null) {
+            return new Problem("missing-function", name + " is not exported: " + found + ".",
+                    "Use " + successor + " instead, or a version that has it.");
+        }
         // cuFFT and cuRAND count their versions apart from CUDA's, so only the driver's can be compared.
         if (since == 0 || isDriver && version >= since) {
             return new Problem("missing-function", name + " is not exported: " + found + ".",

@@ -13,12 +13,17 @@ public final class Exports {
 
     /** Throws if the library or the function is missing. Since is 12040 for CUDA 12.4, or 0. */
     public long address(int index, String name, int since) {
-        long address = addresses[index];
-        return address != 0 ? address : resolve(index, name, since);
+        return address(index, name, since, null);
     }
 
-    private long resolve(int index, String name, int since) {
-        library.requireSymbol(name, since);
+    /** For a function that some version has dropped, or will: the exception says what to use instead. */
+    public long address(int index, String name, int since, String successor) {
+        long address = addresses[index];
+        return address != 0 ? address : resolve(index, name, since, successor);
+    }
+
+    private long resolve(int index, String name, int since, String successor) {
+        library.requireSymbol(name, since, successor);
         long address = LoaderNative.address(library.slot, name);
         addresses[index] = address;
         return address;

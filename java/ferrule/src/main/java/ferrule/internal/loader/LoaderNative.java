@@ -35,6 +35,6 @@ final class LoaderNative {
 
     /** Called by the bridge when it has no address for a function. */
     static void requireSymbol(int slot, String name, int since) {
-        CudaLibrary.ALL[slot].requireSymbol(name, since);
+        CudaLibrary.ALL[slot].requireSymbol(name, since, null);
     }
 }
