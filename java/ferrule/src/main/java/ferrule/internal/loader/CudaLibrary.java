@@ -1,6 +1,7 @@
 package ferrule.internal.loader;
 
 import ferrule.internal.system.Platform;
+import ferrule.internal.system.Problem;
 import ferrule.internal.system.Settings;
 import java.util.Locale;
 
