@@ -5,47 +5,47 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** The numbers of the reference computations. */
-final class Complex {
-    static final Complex ZERO = new Complex(0, 0);
-    static final Complex ONE = new Complex(1, 0);
+public final class Complex {
+    public static final Complex ZERO = new Complex(0, 0);
+    public static final Complex ONE = new Complex(1, 0);
 
-    final double re;
-    final double im;
+    public final double re;
+    public final double im;
 
-    Complex(double re, double im) {
+    public Complex(double re, double im) {
         this.re = re;
         this.im = im;
     }
 
-    static Complex sum(int count, IntFunction<Complex> term) {
+    public static Complex sum(int count, IntFunction<Complex> term) {
         return IntStream.range(0, count).mapToObj(term).reduce(ZERO, Complex::plus);
     }
 
-    Complex plus(Complex other) {
+    public Complex plus(Complex other) {
         return new Complex(re + other.re, im + other.im);
     }
 
-    Complex minus(Complex other) {
+    public Complex minus(Complex other) {
         return new Complex(re - other.re, im - other.im);
     }
 
-    Complex times(Complex other) {
+    public Complex times(Complex other) {
         return new Complex(re * other.re - im * other.im, re * other.im + im * other.re);
     }
 
-    Complex over(Complex other) {
+    public Complex over(Complex other) {
         return times(other.conjugate()).times(new Complex(1 / (other.abs() * other.abs()), 0));
     }
 
-    Complex conjugate() {
+    public Complex conjugate() {
         return new Complex(re, -im);
     }
 
-    Complex real() {
+    public Complex real() {
         return new Complex(re, 0);
     }
 
-    double abs() {
+    public double abs() {
         return Math.hypot(re, im);
     }
 

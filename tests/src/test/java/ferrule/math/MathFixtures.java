@@ -13,8 +13,8 @@ import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.function.Executable;
 
 /** Objects of the three libraries for a test under {@code @WithContext}, with exceptions on until the test ends. */
-final class MathFixtures {
-    static final String WHY = "NVIDIA's math libraries do not run on the simulator";
+public final class MathFixtures {
+    public static final String WHY = "NVIDIA's math libraries do not run on the simulator";
 
     private MathFixtures() {
     }
@@ -40,7 +40,7 @@ final class MathFixtures {
     }
 
     /** One that does not wait for the default stream. */
-    static cudaStream_t stream() {
+    public static cudaStream_t stream() {
         return new cudaStream_t(TestDevice.nonBlockingStream());
     }
 

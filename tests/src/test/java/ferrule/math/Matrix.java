@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** A matrix by its elements; a vector is a column. */
-interface Matrix {
+public interface Matrix {
     Complex at(int row, int column);
 
     static Matrix stored(Complex[] memory, int offset, int leading) {

@@ -16,28 +16,28 @@ import jcuda.cudaDataType;
 import jcuda.driver.CUdeviceptr;
 
 /** The four element types of BLAS, and their way to and from memory. */
-enum Precision {
+public enum Precision {
     S(cudaDataType.CUDA_R_32F), D(cudaDataType.CUDA_R_64F), C(cudaDataType.CUDA_C_32F), Z(cudaDataType.CUDA_C_64F);
 
-    final int dataType;
+    public final int dataType;
 
     Precision(int dataType) {
         this.dataType = dataType;
     }
 
-    boolean isComplex() {
+    public boolean isComplex() {
         return this == C || this == Z;
     }
 
-    boolean isSingle() {
+    public boolean isSingle() {
         return this == S || this == C;
     }
 
-    Precision real() {
+    public Precision real() {
         return isSingle() ? S : D;
     }
 
-    int bytes() {
+    public int bytes() {
         return (isSingle() ? 4 : 8) * parts();
     }
 
@@ -46,7 +46,7 @@ enum Precision {
     }
 
     /** Multiples of 1/64 within [-1, 1], which every precision holds exactly. */
-    Complex[] random(Random random, int count) {
+    public Complex[] random(Random random, int count) {
         Complex[] values = new Complex[count];
         Arrays.setAll(values, i -> new Complex((random.nextInt(129) - 64) / 64.0,
                 isComplex() ? (random.nextInt(129) - 64) / 64.0 : 0));
@@ -54,7 +54,7 @@ enum Precision {
     }
 
     /** A {@code float[]} or a {@code double[]}. */
-    Object array(Complex... values) {
+    public Object array(Complex... values) {
         Object array = Array.newInstance(isSingle() ? float.class : double.class, values.length * parts());
         for (int i = 0; i < values.length * parts(); i++) {
             double part = i % parts() == 0 ? values[i / parts()].re : values[i / parts()].im;
@@ -63,29 +63,29 @@ enum Precision {
         return array;
     }
 
-    Complex[] values(Object array) {
+    public Complex[] values(Object array) {
         Complex[] values = new Complex[Array.getLength(array) / parts()];
         Arrays.setAll(values, i -> new Complex(Array.getDouble(array, i * parts()),
                 isComplex() ? Array.getDouble(array, 2 * i + 1) : 0));
         return values;
     }
 
-    static Pointer pointerTo(Object array) {
+    public static Pointer pointerTo(Object array) {
         return array instanceof float[] ? Pointer.to((float[]) array) : Pointer.to((double[]) array);
     }
 
-    CUdeviceptr upload(Complex... values) {
+    public CUdeviceptr upload(Complex... values) {
         return isSingle() ? DeviceData.upload((float[]) array(values)) : DeviceData.upload((double[]) array(values));
     }
 
-    Complex[] download(CUdeviceptr memory, int count) {
+    public Complex[] download(CUdeviceptr memory, int count) {
         cuCtxSynchronize();
         int length = count * parts();
         return values(isSingle() ? DeviceData.floats(memory, length) : DeviceData.doubles(memory, length));
     }
 
     /** Reports how many elements differ, and the first few. */
-    void assertClose(Complex[] expected, Complex[] actual, String what) {
+    public void assertClose(Complex[] expected, Complex[] actual, String what) {
         assertEquals(expected.length, actual.length, what);
         double tolerance = isSingle() ? 2e-4 : 1e-11;
         List<String> wrong = IntStream.range(0, expected.length)
@@ -95,7 +95,7 @@ enum Precision {
                 () -> what + ": " + wrong.size() + " wrong: " + wrong.subList(0, Math.min(3, wrong.size())));
     }
 
-    void assertClose(Complex expected, Complex actual, String what) {
+    public void assertClose(Complex expected, Complex actual, String what) {
         assertClose(new Complex[] {expected}, new Complex[] {actual}, what);
     }
 }

@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import org.junit.jupiter.api.function.Executable;
 
 /** Assertions on what a mistake throws. */
-final class Refusals {
+public final class Refusals {
     private Refusals() {
     }
 
     /** The message must start with the first part and hold the others. */
-    static void assertRefused(Class<? extends Throwable> type, Executable call, String... parts) {
+    public static void assertRefused(Class<? extends Throwable> type, Executable call, String... parts) {
         String message = assertThrows(type, call).getMessage();
         assertTrue(message.startsWith(parts[0]), message);
         for (String part : parts) {
@@ -19,11 +19,11 @@ final class Refusals {
         }
     }
 
-    static void assertWrong(Executable call, String... parts) {
+    public static void assertWrong(Executable call, String... parts) {
         assertRefused(IllegalArgumentException.class, call, parts);
     }
 
-    static void assertStale(Executable call, String... parts) {
+    public static void assertStale(Executable call, String... parts) {
         assertRefused(IllegalStateException.class, call, parts);
     }
 }
