@@ -14,6 +14,7 @@ import ferrule.internal.math.HandleState;
 import ferrule.internal.math.KeptMemory;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.math.PointerModes;
 import ferrule.internal.memory.HostPointers;
 import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
@@ -34,7 +35,7 @@ public final class HandleCalls {
             int outcome = CublasNative.cublasCreate_v2(handleAt);
             if (outcome == 0) {
                 Handles.created(handle, cublasHandle.class, frame.getWord(handleAt), Contexts.current());
-                CublasHandles.created(handle);
+                CublasHandles.MODES.created(handle);
             }
             return outcome;
         }
@@ -45,11 +46,11 @@ public final class HandleCalls {
         final String function = "cublasDestroy";
         long handleValue = Handles.required(handle, function, "handle");
         Lifetime ending = Handles.known(handle, cublasHandle.class);
-        HandleState state = CublasHandles.beforeDestroying(handle);
+        HandleState state = PointerModes.beforeDestroying(handle);
         int outcome = CublasNative.cublasDestroy_v2(handleValue);
         if (outcome == 0) {
             Lifetimes.release(ending, function);
-            CublasHandles.destroyed(state);
+            PointerModes.destroyed(state);
         }
         return outcome;
     }
@@ -151,7 +152,7 @@ public final class HandleCalls {
         long handleValue = Handles.required(handle, function, "handle");
         int outcome = CublasNative.cublasSetPointerMode_v2(handleValue, mode);
         if (outcome == 0) {
-            CublasHandles.setPointerMode(handle, mode);
+            PointerModes.set(handle, mode);
         }
         return outcome;
     }
