@@ -9,18 +9,20 @@ pub enum Library {
     Cublas = 0,
     Cufft = 1,
     Curand = 2,
-    Driver = 3,
-    NvJitLink = 4,
-    Nvrtc = 5,
-    Nvtx = 6,
+    Cusparse = 3,
+    Driver = 4,
+    NvJitLink = 5,
+    Nvrtc = 6,
+    Nvtx = 7,
 }
 
-pub const SLOT_COUNT: usize = 7;
+pub const SLOT_COUNT: usize = 8;
 
 pub const VERSION_QUERIES: [Option<VersionQuery>; SLOT_COUNT] = [
     Some(VersionQuery::Property(c"cublasGetProperty")),
     Some(VersionQuery::Property(c"cufftGetProperty")),
     Some(VersionQuery::Property(c"curandGetProperty")),
+    Some(VersionQuery::Property(c"cusparseGetProperty")),
     Some(VersionQuery::Whole(c"cuDriverGetVersion")),
     Some(VersionQuery::MajorAndMinor(c"nvJitLinkVersion")),
     Some(VersionQuery::MajorAndMinor(c"nvrtcVersion")),

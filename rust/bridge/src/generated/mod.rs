@@ -7,4 +7,4 @@ mod driver;
 #[rustfmt::skip]
 mod shared;
 
-pub const MODEL_HASH: i64 = 0x737c11f41b20b79b;
+pub const MODEL_HASH: i64 = 0x497299630279126b;

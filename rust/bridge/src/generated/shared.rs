@@ -64,12 +64,22 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIII,
     (a0: usize, a1: i32, a2: i32, a3: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIII,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIIPPPPPIPIPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: i32, a14: usize, a15: i32, a16: usize, a17: usize, a18: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: usize, a11: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPIPII,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: usize, a11: i32, a12: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPIPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: usize, a11: i32, a12: usize, a13: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPPPIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: usize, a10: usize, a11: i32, a12: usize, a13: i32, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPPPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPPPPIPPIPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: i32, a13: usize, a14: usize, a15: i32, a16: usize, a17: i32, a18: i32, a19: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPPPPPPIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: i32, a15: usize, a16: usize, a17: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPPIILPIILPPIILIII,
@@ -86,12 +96,16 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPPIPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: i32, a11: usize, a12: usize, a13: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPPIPIPPII,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: i32, a11: usize, a12: usize, a13: i32, a14: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPPPPPIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIILLPPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i64, a6: i64, a7: usize, a8: usize, a9: i64, a10: usize, a11: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIILLPPLPLL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i64, a6: i64, a7: usize, a8: usize, a9: i64, a10: usize, a11: i64, a12: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIILLPPLPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i64, a6: i64, a7: usize, a8: usize, a9: i64, a10: usize, a11: i64, a12: usize, a13: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPIPPI,
@@ -106,6 +120,18 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPIPPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: i32, a11: usize, a12: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPPIIPPIIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: usize, a8: i32, a9: i32, a10: usize, a11: usize, a12: i32, a13: i32, a14: usize, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPPPIIIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: i32, a11: i32, a12: i32, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPPPIIPPPPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: i32, a11: usize, a12: usize, a13: usize, a14: usize, a15: i32, a16: i32, a17: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPPPIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: usize, a11: i32, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPPPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPPPPIPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: i32, a11: usize, a12: usize, a13: usize, a14: i32, a15: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIILLPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i64, a5: i64, a6: usize, a7: i64, a8: usize, a9: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIILPLPL,
@@ -116,12 +142,54 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPIIPPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: i32, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: i32, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPILPILPPILI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: i32, a7: i64, a8: usize, a9: i32, a10: i64, a11: usize, a12: usize, a13: i32, a14: i64, a15: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPIPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPIPIPPII,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPIIPPPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize, a10: usize, a11: usize, a12: i32, a13: i32, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPFPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: f32, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPFPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: f32, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: i32, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIIPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: i32, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: i32, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPIIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: i32, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPIIIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: i32, a11: i32, a12: i32, a13: i32, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: i32, a13: i32, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLLPPILLPILLPPILLLII,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i64, a5: i64, a6: usize, a7: usize, a8: i32, a9: i64, a10: i64, a11: usize, a12: i32, a13: i64, a14: i64, a15: usize, a16: usize, a17: i32, a18: i64, a19: i64, a20: i64, a21: i32, a22: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLLPPILPILPPIL,
@@ -144,10 +212,20 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLPPLPPL,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i64, a5: usize, a6: usize, a7: i64, a8: usize, a9: usize, a10: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLPPLPPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i64, a5: usize, a6: usize, a7: i64, a8: usize, a9: usize, a10: i64, a11: usize, a12: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIFPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: f32, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIFPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: f32, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPIPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPIP,
@@ -160,8 +238,46 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPIPIPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPIPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: i32, a6: usize, a7: i32, a8: usize, a9: usize, a10: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPIPPPPPIPPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: i32, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize, a9: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPIPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIIPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIPPPPD,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: f64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIPPPPF,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: f32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIPPPPF2,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: crate::entry::ByValue<[f32; 2]>) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIPPPPZ,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: crate::entry::ByValue<crate::entry::DoubleComplex>) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: i32, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPIIPFPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: i32, a10: usize, a11: f32, a12: usize, a13: usize, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPIIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: i32, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIL,
+    (a0: usize, a1: i32, a2: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPILL,
+    (a0: usize, a1: i32, a2: i64, a3: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPILLLLPPLPLPPL,
     (a0: usize, a1: i32, a2: i64, a3: i64, a4: i64, a5: i64, a6: usize, a7: usize, a8: i64, a9: usize, a10: i64, a11: usize, a12: usize, a13: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPILLPLPLPL,
@@ -212,6 +328,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPIPPI,
     (a0: usize, a1: i32, a2: usize, a3: i32, a4: usize, a5: usize, a6: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPIPPIPI,
     (a0: usize, a1: i32, a2: usize, a3: i32, a4: usize, a5: usize, a6: i32, a7: usize, a8: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPP,
+    (a0: usize, a1: i32, a2: usize, a3: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPI,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPIIPIIII,
@@ -220,10 +338,38 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPIPI,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: i32, a5: usize, a6: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPP,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPIP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: i32, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPIIP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: i32, a7: i32, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPIIPP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: i32, a7: i32, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPD,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: f64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPF,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: f32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPF2,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<[f32; 2]>) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPIIP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPZ,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<crate::entry::DoubleComplex>) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPL,
     (a0: usize, a1: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLLLPPIII,
+    (a0: usize, a1: i64, a2: i64, a3: i64, a4: i64, a5: usize, a6: usize, a7: i32, a8: i32, a9: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLLPII,
+    (a0: usize, a1: i64, a2: i64, a3: i64, a4: usize, a5: i32, a6: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLLPPPIII,
+    (a0: usize, a1: i64, a2: i64, a3: i64, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLLPPPIIII,
+    (a0: usize, a1: i64, a2: i64, a3: i64, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: i32, a10: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLPPIII,
+    (a0: usize, a1: i64, a2: i64, a3: usize, a4: usize, a5: i32, a6: i32, a7: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLPPLPLPL,
     (a0: usize, a1: i64, a2: i64, a3: usize, a4: usize, a5: i64, a6: usize, a7: i64, a8: usize, a9: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPLPI,
+    (a0: usize, a1: i64, a2: usize, a3: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPLPILP,
     (a0: usize, a1: i64, a2: usize, a3: i32, a4: i64, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPLPILPII,
@@ -252,8 +398,14 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPLPPLPL,
     (a0: usize, a1: i64, a2: usize, a3: usize, a4: i64, a5: usize, a6: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPP,
     (a0: usize, a1: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIPI,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: usize, a5: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIPPPIIPPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPIPIPIPII,
     (a0: usize, a1: usize, a2: i32, a3: usize, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: i32, a11: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPP,
     (a0: usize, a1: usize, a2: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPD,
@@ -262,18 +414,30 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPDD,
     (a0: usize, a1: usize, a2: usize, a3: f64, a4: f64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPFF,
     (a0: usize, a1: usize, a2: usize, a3: f32, a4: f32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIP,
+    (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIPP,
     (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIPPII,
     (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize, a5: usize, a6: i32, a7: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPIPPIPPPIPIPI,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: i32, a16: usize, a17: i32, a18: usize, a19: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPIPPIPPPIPLPI,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: i32, a16: usize, a17: i64, a18: usize, a19: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPIP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: i32, a15: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPLP,

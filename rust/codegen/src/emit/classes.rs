@@ -75,6 +75,11 @@ fn handle_class(mut file: JavaFile, class: &Class) -> JavaFile {
             &[format!("super({other});")],
         );
     }
+    for method in class.methods.iter().filter(|it| it.head.name == "asConst") {
+        let view = &method.head.java_type;
+        file.doc(&["Returns another handle to the same object, for the functions that do not change it."]);
+        file.method(head("public", method), &[format!("return Handles.copy(this, new {view}());")]);
+    }
     file.line("@Override");
     let text = format!("return \"{name}[nativePointer=0x\" + Long.toHexString(getNativePointer()) + \"]\";");
     file.method("public String toString()", &[text]);

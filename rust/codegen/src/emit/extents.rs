@@ -3,6 +3,7 @@
 use super::java::block;
 use super::lowering::{bytes_of, pointer_to};
 use crate::declarations::{Scalar, Shape};
+use crate::model::expression::Expression;
 use crate::model::extents::{Element, Extent};
 use crate::model::methods::Call;
 use crate::model::passing::{Argument, Keeping, Passing, Place};
@@ -13,7 +14,7 @@ pub fn checks(call: &Call) -> Vec<String> {
     let mut in_order: Vec<&Argument> = call.arguments.iter().collect();
     in_order.sort_by_key(|it| it.extent().is_some_and(|extent| extent.factor.is_some()));
     let mut checks: Vec<String> = in_order.iter().flat_map(|it| of_argument(it, call)).collect();
-    checks.extend(call.further_check.iter().map(|statement| format!("{statement};")));
+    checks.extend(call.further_check.iter().flat_map(Expression::statements));
     if !checks.is_empty() {
         let condition = call.touches.as_ref().map(|it| format!(" && {it}")).unwrap_or_default();
         checks = block(&format!("if (Check.ENABLED{condition})"), checks);

@@ -9,6 +9,7 @@ final class Manifests {
         new BoundLibrary("legacyblas", "jcuda.jcublas.JCublas", "CUBLAS", false, true, true),
         new BoundLibrary("cufft", "jcuda.jcufft.JCufft", "CUFFT", true, true, true),
         new BoundLibrary("curand", "jcuda.jcurand.JCurand", "CURAND", true, true, true),
+        new BoundLibrary("cusparse", "jcuda.jcusparse.JCusparse", "CUSPARSE", true, true, true),
         new BoundLibrary("driver", "jcuda.driver.JCudaDriver", "DRIVER", true, false, true),
         new BoundLibrary("runtime", "jcuda.runtime.JCuda", "DRIVER", true, false, true),
         new BoundLibrary("nvptxcompiler", "jcuda.nvptxcompiler.JNvPTXCompiler", "NVJITLINK", true, false, true),

@@ -41,12 +41,24 @@ public final class SharedNative {
     public static native int iPI(long address, long a0, int a1);
     public static native int iPIII(long address, long a0, int a1, int a2, int a3);
     public static native int iPIIII(long address, long a0, int a1, int a2, int a3, int a4);
+    public static native int iPIIIIIIIPPPPPIPIPPI(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
+            int a7, long a8, long a9, long a10, long a11, long a12, int a13, long a14, int a15, long a16, long a17,
+            int a18);
     public static native int iPIIIIIIPPIPI(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
             long a7, long a8, int a9, long a10, int a11);
     public static native int iPIIIIIIPPIPII(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
             long a7, long a8, int a9, long a10, int a11, int a12);
     public static native int iPIIIIIIPPIPIPI(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
             long a7, long a8, int a9, long a10, int a11, long a12, int a13);
+    public static native int iPIIIIIIPPPPIPIP(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
+            long a7, long a8, long a9, long a10, int a11, long a12, int a13, long a14);
+    public static native int iPIIIIIIPPPPIPP(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
+            long a7, long a8, long a9, long a10, int a11, long a12, long a13);
+    public static native int iPIIIIIIPPPPPIPPIPIIP(long address, long a0, int a1, int a2, int a3, int a4, int a5,
+            int a6, long a7, long a8, long a9, long a10, long a11, int a12, long a13, long a14, int a15, long a16,
+            int a17, int a18, long a19);
+    public static native int iPIIIIIIPPPPPPPIPPP(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
+            long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15, long a16, long a17);
     public static native int iPIIIIIPIPI(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6, int a7,
             long a8, int a9);
     public static native int iPIIIIIPPIILPIILPPIILIII(long address, long a0, int a1, int a2, int a3, int a4, int a5,
@@ -66,12 +78,15 @@ public final class SharedNative {
             long a7, int a8, long a9, int a10, long a11, long a12, int a13);
     public static native int iPIIIIIPPIPIPPII(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6,
             long a7, int a8, long a9, int a10, long a11, long a12, int a13, int a14);
+    public static native int iPIIIIIPPPPPIPPP(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6,
+            long a7, long a8, long a9, long a10, int a11, long a12, long a13, long a14);
     public static native int iPIIIILLPPLPL(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11);
     public static native int iPIIIILLPPLPLL(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12);
     public static native int iPIIIILLPPLPLPL(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIIIP(long address, long a0, int a1, int a2, int a3, int a4, long a5);
     public static native int iPIIIIPIPI(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6, long a7,
             int a8);
     public static native int iPIIIIPIPIPPI(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
@@ -85,6 +100,19 @@ public final class SharedNative {
             int a7, long a8, long a9, int a10);
     public static native int iPIIIIPPIPPIPI(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
             int a7, long a8, long a9, int a10, long a11, int a12);
+    public static native int iPIIIIPPPIIPPIIPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
+            long a7, int a8, int a9, long a10, long a11, int a12, int a13, long a14, long a15);
+    public static native int iPIIIIPPPPIIIIP(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
+            long a7, long a8, int a9, int a10, int a11, int a12, long a13);
+    public static native int iPIIIIPPPPIIPPPPIIP(long address, long a0, int a1, int a2, int a3, int a4, long a5,
+            long a6, long a7, long a8, int a9, int a10, long a11, long a12, long a13, long a14, int a15, int a16,
+            long a17);
+    public static native int iPIIIIPPPPIPIP(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
+            long a7, long a8, int a9, long a10, int a11, long a12);
+    public static native int iPIIIIPPPPIPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
+            long a7, long a8, int a9, long a10, long a11);
+    public static native int iPIIIIPPPPPIPPPIP(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
+            long a7, long a8, long a9, int a10, long a11, long a12, long a13, int a14, long a15);
     public static native int iPIIILLPLPL(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9);
     public static native int iPIIILPLPL(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
@@ -95,12 +123,53 @@ public final class SharedNative {
             int a7, long a8, int a9);
     public static native int iPIIIPIPPIPI(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
             long a7, int a8, long a9, int a10);
+    public static native int iPIIIPPIIPPPPIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, int a6,
+            int a7, long a8, long a9, long a10, long a11, int a12, long a13);
     public static native int iPIIIPPILPILPPILI(long address, long a0, int a1, int a2, int a3, long a4, long a5, int a6,
             long a7, long a8, int a9, long a10, long a11, long a12, int a13, long a14, int a15);
     public static native int iPIIIPPIPIPPI(long address, long a0, int a1, int a2, int a3, long a4, long a5, int a6,
             long a7, int a8, long a9, long a10, int a11);
     public static native int iPIIIPPIPIPPII(long address, long a0, int a1, int a2, int a3, long a4, long a5, int a6,
             long a7, int a8, long a9, long a10, int a11, int a12);
+    public static native int iPIIIPPIPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, int a6,
+            long a7, long a8);
+    public static native int iPIIIPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6);
+    public static native int iPIIIPPPIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            int a7, int a8, long a9);
+    public static native int iPIIIPPPIIPPPIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            int a7, int a8, long a9, long a10, long a11, int a12, int a13, long a14);
+    public static native int iPIIIPPPIPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            int a7, long a8, long a9, long a10);
+    public static native int iPIIIPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7);
+    public static native int iPIIIPPPPFPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, float a8, long a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIIPPPPFPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, float a8, long a9, long a10, long a11, long a12, long a13, long a14);
+    public static native int iPIIIPPPPIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, int a8, int a9, long a10);
+    public static native int iPIIIPPPPIIPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, int a8, int a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIIPPPPIPIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, int a8, long a9, int a10, long a11);
+    public static native int iPIIIPPPPIPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, int a8, long a9, long a10);
+    public static native int iPIIIPPPPIPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, int a8, long a9, long a10, long a11, long a12);
+    public static native int iPIIIPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8);
+    public static native int iPIIIPPPPPIIPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, int a9, int a10, long a11, long a12);
+    public static native int iPIIIPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9);
+    public static native int iPIIIPPPPPPIIIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, int a10, int a11, int a12, int a13, long a14);
+    public static native int iPIIIPPPPPPPPIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, int a12, int a13, long a14);
+    public static native int iPIIIPPPPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIIIPPPPPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, long a12, long a13);
     public static native int iPIILLLPPILLPILLPPILLLII(long address, long a0, int a1, int a2, long a3, long a4, long a5,
             long a6, long a7, int a8, long a9, long a10, long a11, int a12, long a13, long a14, long a15, long a16,
             int a17, long a18, long a19, long a20, int a21, int a22);
@@ -127,9 +196,19 @@ public final class SharedNative {
             long a7, long a8, long a9, long a10);
     public static native int iPIILLPPLPPLPL(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIIPIFPPPPP(long address, long a0, int a1, int a2, long a3, int a4, float a5, long a6,
+            long a7, long a8, long a9, long a10);
+    public static native int iPIIPIFPPPPPP(long address, long a0, int a1, int a2, long a3, int a4, float a5, long a6,
+            long a7, long a8, long a9, long a10, long a11);
     public static native int iPIIPIP(long address, long a0, int a1, int a2, long a3, int a4, long a5);
     public static native int iPIIPIPPI(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
             int a7);
+    public static native int iPIIPIPPPIPPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7, int a8, long a9, long a10, long a11, long a12, long a13, long a14);
+    public static native int iPIIPIPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7, long a8, long a9);
+    public static native int iPIIPIPPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7, long a8, long a9, long a10);
     public static native int iPIIPPI(long address, long a0, int a1, int a2, long a3, long a4, int a5);
     public static native int iPIIPPIP(long address, long a0, int a1, int a2, long a3, long a4, int a5, long a6);
     public static native int iPIIPPIPI(long address, long a0, int a1, int a2, long a3, long a4, int a5, long a6,
@@ -140,8 +219,45 @@ public final class SharedNative {
             int a7, long a8, int a9);
     public static native int iPIIPPIPIPPI(long address, long a0, int a1, int a2, long a3, long a4, int a5, long a6,
             int a7, long a8, long a9, int a10);
+    public static native int iPIIPPIPPPPPIPPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, int a5,
+            long a6, long a7, long a8, long a9, long a10, int a11, long a12, long a13, long a14, long a15, long a16,
+            long a17, long a18, long a19);
     public static native int iPIIPPPIPPI(long address, long a0, int a1, int a2, long a3, long a4, long a5, int a6,
             long a7, long a8, int a9);
+    public static native int iPIIPPPIPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, int a6,
+            long a7, long a8, long a9);
+    public static native int iPIIPPPIPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, int a6,
+            long a7, long a8, long a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIPPPPIIP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            int a7, int a8, long a9);
+    public static native int iPIIPPPPIIPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            int a7, int a8, long a9, long a10);
+    public static native int iPIIPPPPIP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            int a7, long a8);
+    public static native int iPIIPPPPIPPPPD(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            int a7, long a8, long a9, long a10, long a11, double a12);
+    public static native int iPIIPPPPIPPPPF(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            int a7, long a8, long a9, long a10, long a11, float a12);
+    public static native int iPIIPPPPIPPPPF2(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            int a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIIPPPPIPPPPZ(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            int a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIIPPPPPIIP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, int a8, int a9, long a10);
+    public static native int iPIIPPPPPIIPFPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, int a8, int a9, long a10, float a11, long a12, long a13, long a14);
+    public static native int iPIIPPPPPIIPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, int a8, int a9, long a10, long a11, long a12);
+    public static native int iPIIPPPPPIP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, int a8, long a9);
+    public static native int iPIIPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8);
+    public static native int iPIIPPPPPPIP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, int a9, long a10);
+    public static native int iPIIPPPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11);
+    public static native int iPIL(long address, long a0, int a1, long a2);
+    public static native int iPILL(long address, long a0, int a1, long a2, long a3);
     public static native int iPILLLLPPLPLPPL(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12, long a13);
     public static native int iPILLPLPLPL(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
@@ -183,14 +299,40 @@ public final class SharedNative {
     public static native int iPIPIPPI(long address, long a0, int a1, long a2, int a3, long a4, long a5, int a6);
     public static native int iPIPIPPIPI(long address, long a0, int a1, long a2, int a3, long a4, long a5, int a6,
             long a7, int a8);
+    public static native int iPIPP(long address, long a0, int a1, long a2, long a3);
     public static native int iPIPPI(long address, long a0, int a1, long a2, long a3, int a4);
     public static native int iPIPPIIPIIII(long address, long a0, int a1, long a2, long a3, int a4, int a5, long a6,
             int a7, int a8, int a9, int a10);
     public static native int iPIPPIPI(long address, long a0, int a1, long a2, long a3, int a4, long a5, int a6);
     public static native int iPIPPP(long address, long a0, int a1, long a2, long a3, long a4);
+    public static native int iPIPPPIP(long address, long a0, int a1, long a2, long a3, long a4, int a5, long a6);
+    public static native int iPIPPPPIIP(long address, long a0, int a1, long a2, long a3, long a4, long a5, int a6,
+            int a7, long a8);
+    public static native int iPIPPPPIIPP(long address, long a0, int a1, long a2, long a3, long a4, long a5, int a6,
+            int a7, long a8, long a9);
+    public static native int iPIPPPPPD(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            double a7);
+    public static native int iPIPPPPPF(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            float a7);
+    public static native int iPIPPPPPF2(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            long a7);
+    public static native int iPIPPPPPIIP(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            int a7, int a8, long a9);
+    public static native int iPIPPPPPZ(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            long a7);
     public static native int iPL(long address, long a0, long a1);
+    public static native int iPLLLLPPIII(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            int a7, int a8, int a9);
+    public static native int iPLLLPII(long address, long a0, long a1, long a2, long a3, long a4, int a5, int a6);
+    public static native int iPLLLPPPIII(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            int a7, int a8, int a9);
+    public static native int iPLLLPPPIIII(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            int a7, int a8, int a9, int a10);
+    public static native int iPLLPPIII(long address, long a0, long a1, long a2, long a3, long a4, int a5, int a6,
+            int a7);
     public static native int iPLLPPLPLPL(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9);
+    public static native int iPLPI(long address, long a0, long a1, long a2, int a3);
     public static native int iPLPILP(long address, long a0, long a1, long a2, int a3, long a4, long a5);
     public static native int iPLPILPII(long address, long a0, long a1, long a2, int a3, long a4, long a5, int a6,
             int a7);
@@ -212,23 +354,36 @@ public final class SharedNative {
     public static native int iPLPPL(long address, long a0, long a1, long a2, long a3, long a4);
     public static native int iPLPPLPL(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6);
     public static native int iPP(long address, long a0, long a1);
+    public static native int iPPIIPI(long address, long a0, long a1, int a2, int a3, long a4, int a5);
+    public static native int iPPIIPPPIIPPPPPPP(long address, long a0, long a1, int a2, int a3, long a4, long a5,
+            long a6, int a7, int a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15);
     public static native int iPPIPIPIPIPII(long address, long a0, long a1, int a2, long a3, int a4, long a5, int a6,
             long a7, int a8, long a9, int a10, int a11);
+    public static native int iPPIPP(long address, long a0, long a1, int a2, long a3, long a4);
     public static native int iPPP(long address, long a0, long a1, long a2);
     public static native int iPPPD(long address, long a0, long a1, long a2, double a3);
     public static native int iPPPDD(long address, long a0, long a1, long a2, double a3, double a4);
     public static native int iPPPFF(long address, long a0, long a1, long a2, float a3, float a4);
+    public static native int iPPPIP(long address, long a0, long a1, long a2, int a3, long a4);
     public static native int iPPPIPP(long address, long a0, long a1, long a2, int a3, long a4, long a5);
     public static native int iPPPIPPII(long address, long a0, long a1, long a2, int a3, long a4, long a5, int a6,
             int a7);
+    public static native int iPPPP(long address, long a0, long a1, long a2, long a3);
     public static native int iPPPPP(long address, long a0, long a1, long a2, long a3, long a4);
     public static native int iPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5);
+    public static native int iPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6);
+    public static native int iPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            long a7);
     public static native int iPPPPPPPPIPPIPPPIPIPI(long address, long a0, long a1, long a2, long a3, long a4, long a5,
             long a6, long a7, int a8, long a9, long a10, int a11, long a12, long a13, long a14, int a15, long a16,
             int a17, long a18, int a19);
     public static native int iPPPPPPPPIPPIPPPIPLPI(long address, long a0, long a1, long a2, long a3, long a4, long a5,
             long a6, long a7, int a8, long a9, long a10, int a11, long a12, long a13, long a14, int a15, long a16,
             long a17, long a18, int a19);
+    public static native int iPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9);
+    public static native int iPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10);
     public static native int iPPPPPPPPPPPPPPIP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
             long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15);
     public static native int iPPPPPPPPPPPPPPLP(long address, long a0, long a1, long a2, long a3, long a4, long a5,

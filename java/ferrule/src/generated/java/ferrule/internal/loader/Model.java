@@ -5,5 +5,5 @@ package ferrule.internal.loader;
 public final class Model {
     private Model() { }
 
-    public static final long HASH = 0x737c11f41b20b79bL;
+    public static final long HASH = 0x497299630279126bL;
 }

@@ -31,8 +31,7 @@ final class HostPlace extends MemoryPlace {
         }
         if (Check.ENABLED && array == null && isDeviceMemory(frame, pointer)) {
             throw Check.wrong(frame.function(), name, "is device memory, but the CPU uses it here; pass host memory"
-                    + (frame.function().startsWith("cublas") && !name.equals("info")
-                            ? ", or choose CUBLAS_POINTER_MODE_DEVICE with cublasSetPointerMode" : ""));
+                    + otherMode(frame.function(), name));
         }
         return written ? HostPointers.destination(frame, pointer, name, bytes)
                 : HostPointers.source(frame, pointer, name, bytes);
@@ -41,6 +40,14 @@ final class HostPlace extends MemoryPlace {
     @Override
     public boolean mayBeZero(Frame frame, Pointer scalar, long address, long bytes) {
         return isZero(frame, address, bytes);
+    }
+
+    private static String otherMode(String function, String name) {
+        if (function.startsWith("cusparse")) {
+            return ", or choose CUSPARSE_POINTER_MODE_DEVICE with cusparseSetPointerMode";
+        }
+        return function.startsWith("cublas") && !name.equals("info")
+                ? ", or choose CUBLAS_POINTER_MODE_DEVICE with cublasSetPointerMode" : "";
     }
 
     /** The common {@code alpha} is copied without a call into the bridge. Returns 0 for any other array. */

@@ -44,10 +44,16 @@ public final class KeptMemory {
 
     /** Before a call that uses what the handle keeps. */
     public static void check(NativePointerObject handle, String function, String handleName) {
+        checkOnly(null, handle, function, handleName);
+    }
+
+    /** Before a call that uses what the handle keeps under one name; null stands for all. */
+    public static void checkOnly(String name, NativePointerObject handle, String function, String handleName) {
         HandleState state = Check.ENABLED ? HandleState.of(handle) : null;
         for (KeptMemory memory : state == null ? NOTHING : state.kept) {
             Lifetime allocation = memory.allocation;
-            if (allocation.hasEnded() && DeviceExtents.replacementOf(allocation, allocation.value) == null) {
+            if (allocation.hasEnded() && (name == null || name.equals(memory.name))
+                    && DeviceExtents.replacementOf(allocation, allocation.value) == null) {
                 throw new IllegalStateException(function + ": the " + memory.name + " that " + handleName
                         + " keeps was " + allocation.ending());
             }

@@ -1,0 +1,40 @@
+package ferrule.internal.cusparse;
+
+import static jcuda.jcusparse.cusparseStatus.*;
+
+import ferrule.internal.core.BareMessages;
+import ferrule.internal.core.Causes;
+import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.LibraryContext;
+import jcuda.CudaException;
+
+/** Turns a failed {@code cusparseStatus} into an exception. */
+public final class CusparseErrors {
+    private CusparseErrors() {
+    }
+
+    public static int failed(int status, String function, boolean throwing) {
+        if (throwing) {
+            String description = SparseHandleCalls.cusparseGetErrorString(status);
+            throw BareMessages.ifRecoverable(new CudaException(status,
+                    Causes.message(stringFor(status), function, description, cause(status, function))));
+        }
+        Causes.forget();
+        return status;
+    }
+
+    private static String cause(int status, String function) {
+        switch (status) {
+            case CUSPARSE_STATUS_NOT_INITIALIZED:
+                String cause = LibraryContext.explain(CudaLibrary.CUSPARSE, false);
+                return cause != null || function.equals("cusparseCreate") ? cause
+                        : "The handle must come from cusparseCreate.";
+            case CUSPARSE_STATUS_ALLOC_FAILED:
+            case CUSPARSE_STATUS_EXECUTION_FAILED:
+            case CUSPARSE_STATUS_INTERNAL_ERROR:
+                return LibraryContext.explain(CudaLibrary.CUSPARSE, status == CUSPARSE_STATUS_ALLOC_FAILED);
+            default:
+                return null;
+        }
+    }
+}
