@@ -21,7 +21,7 @@ pub struct Library {
     pub status: Option<Status>,
     /// A library whose exports this one calls under names of its own; it then has no native methods.
     pub built_on: Option<String>,
-    /// A library whose binary, package and listing this one shares.
+    /// A library whose package and listing this one shares, and its binary unless it has its own.
     pub part_of: Option<String>,
     /// Whether each function has a JNI entry of its own, and not one that it shares with others of its signature.
     pub own_entries: bool,
@@ -60,6 +60,8 @@ pub struct Api {
     /// Whether `setExceptionsEnabled` and `setLogLevel` throw without the library, as programs that probe for it expect.
     #[serde(default)]
     pub switches_load: bool,
+    /// The class of the same package whose `setExceptionsEnabled` and `setLogLevel` serve this one too.
+    pub switches_in: Option<String>,
 }
 
 /// The shared library that has the functions.
@@ -144,10 +146,10 @@ fn read(folder: &Path) -> Result<Library> {
 
 pub fn parse(manifest: &str) -> Result<Library> {
     let library: Library = toml::from_str(manifest)?;
-    let homes = [library.binary.is_some(), library.built_on.is_some(), library.part_of.is_some()];
-    let homes = homes.into_iter().filter(|it| *it).count();
-    ensure!(homes <= 1, "[binary], built-on and part-of exclude each other");
-    ensure!(homes == 0 || !library.prefix.is_empty(), "a library with functions needs a prefix");
+    let has_exports = library.binary.is_some() || library.part_of.is_some();
+    ensure!(!has_exports || library.built_on.is_none(), "built-on and a [binary] or part-of exclude each other");
+    let has_functions = has_exports || library.built_on.is_some();
+    ensure!(!has_functions || !library.prefix.is_empty(), "a library with functions needs a prefix");
     Ok(library)
 }
 

@@ -46,7 +46,7 @@ fn bytes(extent: &Extent) -> String {
 fn of_argument(argument: &Argument, call: &Call) -> Vec<String> {
     let name = &argument.java.name;
     let check = |kind: &str, sizes: &str| format!("DeviceExtents.check{kind}({name}, {sizes}, function, \"{name}\");");
-    let unless_null = |check: String| match argument.nullable {
+    let unless_null = |check: String| match argument.nullable && !argument.is_needed_by_count {
         true => block(&format!("if (!Pointers.isNull({name}))"), vec![check]),
         false => vec![check],
     };

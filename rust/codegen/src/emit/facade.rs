@@ -6,14 +6,18 @@ use crate::libraries::Status;
 use crate::model::Model;
 use crate::model::methods::{Body, Method, Returns};
 
+const CHECK: &str = "static int check(int status, String function)";
+
 pub fn class(model: &Model) -> Option<JavaFile> {
     let library = &model.library;
     let name = library.facade()?;
+    let switches_in = library.api.as_ref()?.switches_in.as_deref();
     let mut file = JavaFile::new(&library.package(), name, &library.name);
     file.doc(&[
         format!(
-            "{} Each function returns its status, or throws it after {{@link #setExceptionsEnabled}}.",
-            model.summary.clone().unwrap_or(format!("CUDA's {} API.", library.name))
+            "{} Each function returns its status, or throws it after {{@link {}#setExceptionsEnabled}}.",
+            model.summary.clone().unwrap_or(format!("CUDA's {} API.", library.name)),
+            switches_in.unwrap_or_default()
         ),
         format!(
             "A wrong argument throws before CUDA is called, and {}.",
@@ -29,10 +33,26 @@ pub fn class(model: &Model) -> Option<JavaFile> {
         file.line(format!("{} {} {} = {value};", field.modifiers, field.head.java_type, field.head.name));
     }
     file.blank();
-    file.line("private static volatile boolean exceptionsEnabled;");
-    file.blank();
+    if switches_in.is_none() {
+        file.line("private static volatile boolean exceptionsEnabled;");
+        file.blank();
+    }
     file.line(format!("private {name}() {{ }}"));
     file.blank();
+    match switches_in {
+        Some(class) => file.method(format!("private {CHECK}"), &[format!("return {class}.check(status, function);")]),
+        None => switches(&mut file, model),
+    }
+    for method in &model.methods {
+        file.member_doc(javadoc::of(method, model), method.signature.deprecated);
+        file.method(head(&method.signature.modifiers, &method.signature), &body(method, model));
+    }
+    file.close();
+    Some(file)
+}
+
+fn switches(file: &mut JavaFile, model: &Model) {
+    let library = &model.library;
     let require = library.api.iter().filter(|api| api.switches_load).map(|_| calls::require_library(model));
     file.doc(&[
         "Sets how much Ferrule logs, in all its classes.",
@@ -53,14 +73,8 @@ pub fn class(model: &Model) -> Option<JavaFile> {
         &require.chain(["exceptionsEnabled = enabled;".into()]).collect::<Vec<_>>(),
     );
     if let Some(status) = &library.status {
-        file.method("private static int check(int status, String function)", &[check(status)]);
+        file.method(CHECK, &[check(status)]);
     }
-    for method in &model.methods {
-        file.member_doc(javadoc::of(method, model), method.signature.deprecated);
-        file.method(head(&method.signature.modifiers, &method.signature), &body(method, model));
-    }
-    file.close();
-    Some(file)
 }
 
 fn check(status: &Status) -> String {

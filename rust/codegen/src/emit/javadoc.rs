@@ -47,7 +47,9 @@ fn parameter(argument: &Argument) -> String {
         .to_owned(),
     ];
     let java_type = argument.java.java_type.as_str();
-    if !matches!(argument.shape, Shape::Scalar(_)) {
+    if argument.is_needed_by_count {
+        facts.push("may be null if none of it is used".into());
+    } else if !matches!(argument.shape, Shape::Scalar(_)) {
         facts.push(if argument.nullable { "may be null" } else { "not null" }.into());
     }
     let target = if let Shape::Pointer { to, .. } = &argument.shape { Some(&**to) } else { None };

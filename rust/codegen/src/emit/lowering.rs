@@ -227,7 +227,13 @@ impl Lowering<'_> {
             (Place::Chosen(place), _) => format!("{place}.destination"),
         };
         let pointer = pointer_to(self.argument);
-        self.require_and_bind(&format!("{method}(frame, {pointer}, \"{name}\", {bytes})"));
+        // JCuda's programs spell NULL as `new Pointer()`.
+        let guard = match (self.argument.nullable, self.argument.is_pointer_object(), place) {
+            (true, true, Place::Chosen(_)) => format!("Pointers.isNull({name}) ? 0 : "),
+            (true, false, _) => format!("{name} == null ? 0 : "),
+            _ => String::new(),
+        };
+        self.require_and_bind(&format!("{guard}{method}(frame, {pointer}, \"{name}\", {bytes})"));
     }
 
     fn one_struct(&mut self, class: &str, selector: Option<&Expression>) {

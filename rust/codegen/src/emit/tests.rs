@@ -112,6 +112,25 @@ fn device_memory_is_checked_by_its_element_unless_its_factor_is_zero() {
 }
 
 #[test]
+fn optional_memory_is_needed_by_its_count_and_a_fresh_pointer_is_null() {
+    assert_body(
+        "unsafe fn f(n: c_int, x: *mut f64, y: *const c_int) {}",
+        "f x:device[n],optional y:in,placed[p]?",
+        r#"try (Frame frame = Frame.open(function)) {
+            long xAt = MemoryPlace.onDevice(x, function, "x");
+            long yAt = Pointers.isNull(y) ? 0 : p.source(frame, y, "y", 4);
+            if (Check.ENABLED) {
+                DeviceExtents.check(x, Check.times(n, 8), function, "x");
+                if (!Pointers.isNull(y)) {
+                    DeviceExtents.check(y, 4, function, "y");
+                }
+            }
+            MemoryPlace.settle(frame, SampleNative.f(n, xAt, yAt));
+        }"#,
+    );
+}
+
+#[test]
 fn a_descriptor_keeps_memory_once_it_exists_and_is_asked_before_work() {
     assert_body(
         "unsafe fn f(made: *mut Session, values: *mut f32, other: Session) -> status {}",

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub const WORDS: &[&str] = &[
     "in", "out", "inout", "new", "of", "retain", "unlisted", "end", "address", "by", "fixed", "type", "select",
-    "nullable", "copied", "doc", "device", "placed", "element", "factor", "each", "kept", "uses", "drops",
+    "nullable", "copied", "doc", "device", "placed", "element", "factor", "each", "kept", "uses", "drops", "optional",
 ];
 const STREAMS: &[&str] = &["CUstream", "cudaStream_t"];
 
@@ -78,7 +78,8 @@ impl Classifier<'_> {
             java: java.clone(),
             shape: shape.clone(),
             direction,
-            nullable: words.has("nullable") || is_input_stream,
+            nullable: words.has("nullable") || words.has("optional") || is_input_stream,
+            is_needed_by_count: words.has("optional"),
             passing,
             doc: words.text("doc").map(String::from),
         })

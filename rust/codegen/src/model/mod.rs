@@ -63,7 +63,7 @@ impl Model {
 
         let named = |name: Option<&str>| earlier.iter().find(|it| Some(it.library.name.as_str()) == name);
         let base = named(library.built_on.as_deref());
-        let binary = named(library.base()).map_or(&library.binary, |it| &it.binary).clone();
+        let binary = library.binary.clone().or_else(|| named(library.base())?.binary.clone());
         let exports = base.map_or(&declarations, |it| &it.declarations);
         let (mut entries, methods) = functions::bind(library, &statements, exports, &facade)?;
         ensure!(

@@ -19,6 +19,8 @@ pub struct Argument {
     pub shape: Shape,
     pub direction: Direction,
     pub nullable: bool,
+    /// Whether it may be null only while its count is 0.
+    pub is_needed_by_count: bool,
     pub passing: Passing,
     pub doc: Option<String>,
 }

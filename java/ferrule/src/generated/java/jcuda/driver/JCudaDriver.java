@@ -130,7 +130,7 @@ public class JCudaDriver {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : DriverErrors.failed(status, function, exceptionsEnabled);
     }
 

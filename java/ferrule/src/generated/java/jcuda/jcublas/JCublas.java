@@ -50,7 +50,7 @@ public class JCublas {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : CublasErrors.failed(status, function, exceptionsEnabled);
     }
 

@@ -49,7 +49,7 @@ public class JCublas2 {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : CublasErrors.failed(status, function, exceptionsEnabled);
     }
 

@@ -45,7 +45,7 @@ public class JCufft {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : CufftErrors.failed(status, function, exceptionsEnabled);
     }
 

@@ -41,7 +41,7 @@ public class JCurand {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : CurandErrors.failed(status, function, exceptionsEnabled);
     }
 

@@ -37,7 +37,7 @@ public class JNvPTXCompiler {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : Causes.failed(status, nvPTXCompileResult.stringFor(status), function,
                 exceptionsEnabled);
     }

@@ -37,7 +37,7 @@ public class JNvrtc {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : NvrtcErrors.failed(status, function, exceptionsEnabled);
     }
 

@@ -130,7 +130,7 @@ public class JCuda {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : RuntimeErrors.failed(status, function, exceptionsEnabled);
     }
 

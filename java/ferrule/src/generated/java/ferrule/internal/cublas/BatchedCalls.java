@@ -1533,9 +1533,10 @@ public final class BatchedCalls {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(A, function, "A");
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
-            long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
-                    4));
-            long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            long PAt = Pointers.isNull(P) ? 0 : CublasHandles.device(handle).destination(frame, P, "P",
+                    Check.times(Check.times(n, batchSize), 4));
+            long infoAt = Pointers.isNull(info) ? 0 : CublasHandles.device(handle).destination(frame, info, "info",
+                    Check.times(batchSize, 4));
             KeptMemory.check(handle, function, "handle");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 4), function, "A");
@@ -1564,9 +1565,10 @@ public final class BatchedCalls {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(A, function, "A");
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
-            long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
-                    4));
-            long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            long PAt = Pointers.isNull(P) ? 0 : CublasHandles.device(handle).destination(frame, P, "P",
+                    Check.times(Check.times(n, batchSize), 4));
+            long infoAt = Pointers.isNull(info) ? 0 : CublasHandles.device(handle).destination(frame, info, "info",
+                    Check.times(batchSize, 4));
             KeptMemory.check(handle, function, "handle");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 8), function, "A");
@@ -1595,9 +1597,10 @@ public final class BatchedCalls {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(A, function, "A");
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
-            long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
-                    4));
-            long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            long PAt = Pointers.isNull(P) ? 0 : CublasHandles.device(handle).destination(frame, P, "P",
+                    Check.times(Check.times(n, batchSize), 4));
+            long infoAt = Pointers.isNull(info) ? 0 : CublasHandles.device(handle).destination(frame, info, "info",
+                    Check.times(batchSize, 4));
             KeptMemory.check(handle, function, "handle");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
@@ -1626,9 +1629,10 @@ public final class BatchedCalls {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(A, function, "A");
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
-            long PAt = CublasHandles.device(handle).destination(frame, P, "P", Check.times(Check.times(n, batchSize),
-                    4));
-            long infoAt = CublasHandles.device(handle).destination(frame, info, "info", Check.times(batchSize, 4));
+            long PAt = Pointers.isNull(P) ? 0 : CublasHandles.device(handle).destination(frame, P, "P",
+                    Check.times(Check.times(n, batchSize), 4));
+            long infoAt = Pointers.isNull(info) ? 0 : CublasHandles.device(handle).destination(frame, info, "info",
+                    Check.times(batchSize, 4));
             KeptMemory.check(handle, function, "handle");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
@@ -1657,7 +1661,8 @@ public final class BatchedCalls {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(A, function, "A");
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
-            long PAt = CublasHandles.device(handle).source(frame, P, "P", Check.times(Check.times(n, batchSize), 4));
+            long PAt = Pointers.isNull(P) ? 0 : CublasHandles.device(handle).source(frame, P, "P",
+                    Check.times(Check.times(n, batchSize), 4));
             Check.required(C, function, "C");
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
@@ -1689,7 +1694,8 @@ public final class BatchedCalls {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(A, function, "A");
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
-            long PAt = CublasHandles.device(handle).source(frame, P, "P", Check.times(Check.times(n, batchSize), 4));
+            long PAt = Pointers.isNull(P) ? 0 : CublasHandles.device(handle).source(frame, P, "P",
+                    Check.times(Check.times(n, batchSize), 4));
             Check.required(C, function, "C");
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
@@ -1721,7 +1727,8 @@ public final class BatchedCalls {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(A, function, "A");
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
-            long PAt = CublasHandles.device(handle).source(frame, P, "P", Check.times(Check.times(n, batchSize), 4));
+            long PAt = Pointers.isNull(P) ? 0 : CublasHandles.device(handle).source(frame, P, "P",
+                    Check.times(Check.times(n, batchSize), 4));
             Check.required(C, function, "C");
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
@@ -1753,7 +1760,8 @@ public final class BatchedCalls {
             long handleValue = Handles.required(handle, function, "handle");
             Check.required(A, function, "A");
             long AAt = CublasHandles.device(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
-            long PAt = CublasHandles.device(handle).source(frame, P, "P", Check.times(Check.times(n, batchSize), 4));
+            long PAt = Pointers.isNull(P) ? 0 : CublasHandles.device(handle).source(frame, P, "P",
+                    Check.times(Check.times(n, batchSize), 4));
             Check.required(C, function, "C");
             long CAt = CublasHandles.device(handle).source(frame, C, "C", Check.times(batchSize, Abi.WORD));
             Check.required(info, function, "info");
@@ -1902,8 +1910,8 @@ public final class BatchedCalls {
             Check.required(Aarray, function, "Aarray");
             long AarrayAt = CublasHandles.device(handle).source(frame, Aarray, "Aarray", Check.times(batchSize,
                     Abi.WORD));
-            long devIpivAt = CublasHandles.device(handle).source(frame, devIpiv, "devIpiv", Check.times(Check.times(n,
-                    batchSize), 4));
+            long devIpivAt = Pointers.isNull(devIpiv) ? 0 : CublasHandles.device(handle).source(frame, devIpiv,
+                    "devIpiv", Check.times(Check.times(n, batchSize), 4));
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
@@ -1936,8 +1944,8 @@ public final class BatchedCalls {
             Check.required(Aarray, function, "Aarray");
             long AarrayAt = CublasHandles.device(handle).source(frame, Aarray, "Aarray", Check.times(batchSize,
                     Abi.WORD));
-            long devIpivAt = CublasHandles.device(handle).source(frame, devIpiv, "devIpiv", Check.times(Check.times(n,
-                    batchSize), 4));
+            long devIpivAt = Pointers.isNull(devIpiv) ? 0 : CublasHandles.device(handle).source(frame, devIpiv,
+                    "devIpiv", Check.times(Check.times(n, batchSize), 4));
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
@@ -1970,8 +1978,8 @@ public final class BatchedCalls {
             Check.required(Aarray, function, "Aarray");
             long AarrayAt = CublasHandles.device(handle).source(frame, Aarray, "Aarray", Check.times(batchSize,
                     Abi.WORD));
-            long devIpivAt = CublasHandles.device(handle).source(frame, devIpiv, "devIpiv", Check.times(Check.times(n,
-                    batchSize), 4));
+            long devIpivAt = Pointers.isNull(devIpiv) ? 0 : CublasHandles.device(handle).source(frame, devIpiv,
+                    "devIpiv", Check.times(Check.times(n, batchSize), 4));
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
@@ -2005,8 +2013,8 @@ public final class BatchedCalls {
             Check.required(Aarray, function, "Aarray");
             long AarrayAt = CublasHandles.device(handle).source(frame, Aarray, "Aarray", Check.times(batchSize,
                     Abi.WORD));
-            long devIpivAt = CublasHandles.device(handle).source(frame, devIpiv, "devIpiv", Check.times(Check.times(n,
-                    batchSize), 4));
+            long devIpivAt = Pointers.isNull(devIpiv) ? 0 : CublasHandles.device(handle).source(frame, devIpiv,
+                    "devIpiv", Check.times(Check.times(n, batchSize), 4));
             Check.required(Barray, function, "Barray");
             long BarrayAt = CublasHandles.device(handle).source(frame, Barray, "Barray", Check.times(batchSize,
                     Abi.WORD));
@@ -2159,8 +2167,8 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchSize,
                     Abi.WORD));
-            long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
-                    Check.times(batchSize, 4));
+            long devInfoArrayAt = Pointers.isNull(devInfoArray) ? 0 : CublasHandles.device(handle).destination(frame,
+                    devInfoArray, "devInfoArray", Check.times(batchSize, 4));
             KeptMemory.check(handle, function, "handle");
             if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
                 DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 4), function,
@@ -2194,8 +2202,8 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchSize,
                     Abi.WORD));
-            long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
-                    Check.times(batchSize, 4));
+            long devInfoArrayAt = Pointers.isNull(devInfoArray) ? 0 : CublasHandles.device(handle).destination(frame,
+                    devInfoArray, "devInfoArray", Check.times(batchSize, 4));
             KeptMemory.check(handle, function, "handle");
             if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
                 DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 8), function,
@@ -2229,8 +2237,8 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchSize,
                     Abi.WORD));
-            long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
-                    Check.times(batchSize, 4));
+            long devInfoArrayAt = Pointers.isNull(devInfoArray) ? 0 : CublasHandles.device(handle).destination(frame,
+                    devInfoArray, "devInfoArray", Check.times(batchSize, 4));
             KeptMemory.check(handle, function, "handle");
             if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
                 DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 2 * 4), function,
@@ -2264,8 +2272,8 @@ public final class BatchedCalls {
             Check.required(Carray, function, "Carray");
             long CarrayAt = CublasHandles.device(handle).source(frame, Carray, "Carray", Check.times(batchSize,
                     Abi.WORD));
-            long devInfoArrayAt = CublasHandles.device(handle).destination(frame, devInfoArray, "devInfoArray",
-                    Check.times(batchSize, 4));
+            long devInfoArrayAt = Pointers.isNull(devInfoArray) ? 0 : CublasHandles.device(handle).destination(frame,
+                    devInfoArray, "devInfoArray", Check.times(batchSize, 4));
             KeptMemory.check(handle, function, "handle");
             if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
                 DeviceExtents.checkBatch(Aarray, batchSize, Check.times(Extents.matrix(m, n, lda), 2 * 8), function,
