@@ -51,6 +51,17 @@ unsafe extern "system" fn Java_ferrule_internal_core_NativeMemory_free(
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_core_NativeMemory_freeForeign(_: JNIEnv, _: JClass, address: jlong) {
+    unsafe extern "C" {
+        fn free(block: *mut std::ffi::c_void);
+    }
+    if cfg!(unix) {
+        // SAFETY: Java passes, once, what a library allocated for its caller, and a Unix process has one `malloc`.
+        unsafe { free(pointer(address).cast()) }
+    }
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "system" fn Java_ferrule_internal_core_NativeMemory_copy(
     _: JNIEnv,
     _: JClass,

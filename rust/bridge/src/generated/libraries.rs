@@ -9,19 +9,23 @@ pub enum Library {
     Cublas = 0,
     Cufft = 1,
     Curand = 2,
-    Cusparse = 3,
-    Driver = 4,
-    NvJitLink = 5,
-    Nvrtc = 6,
-    Nvtx = 7,
+    Cusolver = 3,
+    CusolverMg = 4,
+    Cusparse = 5,
+    Driver = 6,
+    NvJitLink = 7,
+    Nvrtc = 8,
+    Nvtx = 9,
 }
 
-pub const SLOT_COUNT: usize = 8;
+pub const SLOT_COUNT: usize = 10;
 
 pub const VERSION_QUERIES: [Option<VersionQuery>; SLOT_COUNT] = [
     Some(VersionQuery::Property(c"cublasGetProperty")),
     Some(VersionQuery::Property(c"cufftGetProperty")),
     Some(VersionQuery::Property(c"curandGetProperty")),
+    Some(VersionQuery::Property(c"cusolverGetProperty")),
+    None,
     Some(VersionQuery::Property(c"cusparseGetProperty")),
     Some(VersionQuery::Whole(c"cuDriverGetVersion")),
     Some(VersionQuery::MajorAndMinor(c"nvJitLinkVersion")),

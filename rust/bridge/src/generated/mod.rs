@@ -7,4 +7,4 @@ mod driver;
 #[rustfmt::skip]
 mod shared;
 
-pub const MODEL_HASH: i64 = 0x497299630279126b;
+pub const MODEL_HASH: i64 = 0xcbe50074c1c03f;

@@ -28,6 +28,10 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iIIIPIPI,
     (a0: i32, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iIIIPIPIP,
     (a0: i32, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: i32, a7: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iIIIPPPIPPPIPPPPPP,
+    (a0: i32, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize, a9: usize, a10: i32, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iIIIPPPPPP,
+    (a0: i32, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iIIP,
     (a0: i32, a1: i32, a2: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iIIPIPI,
@@ -38,6 +42,10 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iIIPPIIPIIIIP,
     (a0: i32, a1: i32, a2: usize, a3: usize, a4: i32, a5: i32, a6: usize, a7: i32, a8: i32, a9: i32, a10: i32, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iIIPPLLPLLILP,
     (a0: i32, a1: i32, a2: usize, a3: usize, a4: i64, a5: i64, a6: usize, a7: i64, a8: i64, a9: i32, a10: i64, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iIIPPPIPPPIPPPPPP,
+    (a0: i32, a1: i32, a2: usize, a3: usize, a4: usize, a5: i32, a6: usize, a7: usize, a8: usize, a9: i32, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iIIPPPPPP,
+    (a0: i32, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iIP,
     (a0: i32, a1: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iIPI,
@@ -58,8 +66,16 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iLLPLPLP,
     (a0: i64, a1: i64, a2: usize, a3: i64, a4: usize, a5: i64, a6: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iP,
     (a0: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPBBIIPIPPIPIPIPP,
+    (a0: usize, a1: u8, a2: u8, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: usize, a9: i32, a10: usize, a11: i32, a12: usize, a13: i32, a14: usize, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPD,
+    (a0: usize, a1: f64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPDD,
+    (a0: usize, a1: f64, a2: f64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPI,
     (a0: usize, a1: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPII,
+    (a0: usize, a1: i32, a2: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIII,
     (a0: usize, a1: i32, a2: i32, a3: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIII,
@@ -82,6 +98,18 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPPPPPPIPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: i32, a15: usize, a16: usize, a17: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPIDDIIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32, a10: f64, a11: f64, a12: i32, a13: i32, a14: usize, a15: usize, a16: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPIDDIIPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32, a10: f64, a11: f64, a12: i32, a13: i32, a14: usize, a15: usize, a16: usize, a17: i32, a18: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPIFFIIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32, a10: f32, a11: f32, a12: i32, a13: i32, a14: usize, a15: usize, a16: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPIFFIIPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32, a10: f32, a11: f32, a12: i32, a13: i32, a14: usize, a15: usize, a16: usize, a17: i32, a18: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: usize, a10: i32, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPPIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: usize, a10: i32, a11: usize, a12: i32, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPPIILPIILPPIILIII,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: usize, a8: i32, a9: i32, a10: i64, a11: usize, a12: i32, a13: i32, a14: i64, a15: usize, a16: usize, a17: i32, a18: i32, a19: i64, a20: i32, a21: i32, a22: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPPIIPIIPPII,
@@ -106,10 +134,38 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIILLPPLPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i64, a6: i64, a7: usize, a8: usize, a9: i64, a10: usize, a11: i64, a12: usize, a13: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIDDIIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: f64, a8: f64, a9: i32, a10: i32, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIDDIIPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: f64, a8: f64, a9: i32, a10: i32, a11: usize, a12: usize, a13: usize, a14: i32, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIFFIIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: f32, a8: f32, a9: i32, a10: i32, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIFFIIPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: f32, a8: f32, a9: i32, a10: i32, a11: usize, a12: usize, a13: usize, a14: i32, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPILPLPILPILPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: i64, a8: usize, a9: i64, a10: usize, a11: i32, a12: i64, a13: usize, a14: i32, a15: i64, a16: usize, a17: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPILPLPILPILPIPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: i64, a8: usize, a9: i64, a10: usize, a11: i32, a12: i64, a13: usize, a14: i32, a15: i64, a16: usize, a17: i32, a18: usize, a19: usize, a20: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPIPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPIPPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: usize, a9: i32, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPPIPIPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: usize, a9: i32, a10: usize, a11: i32, a12: usize, a13: i32, a14: usize, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPIPPIPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: usize, a9: i32, a10: usize, a11: i32, a12: usize, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: usize, a6: usize, a7: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIPPIIPPII,
@@ -138,10 +194,44 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIILPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i64, a5: usize, a6: i64, a7: usize, a8: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIILPPL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i64, a5: usize, a6: usize, a7: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIIPPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: i32, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIIPPIIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: i32, a11: usize, a12: i32, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIIPPIIPIPLP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: i32, a11: usize, a12: i32, a13: usize, a14: i64, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIIPPIIPLP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: i32, a11: usize, a12: i64, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIIPPPIIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: i32, a7: usize, a8: usize, a9: usize, a10: i32, a11: i32, a12: usize, a13: i32, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIIPPPIIPIPLP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: i32, a7: usize, a8: usize, a9: usize, a10: i32, a11: i32, a12: usize, a13: i32, a14: usize, a15: i64, a16: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: i32, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPIPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPIPIPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPIPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPIPIPIPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: i32, a11: usize, a12: i32, a13: usize, a14: usize, a15: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPIPIPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: i32, a11: usize, a12: usize, a13: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPIPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIPPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: usize, a7: usize, a8: usize, a9: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPIIPPPPIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: i32, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: i32, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPILPILPPILI,
@@ -174,22 +264,36 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIPIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: i32, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPIPPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPDPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: f64, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPFPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: f32, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPIIPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: i32, a11: usize, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPIIIIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: i32, a11: i32, a12: i32, a13: i32, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: i32, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPIIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: i32, a13: i32, a14: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILIPLPP,
+    (a0: usize, a1: i32, a2: i32, a3: i64, a4: i32, a5: usize, a6: i64, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILIPLPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: i64, a4: i32, a5: usize, a6: i64, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLLPPILLPILLPPILLLII,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i64, a5: i64, a6: usize, a7: usize, a8: i32, a9: i64, a10: i64, a11: usize, a12: i32, a13: i64, a14: i64, a15: usize, a16: usize, a17: i32, a18: i64, a19: i64, a20: i64, a21: i32, a22: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLLPPILPILPPIL,
@@ -212,18 +316,50 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLPPLPPL,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i64, a5: usize, a6: usize, a7: i64, a8: usize, a9: usize, a10: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLPPLPPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i64, a5: usize, a6: usize, a7: i64, a8: usize, a9: usize, a10: i64, a11: usize, a12: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPI,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIFPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: f32, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIFPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: f32, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIIPIPLP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i64, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIIPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIIPPIPLP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: i32, a6: usize, a7: usize, a8: i32, a9: usize, a10: i64, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPI,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: i32, a7: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: i32, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPIPIPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: i32, a8: usize, a9: i32, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPIPIPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: i32, a8: usize, a9: i32, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPIPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPPPIP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: i32, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPI,
@@ -246,6 +382,16 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPIPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPIPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPDPIDPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: f64, a8: usize, a9: i32, a10: f64, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPF2F2P,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<[f32; 2]>, a8: crate::entry::ByValue<[f32; 2]>, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPF2PIFPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<[f32; 2]>, a8: usize, a9: i32, a10: f32, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPFPIFPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: f32, a8: usize, a9: i32, a10: f32, a11: usize, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIIP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIIPP,
@@ -260,6 +406,12 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIPPPPF2,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: crate::entry::ByValue<[f32; 2]>) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPIPPPPZ,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: crate::entry::ByValue<crate::entry::DoubleComplex>) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPDIPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: f64, a9: i32, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPFIPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: f32, a9: i32, a10: usize, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPIIP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: i32, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPIIPFPPP,
@@ -274,10 +426,18 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPIP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPZPIDPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<crate::entry::DoubleComplex>, a8: usize, a9: i32, a10: f64, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPZZP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<crate::entry::DoubleComplex>, a8: crate::entry::ByValue<crate::entry::DoubleComplex>, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIL,
     (a0: usize, a1: i32, a2: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPILL,
     (a0: usize, a1: i32, a2: i64, a3: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPILLIPLPIPLPP,
+    (a0: usize, a1: i32, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: usize, a8: i32, a9: usize, a10: i64, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPILLIPLPIPLPPPPP,
+    (a0: usize, a1: i32, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: usize, a8: i32, a9: usize, a10: i64, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPILLLLPPLPLPPL,
     (a0: usize, a1: i32, a2: i64, a3: i64, a4: i64, a5: i64, a6: usize, a7: usize, a8: i64, a9: usize, a10: i64, a11: usize, a12: usize, a13: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPILLPLPLPL,
@@ -302,6 +462,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPILPPPLPPL,
     (a0: usize, a1: i32, a2: i64, a3: usize, a4: usize, a5: usize, a6: i64, a7: usize, a8: usize, a9: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIP,
     (a0: usize, a1: i32, a2: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPIIIPI,
+    (a0: usize, a1: i32, a2: usize, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPIIP,
     (a0: usize, a1: i32, a2: usize, a3: i32, a4: i32, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPIIPII,
@@ -356,6 +518,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPZ,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<crate::entry::DoubleComplex>) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPL,
     (a0: usize, a1: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLLLIP,
+    (a0: usize, a1: i64, a2: i64, a3: i64, a4: i64, a5: i32, a6: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLLLPPIII,
     (a0: usize, a1: i64, a2: i64, a3: i64, a4: i64, a5: usize, a6: usize, a7: i32, a8: i32, a9: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPLLLPII,
@@ -398,14 +562,78 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPLPPLPL,
     (a0: usize, a1: i64, a2: usize, a3: usize, a4: i64, a5: usize, a6: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPP,
     (a0: usize, a1: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPBBLLIPLIPIPLIPLIP,
+    (a0: usize, a1: usize, a2: u8, a3: u8, a4: i64, a5: i64, a6: i32, a7: usize, a8: i64, a9: i32, a10: usize, a11: i32, a12: usize, a13: i64, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPBBLLIPLIPIPLIPLIPP,
+    (a0: usize, a1: usize, a2: u8, a3: u8, a4: i64, a5: i64, a6: i32, a7: usize, a8: i64, a9: i32, a10: usize, a11: i32, a12: usize, a13: i64, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPBBLLIPLIPIPLIPLIPPP,
+    (a0: usize, a1: usize, a2: u8, a3: u8, a4: i64, a5: i64, a6: i32, a7: usize, a8: i64, a9: i32, a10: usize, a11: i32, a12: usize, a13: i64, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: usize, a20: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPBBLLIPLIPIPLIPLIPPPPP,
+    (a0: usize, a1: usize, a2: u8, a3: u8, a4: i64, a5: i64, a6: i32, a7: usize, a8: i64, a9: i32, a10: usize, a11: i32, a12: usize, a13: i64, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: usize, a20: usize, a21: usize, a22: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPBBLLLLLIPLIPIPLIPLIPP,
+    (a0: usize, a1: usize, a2: u8, a3: u8, a4: i64, a5: i64, a6: i64, a7: i64, a8: i64, a9: i32, a10: usize, a11: i64, a12: i32, a13: usize, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: i64, a20: i32, a21: usize, a22: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPBBLLLLLIPLIPIPLIPLIPPPPP,
+    (a0: usize, a1: usize, a2: u8, a3: u8, a4: i64, a5: i64, a6: i64, a7: i64, a8: i64, a9: i32, a10: usize, a11: i64, a12: i32, a13: usize, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: i64, a20: i32, a21: usize, a22: usize, a23: usize, a24: usize, a25: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIILIPLPPLLPIPIP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i32, a5: i64, a6: i32, a7: usize, a8: i64, a9: usize, a10: usize, a11: i64, a12: i64, a13: usize, a14: i32, a15: usize, a16: i32, a17: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIILIPLPPLLPIPIPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i32, a5: i64, a6: i32, a7: usize, a8: i64, a9: usize, a10: usize, a11: i64, a12: i64, a13: usize, a14: i32, a15: usize, a16: i32, a17: usize, a18: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIILIPLPPLLPIPIPPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i32, a5: i64, a6: i32, a7: usize, a8: i64, a9: usize, a10: usize, a11: i64, a12: i64, a13: usize, a14: i32, a15: usize, a16: i32, a17: usize, a18: usize, a19: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIILIPLPPLLPIPIPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i32, a5: i64, a6: i32, a7: usize, a8: i64, a9: usize, a10: usize, a11: i64, a12: i64, a13: usize, a14: i32, a15: usize, a16: i32, a17: usize, a18: usize, a19: usize, a20: usize, a21: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIIP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i32, a5: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIILIPLIPIP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i64, a5: i32, a6: usize, a7: i64, a8: i32, a9: usize, a10: i32, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIILIPLIPIPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i64, a5: i32, a6: usize, a7: i64, a8: i32, a9: usize, a10: i32, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIILIPLIPIPPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i64, a5: i32, a6: usize, a7: i64, a8: i32, a9: usize, a10: i32, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIILIPLIPIPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i64, a5: i32, a6: usize, a7: i64, a8: i32, a9: usize, a10: i32, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIILLIPLIPIPLIPLIPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i64, a5: i64, a6: i32, a7: usize, a8: i64, a9: i32, a10: usize, a11: i32, a12: usize, a13: i64, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIILLIPLIPIPLIPLIPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: i64, a5: i64, a6: i32, a7: usize, a8: i64, a9: i32, a10: usize, a11: i32, a12: usize, a13: i64, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: usize, a20: usize, a21: usize, a22: usize, a23: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIP,
+    (a0: usize, a1: usize, a2: i32, a3: i32, a4: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIPI,
     (a0: usize, a1: usize, a2: i32, a3: i32, a4: usize, a5: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIPPPIIPPPPPPP,
     (a0: usize, a1: usize, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPILIPLIP,
+    (a0: usize, a1: usize, a2: i32, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPILIPLIPP,
+    (a0: usize, a1: usize, a2: i32, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPILIPLIPPP,
+    (a0: usize, a1: usize, a2: i32, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPILIPLIPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPILLIPLIPLP,
+    (a0: usize, a1: usize, a2: i32, a3: i64, a4: i64, a5: i32, a6: usize, a7: i64, a8: i32, a9: usize, a10: i64, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPILLIPLPIPLP,
+    (a0: usize, a1: usize, a2: i32, a3: i64, a4: i64, a5: i32, a6: usize, a7: i64, a8: usize, a9: i32, a10: usize, a11: i64, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPIPIPIPII,
     (a0: usize, a1: usize, a2: i32, a3: usize, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: i32, a11: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPP,
     (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLIP,
+    (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLIPIP,
+    (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize, a9: i32, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLIPIPP,
+    (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize, a9: i32, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLIPIPPP,
+    (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize, a9: i32, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLIPIPPPPP,
+    (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize, a9: i32, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLIPP,
+    (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLPIPPP,
+    (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLPIPPPPP,
+    (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPP,
     (a0: usize, a1: usize, a2: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPD,
@@ -414,8 +642,14 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPDD,
     (a0: usize, a1: usize, a2: usize, a3: f64, a4: f64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPFF,
     (a0: usize, a1: usize, a2: usize, a3: f32, a4: f32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIIIPIPIPIPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIIPIPIPIPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: i32, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: i32, a11: usize, a12: usize, a13: usize, a14: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIP,
     (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIPIPI,
+    (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize, a5: i32, a6: usize, a7: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIPP,
     (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIPPII,
@@ -434,6 +668,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPIPPIPPPIPIPI,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: i32, a16: usize, a17: i32, a18: usize, a19: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPIPPIPPPIPLPI,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: i32, a16: usize, a17: i64, a18: usize, a19: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPP,

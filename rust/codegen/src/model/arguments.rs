@@ -235,6 +235,10 @@ pub fn derived(name: &str, shape: &Shape, words: &Attributes) -> Variable {
         },
         _ => java_type(shape),
     };
-    // Generated methods keep their own name in a variable called `function`.
-    Variable { java_type, name: if name == "function" { "func" } else { name }.to_owned() }
+    Variable { java_type, name: local_name(name) }
+}
+
+/// Generated methods keep their own name in a variable called `function`.
+pub fn local_name(name: &str) -> String {
+    if name == "function" { "func" } else { name }.to_owned()
 }

@@ -153,7 +153,9 @@ impl Binder<'_> {
         let name = statement.options.text("as").unwrap_or(without_version(export));
         let listed = self.unbound.iter().position(|it| it.head.name == name && it.parameters.len() == visible.len());
         if let Some(index) = listed {
-            return Ok(self.unbound.remove(index));
+            let mut signature = self.unbound.remove(index);
+            signature.parameters.iter_mut().for_each(|it| it.name = arguments::local_name(&it.name));
+            return Ok(signature);
         }
         let java_type = match self.declarations.shape(&self.declarations.functions[export].returns)? {
             Shape::Void => "void",

@@ -70,18 +70,24 @@ class MissingLibraryTest {
         System.out.println("the driver" + (JCudaDriver.cuInit(0) == 0 ? " works" : " fails"));
     }
 
-    /** Calls a function that takes nothing but numbers. */
+    /** Calls a function that takes nothing but numbers, or else one that creates a handle. */
     private static String outcome(String facade) throws ReflectiveOperationException {
         Method function = Arrays.stream(Class.forName(facade).getMethods())
                 .filter(method -> method.getName().startsWith("cu") && method.getReturnType() == int.class
-                        && Arrays.asList(int.class, int[].class).containsAll(Arrays.asList(method.getParameterTypes())))
+                        && (takesNumbers(method) || method.getName().matches("cu[a-z]+[A-Z][a-z]Create")))
                 .min(Comparator.comparing(Method::getName)).orElseThrow(NoSuchMethodException::new);
-        Object[] zeros = Arrays.stream(function.getParameterTypes())
-                .map(type -> type == int.class ? (Object) 0 : new int[1]).toArray();
+        Object[] zeros = !takesNumbers(function)
+                ? new Object[] {function.getParameterTypes()[0].getConstructor().newInstance()}
+                : Arrays.stream(function.getParameterTypes()).map(type -> type == int.class ? (Object) 0 : new int[1])
+                        .toArray();
         try {
             return function.invoke(null, zeros).equals(0) ? " works" : " fails";
         } catch (InvocationTargetException e) {
             return e.getCause() instanceof UnsatisfiedLinkError ? " is missing" : " throws " + e.getCause();
         }
+    }
+
+    private static boolean takesNumbers(Method method) {
+        return Arrays.asList(int.class, int[].class).containsAll(Arrays.asList(method.getParameterTypes()));
     }
 }

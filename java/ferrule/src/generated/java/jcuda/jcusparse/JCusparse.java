@@ -46,7 +46,7 @@ public class JCusparse {
         exceptionsEnabled = enabled;
     }
 
-    private static int check(int status, String function) {
+    static int check(int status, String function) {
         return status == 0 ? 0 : CusparseErrors.failed(status, function, exceptionsEnabled);
     }
 

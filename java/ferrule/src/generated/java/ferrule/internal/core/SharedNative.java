@@ -19,6 +19,10 @@ public final class SharedNative {
     public static native int iIIIP(long address, int a0, int a1, int a2, long a3);
     public static native int iIIIPIPI(long address, int a0, int a1, int a2, long a3, int a4, long a5, int a6);
     public static native int iIIIPIPIP(long address, int a0, int a1, int a2, long a3, int a4, long a5, int a6, long a7);
+    public static native int iIIIPPPIPPPIPPPPPP(long address, int a0, int a1, int a2, long a3, long a4, long a5, int a6,
+            long a7, long a8, long a9, int a10, long a11, long a12, long a13, long a14, long a15, long a16);
+    public static native int iIIIPPPPPP(long address, int a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8);
     public static native int iIIP(long address, int a0, int a1, long a2);
     public static native int iIIPIPI(long address, int a0, int a1, long a2, int a3, long a4, int a5);
     public static native int iIIPIPIP(long address, int a0, int a1, long a2, int a3, long a4, int a5, long a6);
@@ -26,6 +30,10 @@ public final class SharedNative {
             int a7, int a8, int a9, int a10, long a11);
     public static native int iIIPPLLPLLILP(long address, int a0, int a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8, int a9, long a10, long a11);
+    public static native int iIIPPPIPPPIPPPPPP(long address, int a0, int a1, long a2, long a3, long a4, int a5, long a6,
+            long a7, long a8, int a9, long a10, long a11, long a12, long a13, long a14, long a15);
+    public static native int iIIPPPPPP(long address, int a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            long a7);
     public static native int iIP(long address, int a0, long a1);
     public static native int iIPI(long address, int a0, long a1, int a2);
     public static native int iIPP(long address, int a0, long a1, long a2);
@@ -38,7 +46,12 @@ public final class SharedNative {
     public static native int iLLPLPL(long address, long a0, long a1, long a2, long a3, long a4, long a5);
     public static native int iLLPLPLP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6);
     public static native int iP(long address, long a0);
+    public static native int iPBBIIPIPPIPIPIPP(long address, long a0, byte a1, byte a2, int a3, int a4, long a5, int a6,
+            long a7, long a8, int a9, long a10, int a11, long a12, int a13, long a14, long a15);
+    public static native int iPD(long address, long a0, double a1);
+    public static native int iPDD(long address, long a0, double a1, double a2);
     public static native int iPI(long address, long a0, int a1);
+    public static native int iPII(long address, long a0, int a1, int a2);
     public static native int iPIII(long address, long a0, int a1, int a2, int a3);
     public static native int iPIIII(long address, long a0, int a1, int a2, int a3, int a4);
     public static native int iPIIIIIIIPPPPPIPIPPI(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
@@ -61,6 +74,20 @@ public final class SharedNative {
             long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15, long a16, long a17);
     public static native int iPIIIIIPIPI(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6, int a7,
             long a8, int a9);
+    public static native int iPIIIIIPIPIDDIIPPP(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6,
+            int a7, long a8, int a9, double a10, double a11, int a12, int a13, long a14, long a15, long a16);
+    public static native int iPIIIIIPIPIDDIIPPPIP(long address, long a0, int a1, int a2, int a3, int a4, int a5,
+            long a6, int a7, long a8, int a9, double a10, double a11, int a12, int a13, long a14, long a15, long a16,
+            int a17, long a18);
+    public static native int iPIIIIIPIPIFFIIPPP(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6,
+            int a7, long a8, int a9, float a10, float a11, int a12, int a13, long a14, long a15, long a16);
+    public static native int iPIIIIIPIPIFFIIPPPIP(long address, long a0, int a1, int a2, int a3, int a4, int a5,
+            long a6, int a7, long a8, int a9, float a10, float a11, int a12, int a13, long a14, long a15, long a16,
+            int a17, long a18);
+    public static native int iPIIIIIPIPPIP(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6,
+            int a7, long a8, long a9, int a10, long a11);
+    public static native int iPIIIIIPIPPIPIP(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6,
+            int a7, long a8, long a9, int a10, long a11, int a12, long a13);
     public static native int iPIIIIIPPIILPIILPPIILIII(long address, long a0, int a1, int a2, int a3, int a4, int a5,
             long a6, long a7, int a8, int a9, long a10, long a11, int a12, int a13, long a14, long a15, long a16,
             int a17, int a18, long a19, int a20, int a21, int a22);
@@ -87,10 +114,39 @@ public final class SharedNative {
     public static native int iPIIIILLPPLPLPL(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12, long a13);
     public static native int iPIIIIP(long address, long a0, int a1, int a2, int a3, int a4, long a5);
+    public static native int iPIIIIPIDDIIPPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            double a7, double a8, int a9, int a10, long a11, long a12, long a13);
+    public static native int iPIIIIPIDDIIPPPIP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            double a7, double a8, int a9, int a10, long a11, long a12, long a13, int a14, long a15);
+    public static native int iPIIIIPIFFIIPPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            float a7, float a8, int a9, int a10, long a11, long a12, long a13);
+    public static native int iPIIIIPIFFIIPPPIP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            float a7, float a8, int a9, int a10, long a11, long a12, long a13, int a14, long a15);
+    public static native int iPIIIIPILPLPILPILPI(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            long a7, long a8, long a9, long a10, int a11, long a12, long a13, int a14, long a15, long a16, int a17);
+    public static native int iPIIIIPILPLPILPILPIPPI(long address, long a0, int a1, int a2, int a3, int a4, long a5,
+            int a6, long a7, long a8, long a9, long a10, int a11, long a12, long a13, int a14, long a15, long a16,
+            int a17, long a18, long a19, int a20);
     public static native int iPIIIIPIPI(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6, long a7,
             int a8);
+    public static native int iPIIIIPIPIPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            long a7, int a8, long a9, long a10);
     public static native int iPIIIIPIPIPPI(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
             long a7, int a8, long a9, long a10, int a11);
+    public static native int iPIIIIPIPIPPIP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            long a7, int a8, long a9, long a10, int a11, long a12);
+    public static native int iPIIIIPIPIPPIPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            long a7, int a8, long a9, long a10, int a11, long a12, long a13);
+    public static native int iPIIIIPIPIPPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            long a7, int a8, long a9, long a10, long a11);
+    public static native int iPIIIIPIPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6, long a7,
+            long a8);
+    public static native int iPIIIIPIPPIP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            long a7, long a8, int a9, long a10);
+    public static native int iPIIIIPIPPIPIPIPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            long a7, long a8, int a9, long a10, int a11, long a12, int a13, long a14, long a15);
+    public static native int iPIIIIPIPPIPIPP(long address, long a0, int a1, int a2, int a3, int a4, long a5, int a6,
+            long a7, long a8, int a9, long a10, int a11, long a12, long a13);
     public static native int iPIIIIPPI(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6, int a7);
     public static native int iPIIIIPPIIPPII(long address, long a0, int a1, int a2, int a3, int a4, long a5, long a6,
             int a7, int a8, long a9, long a10, int a11, int a12);
@@ -119,10 +175,44 @@ public final class SharedNative {
             long a7, long a8);
     public static native int iPIIILPPL(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7);
+    public static native int iPIIIPIIPPIIP(long address, long a0, int a1, int a2, int a3, long a4, int a5, int a6,
+            long a7, long a8, int a9, int a10, long a11);
+    public static native int iPIIIPIIPPIIPIP(long address, long a0, int a1, int a2, int a3, long a4, int a5, int a6,
+            long a7, long a8, int a9, int a10, long a11, int a12, long a13);
+    public static native int iPIIIPIIPPIIPIPLP(long address, long a0, int a1, int a2, int a3, long a4, int a5, int a6,
+            long a7, long a8, int a9, int a10, long a11, int a12, long a13, long a14, long a15);
+    public static native int iPIIIPIIPPIIPLP(long address, long a0, int a1, int a2, int a3, long a4, int a5, int a6,
+            long a7, long a8, int a9, int a10, long a11, long a12, long a13);
+    public static native int iPIIIPIIPPPIIPIP(long address, long a0, int a1, int a2, int a3, long a4, int a5, int a6,
+            long a7, long a8, long a9, int a10, int a11, long a12, int a13, long a14);
+    public static native int iPIIIPIIPPPIIPIPLP(long address, long a0, int a1, int a2, int a3, long a4, int a5, int a6,
+            long a7, long a8, long a9, int a10, int a11, long a12, int a13, long a14, long a15, long a16);
+    public static native int iPIIIPIPIP(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6, int a7,
+            long a8);
     public static native int iPIIIPIPIPI(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
             int a7, long a8, int a9);
+    public static native int iPIIIPIPIPIPP(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            int a7, long a8, int a9, long a10, long a11);
+    public static native int iPIIIPIPIPIPPPP(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            int a7, long a8, int a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIIPIPP(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            long a7);
+    public static native int iPIIIPIPPIP(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9);
     public static native int iPIIIPIPPIPI(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
             long a7, int a8, long a9, int a10);
+    public static native int iPIIIPIPPIPIPIPPI(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, int a10, long a11, int a12, long a13, long a14, int a15);
+    public static native int iPIIIPIPPIPIPPI(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, int a10, long a11, long a12, int a13);
+    public static native int iPIIIPIPPIPP(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, long a10);
+    public static native int iPIIIPIPPIPPI(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, long a10, int a11);
+    public static native int iPIIIPIPPP(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, long a8);
+    public static native int iPIIIPIPPPI(long address, long a0, int a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, long a8, int a9);
     public static native int iPIIIPPIIPPPPIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, int a6,
             int a7, long a8, long a9, long a10, long a11, int a12, long a13);
     public static native int iPIIIPPILPILPPILI(long address, long a0, int a1, int a2, int a3, long a4, long a5, int a6,
@@ -154,22 +244,36 @@ public final class SharedNative {
             long a7, int a8, long a9, int a10, long a11);
     public static native int iPIIIPPPPIPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, int a8, long a9, long a10);
+    public static native int iPIIIPPPPIPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, int a8, long a9, long a10, long a11);
     public static native int iPIIIPPPPIPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, int a8, long a9, long a10, long a11, long a12);
     public static native int iPIIIPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8);
+    public static native int iPIIIPPPPPDPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, double a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIIPPPPPFPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, float a9, long a10, long a11, long a12, long a13);
     public static native int iPIIIPPPPPIIPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, int a9, int a10, long a11, long a12);
     public static native int iPIIIPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9);
     public static native int iPIIIPPPPPPIIIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9, int a10, int a11, int a12, int a13, long a14);
+    public static native int iPIIIPPPPPPIPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, int a10, long a11, long a12);
+    public static native int iPIIIPPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10);
     public static native int iPIIIPPPPPPPPIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, int a12, int a13, long a14);
     public static native int iPIIIPPPPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12);
     public static native int iPIIIPPPPPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12, long a13);
+    public static native int iPIILIPLPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7, long a8);
+    public static native int iPIILIPLPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11);
     public static native int iPIILLLPPILLPILLPPILLLII(long address, long a0, int a1, int a2, long a3, long a4, long a5,
             long a6, long a7, int a8, long a9, long a10, long a11, int a12, long a13, long a14, long a15, long a16,
             int a17, long a18, long a19, long a20, int a21, int a22);
@@ -196,17 +300,45 @@ public final class SharedNative {
             long a7, long a8, long a9, long a10);
     public static native int iPIILLPPLPPLPL(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIIP(long address, long a0, int a1, int a2, long a3);
+    public static native int iPIIPI(long address, long a0, int a1, int a2, long a3, int a4);
     public static native int iPIIPIFPPPPP(long address, long a0, int a1, int a2, long a3, int a4, float a5, long a6,
             long a7, long a8, long a9, long a10);
     public static native int iPIIPIFPPPPPP(long address, long a0, int a1, int a2, long a3, int a4, float a5, long a6,
             long a7, long a8, long a9, long a10, long a11);
+    public static native int iPIIPIIPIP(long address, long a0, int a1, int a2, long a3, int a4, int a5, long a6, int a7,
+            long a8);
+    public static native int iPIIPIIPIPLP(long address, long a0, int a1, int a2, long a3, int a4, int a5, long a6,
+            int a7, long a8, long a9, long a10);
+    public static native int iPIIPIIPPIP(long address, long a0, int a1, int a2, long a3, int a4, int a5, long a6,
+            long a7, int a8, long a9);
+    public static native int iPIIPIIPPIPLP(long address, long a0, int a1, int a2, long a3, int a4, int a5, long a6,
+            long a7, int a8, long a9, long a10, long a11);
     public static native int iPIIPIP(long address, long a0, int a1, int a2, long a3, int a4, long a5);
+    public static native int iPIIPIPI(long address, long a0, int a1, int a2, long a3, int a4, long a5, int a6);
+    public static native int iPIIPIPIP(long address, long a0, int a1, int a2, long a3, int a4, long a5, int a6,
+            long a7);
+    public static native int iPIIPIPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6);
     public static native int iPIIPIPPI(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
             int a7);
+    public static native int iPIIPIPPIP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            int a7, long a8);
+    public static native int iPIIPIPPIPIPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, int a9, long a10, long a11);
+    public static native int iPIIPIPPIPIPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, int a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIPIPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7);
     public static native int iPIIPIPPPIPPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
             long a7, int a8, long a9, long a10, long a11, long a12, long a13, long a14);
+    public static native int iPIIPIPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7, long a8);
+    public static native int iPIIPIPPPPIP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7, long a8, int a9, long a10);
     public static native int iPIIPIPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
             long a7, long a8, long a9);
+    public static native int iPIIPIPPPPPIP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
+            long a7, long a8, long a9, int a10, long a11);
     public static native int iPIIPIPPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
             long a7, long a8, long a9, long a10);
     public static native int iPIIPPI(long address, long a0, int a1, int a2, long a3, long a4, int a5);
@@ -228,6 +360,15 @@ public final class SharedNative {
             long a7, long a8, long a9);
     public static native int iPIIPPPIPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, int a6,
             long a7, long a8, long a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6);
+    public static native int iPIIPPPPDPIDPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            double a7, long a8, int a9, double a10, long a11, long a12);
+    public static native int iPIIPPPPF2F2P(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9);
+    public static native int iPIIPPPPF2PIFPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, int a9, float a10, long a11, long a12);
+    public static native int iPIIPPPPFPIFPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            float a7, long a8, int a9, float a10, long a11, long a12);
     public static native int iPIIPPPPIIP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             int a7, int a8, long a9);
     public static native int iPIIPPPPIIPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
@@ -242,6 +383,12 @@ public final class SharedNative {
             int a7, long a8, long a9, long a10, long a11, long a12);
     public static native int iPIIPPPPIPPPPZ(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             int a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIIPPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7);
+    public static native int iPIIPPPPPDIPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, double a8, int a9, long a10, long a11);
+    public static native int iPIIPPPPPFIPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, float a8, int a9, long a10, long a11);
     public static native int iPIIPPPPPIIP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             long a7, int a8, int a9, long a10);
     public static native int iPIIPPPPPIIPFPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
@@ -256,8 +403,16 @@ public final class SharedNative {
             long a7, long a8, int a9, long a10);
     public static native int iPIIPPPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11);
+    public static native int iPIIPPPPZPIDPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, int a9, double a10, long a11, long a12);
+    public static native int iPIIPPPPZZP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9);
     public static native int iPIL(long address, long a0, int a1, long a2);
     public static native int iPILL(long address, long a0, int a1, long a2, long a3);
+    public static native int iPILLIPLPIPLPP(long address, long a0, int a1, long a2, long a3, int a4, long a5, long a6,
+            long a7, int a8, long a9, long a10, long a11, long a12);
+    public static native int iPILLIPLPIPLPPPPP(long address, long a0, int a1, long a2, long a3, int a4, long a5,
+            long a6, long a7, int a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15);
     public static native int iPILLLLPPLPLPPL(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12, long a13);
     public static native int iPILLPLPLPL(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
@@ -280,6 +435,7 @@ public final class SharedNative {
     public static native int iPILPPPLPPL(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9);
     public static native int iPIP(long address, long a0, int a1, long a2);
+    public static native int iPIPIIIPI(long address, long a0, int a1, long a2, int a3, int a4, int a5, long a6, int a7);
     public static native int iPIPIIP(long address, long a0, int a1, long a2, int a3, int a4, long a5);
     public static native int iPIPIIPII(long address, long a0, int a1, long a2, int a3, int a4, long a5, int a6, int a7);
     public static native int iPIPIIPIIPII(long address, long a0, int a1, long a2, int a3, int a4, long a5, int a6,
@@ -321,6 +477,7 @@ public final class SharedNative {
     public static native int iPIPPPPPZ(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
             long a7);
     public static native int iPL(long address, long a0, long a1);
+    public static native int iPLLLLIP(long address, long a0, long a1, long a2, long a3, long a4, int a5, long a6);
     public static native int iPLLLLPPIII(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
             int a7, int a8, int a9);
     public static native int iPLLLPII(long address, long a0, long a1, long a2, long a3, long a4, int a5, int a6);
@@ -354,17 +511,97 @@ public final class SharedNative {
     public static native int iPLPPL(long address, long a0, long a1, long a2, long a3, long a4);
     public static native int iPLPPLPL(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6);
     public static native int iPP(long address, long a0, long a1);
+    public static native int iPPBBLLIPLIPIPLIPLIP(long address, long a0, long a1, byte a2, byte a3, long a4, long a5,
+            int a6, long a7, long a8, int a9, long a10, int a11, long a12, long a13, int a14, long a15, long a16,
+            int a17, long a18);
+    public static native int iPPBBLLIPLIPIPLIPLIPP(long address, long a0, long a1, byte a2, byte a3, long a4, long a5,
+            int a6, long a7, long a8, int a9, long a10, int a11, long a12, long a13, int a14, long a15, long a16,
+            int a17, long a18, long a19);
+    public static native int iPPBBLLIPLIPIPLIPLIPPP(long address, long a0, long a1, byte a2, byte a3, long a4, long a5,
+            int a6, long a7, long a8, int a9, long a10, int a11, long a12, long a13, int a14, long a15, long a16,
+            int a17, long a18, long a19, long a20);
+    public static native int iPPBBLLIPLIPIPLIPLIPPPPP(long address, long a0, long a1, byte a2, byte a3, long a4,
+            long a5, int a6, long a7, long a8, int a9, long a10, int a11, long a12, long a13, int a14, long a15,
+            long a16, int a17, long a18, long a19, long a20, long a21, long a22);
+    public static native int iPPBBLLLLLIPLIPIPLIPLIPP(long address, long a0, long a1, byte a2, byte a3, long a4,
+            long a5, long a6, long a7, long a8, int a9, long a10, long a11, int a12, long a13, int a14, long a15,
+            long a16, int a17, long a18, long a19, int a20, long a21, long a22);
+    public static native int iPPBBLLLLLIPLIPIPLIPLIPPPPP(long address, long a0, long a1, byte a2, byte a3, long a4,
+            long a5, long a6, long a7, long a8, int a9, long a10, long a11, int a12, long a13, int a14, long a15,
+            long a16, int a17, long a18, long a19, int a20, long a21, long a22, long a23, long a24, long a25);
+    public static native int iPPIIILIPLPPLLPIPIP(long address, long a0, long a1, int a2, int a3, int a4, long a5,
+            int a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15, int a16,
+            long a17);
+    public static native int iPPIIILIPLPPLLPIPIPP(long address, long a0, long a1, int a2, int a3, int a4, long a5,
+            int a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15, int a16,
+            long a17, long a18);
+    public static native int iPPIIILIPLPPLLPIPIPPP(long address, long a0, long a1, int a2, int a3, int a4, long a5,
+            int a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15, int a16,
+            long a17, long a18, long a19);
+    public static native int iPPIIILIPLPPLLPIPIPPPPP(long address, long a0, long a1, int a2, int a3, int a4, long a5,
+            int a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15, int a16,
+            long a17, long a18, long a19, long a20, long a21);
+    public static native int iPPIIIP(long address, long a0, long a1, int a2, int a3, int a4, long a5);
+    public static native int iPPIILIPLIPIP(long address, long a0, long a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, int a10, long a11);
+    public static native int iPPIILIPLIPIPP(long address, long a0, long a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, int a10, long a11, long a12);
+    public static native int iPPIILIPLIPIPPP(long address, long a0, long a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, int a10, long a11, long a12, long a13);
+    public static native int iPPIILIPLIPIPPPPP(long address, long a0, long a1, int a2, int a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, int a10, long a11, long a12, long a13, long a14, long a15);
+    public static native int iPPIILLIPLIPIPLIPLIPP(long address, long a0, long a1, int a2, int a3, long a4, long a5,
+            int a6, long a7, long a8, int a9, long a10, int a11, long a12, long a13, int a14, long a15, long a16,
+            int a17, long a18, long a19);
+    public static native int iPPIILLIPLIPIPLIPLIPPPPPP(long address, long a0, long a1, int a2, int a3, long a4, long a5,
+            int a6, long a7, long a8, int a9, long a10, int a11, long a12, long a13, int a14, long a15, long a16,
+            int a17, long a18, long a19, long a20, long a21, long a22, long a23);
+    public static native int iPPIIP(long address, long a0, long a1, int a2, int a3, long a4);
     public static native int iPPIIPI(long address, long a0, long a1, int a2, int a3, long a4, int a5);
     public static native int iPPIIPPPIIPPPPPPP(long address, long a0, long a1, int a2, int a3, long a4, long a5,
             long a6, int a7, int a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15);
+    public static native int iPPILIPLIP(long address, long a0, long a1, int a2, long a3, int a4, long a5, long a6,
+            int a7, long a8);
+    public static native int iPPILIPLIPP(long address, long a0, long a1, int a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, long a9);
+    public static native int iPPILIPLIPPP(long address, long a0, long a1, int a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, long a9, long a10);
+    public static native int iPPILIPLIPPPPP(long address, long a0, long a1, int a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPPILLIPLIPLP(long address, long a0, long a1, int a2, long a3, long a4, int a5, long a6,
+            long a7, int a8, long a9, long a10, long a11);
+    public static native int iPPILLIPLPIPLP(long address, long a0, long a1, int a2, long a3, long a4, int a5, long a6,
+            long a7, long a8, int a9, long a10, long a11, long a12);
     public static native int iPPIPIPIPIPII(long address, long a0, long a1, int a2, long a3, int a4, long a5, int a6,
             long a7, int a8, long a9, int a10, int a11);
     public static native int iPPIPP(long address, long a0, long a1, int a2, long a3, long a4);
+    public static native int iPPLLIPLIP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
+            int a7, long a8);
+    public static native int iPPLLIPLIPIP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, int a9, long a10);
+    public static native int iPPLLIPLIPIPP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, int a9, long a10, long a11);
+    public static native int iPPLLIPLIPIPPP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, int a9, long a10, long a11, long a12);
+    public static native int iPPLLIPLIPIPPPPP(long address, long a0, long a1, long a2, long a3, int a4, long a5,
+            long a6, int a7, long a8, int a9, long a10, long a11, long a12, long a13, long a14);
+    public static native int iPPLLIPLIPP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
+            int a7, long a8, long a9);
+    public static native int iPPLLIPLPIPPP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
+            long a7, int a8, long a9, long a10, long a11);
+    public static native int iPPLLIPLPIPPPPP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
+            long a7, int a8, long a9, long a10, long a11, long a12, long a13);
     public static native int iPPP(long address, long a0, long a1, long a2);
     public static native int iPPPD(long address, long a0, long a1, long a2, double a3);
     public static native int iPPPDD(long address, long a0, long a1, long a2, double a3, double a4);
     public static native int iPPPFF(long address, long a0, long a1, long a2, float a3, float a4);
+    public static native int iPPPIIIPIPIPIPPPP(long address, long a0, long a1, long a2, int a3, int a4, int a5, long a6,
+            int a7, long a8, int a9, long a10, int a11, long a12, long a13, long a14, long a15);
+    public static native int iPPPIIPIPIPIPPPP(long address, long a0, long a1, long a2, int a3, int a4, long a5, int a6,
+            long a7, int a8, long a9, int a10, long a11, long a12, long a13, long a14);
     public static native int iPPPIP(long address, long a0, long a1, long a2, int a3, long a4);
+    public static native int iPPPIPIPI(long address, long a0, long a1, long a2, int a3, long a4, int a5, long a6,
+            int a7);
     public static native int iPPPIPP(long address, long a0, long a1, long a2, int a3, long a4, long a5);
     public static native int iPPPIPPII(long address, long a0, long a1, long a2, int a3, long a4, long a5, int a6,
             int a7);
@@ -380,6 +617,8 @@ public final class SharedNative {
     public static native int iPPPPPPPPIPPIPPPIPLPI(long address, long a0, long a1, long a2, long a3, long a4, long a5,
             long a6, long a7, int a8, long a9, long a10, int a11, long a12, long a13, long a14, int a15, long a16,
             long a17, long a18, int a19);
+    public static native int iPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            long a7, long a8);
     public static native int iPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9);
     public static native int iPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,

@@ -1847,8 +1847,9 @@ public final class SparseAlgebraCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
-            long boost_valAt = CusparseHandles.scalars(handle).source(frame, boost_val, "boost_val", 4);
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
+                    "boost_val", 4);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(tol)) {
                     DeviceExtents.check(tol, 8, function, "tol");
@@ -1871,8 +1872,9 @@ public final class SparseAlgebraCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
-            long boost_valAt = CusparseHandles.scalars(handle).source(frame, boost_val, "boost_val", 4);
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
+                    "boost_val", 4);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(tol)) {
                     DeviceExtents.check(tol, 8, function, "tol");
@@ -1895,8 +1897,9 @@ public final class SparseAlgebraCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
-            long boost_valAt = CusparseHandles.scalars(handle).source(frame, boost_val, "boost_val", 8);
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
+                    "boost_val", 8);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(tol)) {
                     DeviceExtents.check(tol, 8, function, "tol");
@@ -1918,8 +1921,9 @@ public final class SparseAlgebraCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
-            long boost_valAt = CusparseHandles.scalars(handle).source(frame, boost_val, "boost_val", 8);
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
+                    "boost_val", 8);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(tol)) {
                     DeviceExtents.check(tol, 8, function, "tol");
@@ -1941,8 +1945,9 @@ public final class SparseAlgebraCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
-            long boost_valAt = CusparseHandles.scalars(handle).source(frame, boost_val, "boost_val", 2 * 4);
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
+                    "boost_val", 2 * 4);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(tol)) {
                     DeviceExtents.check(tol, 8, function, "tol");
@@ -1965,8 +1970,9 @@ public final class SparseAlgebraCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
-            long boost_valAt = CusparseHandles.scalars(handle).source(frame, boost_val, "boost_val", 2 * 4);
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
+                    "boost_val", 2 * 4);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(tol)) {
                     DeviceExtents.check(tol, 8, function, "tol");
@@ -1989,8 +1995,9 @@ public final class SparseAlgebraCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
-            long boost_valAt = CusparseHandles.scalars(handle).source(frame, boost_val, "boost_val", 2 * 8);
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
+                    "boost_val", 2 * 8);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(tol)) {
                     DeviceExtents.check(tol, 8, function, "tol");
@@ -2012,8 +2019,9 @@ public final class SparseAlgebraCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
-            long boost_valAt = CusparseHandles.scalars(handle).source(frame, boost_val, "boost_val", 2 * 8);
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
+                    "boost_val", 2 * 8);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(tol)) {
                     DeviceExtents.check(tol, 8, function, "tol");
@@ -3166,8 +3174,8 @@ public final class SparseAlgebraCalls {
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long workspaceAt = MemoryPlace.onDevice(workspace, function, "workspace");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),

@@ -121,8 +121,8 @@ public final class SparseConversionCalls {
             long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(csrSortedValA, Check.times(nnzA, 4), function, "csrSortedValA");
@@ -167,8 +167,8 @@ public final class SparseConversionCalls {
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long infoValue = Handles.required(info, function, "info");
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
@@ -289,8 +289,8 @@ public final class SparseConversionCalls {
             long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(csrSortedValA, Check.times(nnzA, 8), function, "csrSortedValA");
@@ -334,8 +334,8 @@ public final class SparseConversionCalls {
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long infoValue = Handles.required(info, function, "info");
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
@@ -432,8 +432,8 @@ public final class SparseConversionCalls {
             long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
@@ -467,8 +467,8 @@ public final class SparseConversionCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long infoValue = Handles.required(info, function, "info");
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
@@ -559,8 +559,8 @@ public final class SparseConversionCalls {
             long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
@@ -594,8 +594,8 @@ public final class SparseConversionCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long infoValue = Handles.required(info, function, "info");
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
@@ -628,8 +628,8 @@ public final class SparseConversionCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(nnzPerRowCol, function, "nnzPerRowCol");
             long nnzPerRowColAt = MemoryPlace.onDevice(nnzPerRowCol, function, "nnzPerRowCol");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
                 DeviceExtents.check(nnzPerRowCol, Check.times(dirA == cusparseDirection.CUSPARSE_DIRECTION_ROW ? m : n,
@@ -659,8 +659,8 @@ public final class SparseConversionCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(nnzPerRowCol, function, "nnzPerRowCol");
             long nnzPerRowColAt = MemoryPlace.onDevice(nnzPerRowCol, function, "nnzPerRowCol");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
                 DeviceExtents.check(nnzPerRowCol, Check.times(dirA == cusparseDirection.CUSPARSE_DIRECTION_ROW ? m : n,
@@ -690,8 +690,8 @@ public final class SparseConversionCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(nnzPerRowCol, function, "nnzPerRowCol");
             long nnzPerRowColAt = MemoryPlace.onDevice(nnzPerRowCol, function, "nnzPerRowCol");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
                 DeviceExtents.check(nnzPerRowCol, Check.times(dirA == cusparseDirection.CUSPARSE_DIRECTION_ROW ? m : n,
@@ -721,8 +721,8 @@ public final class SparseConversionCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(nnzPerRowCol, function, "nnzPerRowCol");
             long nnzPerRowColAt = MemoryPlace.onDevice(nnzPerRowCol, function, "nnzPerRowCol");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
                 DeviceExtents.check(nnzPerRowCol, Check.times(dirA == cusparseDirection.CUSPARSE_DIRECTION_ROW ? m : n,
@@ -1029,8 +1029,8 @@ public final class SparseConversionCalls {
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
             long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             if (Check.ENABLED) {
                 if (!Pointers.isNull(csrSortedRowPtrA)) {
                     DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(m), 4), function,
@@ -1187,8 +1187,8 @@ public final class SparseConversionCalls {
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
             long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED) {
                 if (!Pointers.isNull(csrSortedRowPtrA)) {
@@ -1595,8 +1595,8 @@ public final class SparseConversionCalls {
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
             long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = CusparseHandles.anywhere(handle, nnzTotalDevHostPtr).destination(frame,
-                    nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED) {
                 if (!Pointers.isNull(bsrSortedRowPtrA)) {

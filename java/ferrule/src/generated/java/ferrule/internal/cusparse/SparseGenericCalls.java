@@ -43,8 +43,8 @@ public final class SparseGenericCalls {
             long vecYValue = Handles.required(vecY, function, "vecY");
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
-            long resultAt = CusparseHandles.anywhere(handle, result).source(frame, result, "result",
-                    DataTypes.size(computeType));
+            long resultAt = Pointers.isNull(result) ? 0 : CusparseHandles.anywhere(handle, result).source(frame, result,
+                    "result", DataTypes.size(computeType));
             if (Check.ENABLED) {
                 FloatScalars.warnOfDoubles(result, DataTypes.size(computeType), function, "result");
                 if (!Pointers.isNull(result)) {
@@ -73,9 +73,9 @@ public final class SparseGenericCalls {
             long vecYValue = Handles.required(vecY, function, "vecY");
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha",
-                    DataTypes.size(computeType));
-            long betaAt = CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", DataTypes.size(computeType));
+            long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
                     DataTypes.size(computeType));
             if (Check.ENABLED) {
                 FloatScalars.warnOfDoubles(alpha, DataTypes.size(computeType), function, "alpha");
@@ -109,9 +109,9 @@ public final class SparseGenericCalls {
             long matCValue = Handles.required(matC, function, "matC");
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha",
-                    DataTypes.size(computeType));
-            long betaAt = CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", DataTypes.size(computeType));
+            long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
                     DataTypes.size(computeType));
             if (Check.ENABLED) {
                 FloatScalars.warnOfDoubles(alpha, DataTypes.size(computeType), function, "alpha");
@@ -145,9 +145,9 @@ public final class SparseGenericCalls {
             long matCValue = Handles.required(matC, function, "matC");
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha",
-                    DataTypes.size(computeType));
-            long betaAt = CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", DataTypes.size(computeType));
+            long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
                     DataTypes.size(computeType));
             if (Check.ENABLED) {
                 FloatScalars.warnOfDoubles(alpha, DataTypes.size(computeType), function, "alpha");
@@ -222,8 +222,8 @@ public final class SparseGenericCalls {
             long spsvDescrValue = Handles.required(spsvDescr, function, "spsvDescr");
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha",
-                    DataTypes.size(computeType));
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", DataTypes.size(computeType));
             if (Check.ENABLED) {
                 FloatScalars.warnOfDoubles(alpha, DataTypes.size(computeType), function, "alpha");
                 if (!Pointers.isNull(alpha)) {
@@ -253,8 +253,8 @@ public final class SparseGenericCalls {
             long spsmDescrValue = Handles.required(spsmDescr, function, "spsmDescr");
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha",
-                    DataTypes.size(computeType));
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", DataTypes.size(computeType));
             if (Check.ENABLED) {
                 FloatScalars.warnOfDoubles(alpha, DataTypes.size(computeType), function, "alpha");
                 if (!Pointers.isNull(alpha)) {

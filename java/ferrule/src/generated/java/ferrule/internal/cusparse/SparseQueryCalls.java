@@ -1075,12 +1075,14 @@ public final class SparseQueryCalls {
         final String function = "cusparseScsrgeam2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha", 4);
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-            long betaAt = CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta", 4);
+            long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
+                    4);
             long descrBValue = Handles.required(descrB, function, "descrB");
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
@@ -1234,12 +1236,14 @@ public final class SparseQueryCalls {
         final String function = "cusparseDcsrgeam2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha", 8);
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-            long betaAt = CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta", 8);
+            long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
+                    8);
             long descrBValue = Handles.required(descrB, function, "descrB");
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
@@ -1391,12 +1395,14 @@ public final class SparseQueryCalls {
         final String function = "cusparseCcsrgeam2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha", 2 * 4);
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", 2 * 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-            long betaAt = CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta", 2 * 4);
+            long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
+                    2 * 4);
             long descrBValue = Handles.required(descrB, function, "descrB");
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
@@ -1550,12 +1556,14 @@ public final class SparseQueryCalls {
         final String function = "cusparseZcsrgeam2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
-            long alphaAt = CusparseHandles.anywhere(handle, alpha).source(frame, alpha, "alpha", 2 * 8);
+            long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
+                    "alpha", 2 * 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-            long betaAt = CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta", 2 * 8);
+            long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
+                    2 * 8);
             long descrBValue = Handles.required(descrB, function, "descrB");
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
@@ -1682,7 +1690,8 @@ public final class SparseQueryCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 4);
+            long thresholdAt = Pointers.isNull(threshold) ? 0 : CusparseHandles.anywhere(handle,
+                    threshold).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
@@ -1744,7 +1753,8 @@ public final class SparseQueryCalls {
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 4);
+            long thresholdAt = Pointers.isNull(threshold) ? 0 : CusparseHandles.anywhere(handle,
+                    threshold).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
@@ -1806,7 +1816,8 @@ public final class SparseQueryCalls {
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 8);
+            long thresholdAt = Pointers.isNull(threshold) ? 0 : CusparseHandles.anywhere(handle,
+                    threshold).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
@@ -1867,7 +1878,8 @@ public final class SparseQueryCalls {
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 8);
+            long thresholdAt = Pointers.isNull(threshold) ? 0 : CusparseHandles.anywhere(handle,
+                    threshold).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");

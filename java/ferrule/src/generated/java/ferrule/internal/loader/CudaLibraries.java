@@ -10,20 +10,25 @@ public interface CudaLibraries {
             "cufft64_11.dll", "cufft64_12.dll", null, null, null, null);
     CudaLibrary CURAND = new CudaLibrary(2, "CURAND", "cuRAND", "curandCreateGenerator", "curand", "libcurand.so.10",
             "libcurand.so.10", "curand64_10.dll", "curand64_10.dll", null, null, null, null);
-    CudaLibrary CUSPARSE = new CudaLibrary(3, "CUSPARSE", "cuSPARSE", "cusparseCreate", "cusparse", "libcusparse.so.12",
+    CudaLibrary CUSOLVER = new CudaLibrary(3, "CUSOLVER", "cuSOLVER", "cusolverDnCreate", "cusolver",
+            "libcusolver.so.11", "libcusolver.so.12", "cusolver64_11.dll", "cusolver64_12.dll", null, null, null, null);
+    CudaLibrary CUSOLVERMG = new CudaLibrary(4, "CUSOLVERMG", "cuSOLVERMg", "cusolverMgCreate", "cusolver",
+            "libcusolverMg.so.11", "libcusolverMg.so.12", "cusolverMg64_11.dll", "cusolverMg64_12.dll", null, null,
+            null, null);
+    CudaLibrary CUSPARSE = new CudaLibrary(5, "CUSPARSE", "cuSPARSE", "cusparseCreate", "cusparse", "libcusparse.so.12",
             "libcusparse.so.12", "cusparse64_12.dll", "cusparse64_12.dll", null, null, null, null);
-    CudaLibrary DRIVER = new CudaLibrary(4, "DRIVER", "NVIDIA driver", "cuInit", null, "libcuda.so.1", "libcuda.so.1",
+    CudaLibrary DRIVER = new CudaLibrary(6, "DRIVER", "NVIDIA driver", "cuInit", null, "libcuda.so.1", "libcuda.so.1",
             "nvcuda.dll", "nvcuda.dll", null, null, null, null);
-    CudaLibrary NVJITLINK = new CudaLibrary(5, "NVJITLINK", "nvJitLink", "nvJitLinkCreate|__nvJitLinkCreate_12_0",
+    CudaLibrary NVJITLINK = new CudaLibrary(7, "NVJITLINK", "nvJitLink", "nvJitLinkCreate|__nvJitLinkCreate_12_0",
             "nvjitlink", "libnvJitLink.so.12", "libnvJitLink.so.13", "nvJitLink_120_0.dll", "nvJitLink_130_0.dll", null,
             null, null, null);
-    CudaLibrary NVRTC = new CudaLibrary(6, "NVRTC", "NVRTC", "nvrtcCreateProgram", "cuda-nvrtc", "libnvrtc.so.12",
+    CudaLibrary NVRTC = new CudaLibrary(8, "NVRTC", "NVRTC", "nvrtcCreateProgram", "cuda-nvrtc", "libnvrtc.so.12",
             "libnvrtc.so.13", "nvrtc64_120_0.dll", "nvrtc64_130_0.dll", "libnvrtc-builtins.so.12.",
             "libnvrtc-builtins.so.13.", "nvrtc-builtins64_12", "nvrtc-builtins64_13");
-    CudaLibrary NVTX = new CudaLibrary(7, "NVTX", "NVTX", "nvtxRangePushA", "nvtx",
+    CudaLibrary NVTX = new CudaLibrary(9, "NVTX", "NVTX", "nvtxRangePushA", "nvtx",
             "libnvtx3interop.so.1|libnvToolsExt.so.1", "libnvtx3interop.so.1", "nvToolsExt64_1.dll",
             "nvToolsExt64_1.dll", null, null, null, null);
 
     /** By slot. */
-    CudaLibrary[] ALL = {CUBLAS, CUFFT, CURAND, CUSPARSE, DRIVER, NVJITLINK, NVRTC, NVTX};
+    CudaLibrary[] ALL = {CUBLAS, CUFFT, CURAND, CUSOLVER, CUSOLVERMG, CUSPARSE, DRIVER, NVJITLINK, NVRTC, NVTX};
 }

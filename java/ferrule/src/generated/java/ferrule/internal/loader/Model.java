@@ -5,5 +5,5 @@ package ferrule.internal.loader;
 public final class Model {
     private Model() { }
 
-    public static final long HASH = 0x497299630279126bL;
+    public static final long HASH = 0xcbe50074c1c03fL;
 }

@@ -14,6 +14,9 @@ public final class NativeMemory {
 
     static native void free(long address, long bytes);
 
+    /** Frees what a library got from C's {@code malloc}. Not on Windows, where each library may have its own heap. */
+    public static native void freeForeign(long address);
+
     public static native void copy(long to, long from, long bytes);
 
     static native long stringLength(long address);

@@ -104,19 +104,23 @@ public final class StandIns extends MemoryPlace {
         }
         long host = written ? HostPointers.destination(frame, pointer, name, bytes)
                 : HostPointers.source(frame, pointer, name, bytes);
-        Loans loans = loansOf(frame);
-        if (loans == null) {
-            loans = new Loans();
-            refuseCapture(frame, name, loans.usedOn);
-            frame.borrow(loans);
-            frame.onClose(loans::giveBack);
-        }
+        waitAfterCall(frame, name);
         Pinned block = take(frame, bytes);
-        loans.blocks.add(block);
+        loansOf(frame).blocks.add(block);
         block.returnTo = written ? host : 0;
         block.bytes = bytes;
         NativeMemory.copy(block.address, host, bytes);
         return block.address;
+    }
+
+    /** Makes the call wait for its stream, which uses the Java memory of that name. */
+    void waitAfterCall(Frame frame, String name) {
+        if (loansOf(frame) == null) {
+            Loans loans = new Loans();
+            refuseCapture(frame, name, loans.usedOn);
+            frame.borrow(loans);
+            frame.onClose(loans::giveBack);
+        }
     }
 
     /** Waits for the stream, whose earlier work may write the scalar. Only a call about to be refused asks. */

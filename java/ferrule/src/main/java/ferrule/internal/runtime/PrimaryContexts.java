@@ -10,7 +10,7 @@ import jcuda.driver.CUdevice;
 import jcuda.runtime.cudaError;
 
 /** The runtime's reference to each device's primary context, which it takes on first use and never gives back. */
-final class PrimaryContexts {
+public final class PrimaryContexts {
     private static final Map<Integer, CUcontext> RETAINED = new ConcurrentHashMap<>();
 
     private PrimaryContexts() {
@@ -22,7 +22,7 @@ final class PrimaryContexts {
     }
 
     /** Writes the device's context into {@code context}, and starts it if it is new or was reset. */
-    static int start(CUcontext context, int device) {
+    public static int start(CUcontext context, int device) {
         int[] active = new int[1];
         int status = CurrentDevice.initialize();
         if (status == 0) {
