@@ -79,6 +79,10 @@ pub struct Binary {
     /// Whether it runs kernels of its own, which the simulator cannot.
     #[serde(default)]
     pub needs_gpu: bool,
+    /// The names of the other binaries that it may be linked to, in the order in which they are opened.
+    #[serde(default)]
+    pub needs: Vec<String>,
+    pub cuda_version: Option<CudaVersion>,
     pub linux: FileNames,
     pub windows: FileNames,
 }
@@ -90,6 +94,17 @@ pub enum VersionQuery {
     Whole(String),
     MajorAndMinor(String),
     Property(String),
+}
+
+/// What a file's own version says of the CUDA that it needs, where its name says too little.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CudaVersion {
+    /// It is the same, the minor version included.
+    Own,
+    /// It is of CUDA 13 from this version on; 10040 is 10.4.
+    #[serde(rename = "first-of-13")]
+    FirstOf13(u32),
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -135,6 +150,10 @@ pub fn read_all(folder: &Path) -> Result<Vec<Library>> {
     for library in &libraries {
         let is_sound = |base: &str| libraries.iter().any(|it| it.name == base && it.binary.is_some());
         ensure!(library.base().is_none_or(is_sound), "{} depends on no library with a [binary]", library.name);
+        for needed in library.binary.iter().flat_map(|it| &it.needs) {
+            let exists = libraries.iter().flat_map(|it| &it.binary).any(|it| it.name == *needed);
+            ensure!(exists, "{} needs {needed}, which names no [binary]", library.name);
+        }
     }
     Ok(libraries)
 }

@@ -2,7 +2,7 @@
 
 use super::NOTICE;
 use super::java::JavaFile;
-use crate::libraries::{Binary, VersionQuery};
+use crate::libraries::{Binary, CudaVersion, VersionQuery};
 use crate::model::Model;
 use crate::output::Files;
 
@@ -29,12 +29,18 @@ pub fn for_loader(models: &[Model]) -> JavaFile {
         let names = names.map(|names| quoted(Some(&names.join("|"))));
         let companions = platforms.iter().map(|it| it.companions.as_ref());
         let companions = companions.flat_map(|it| [it.map(|it| &*it.cuda12), it.map(|it| &*it.cuda13)]).map(quoted);
+        let first_of_13 = match binary.cuda_version {
+            None => "0".to_owned(),
+            Some(CudaVersion::Own) => "CudaLibrary.OWN_VERSION".to_owned(),
+            Some(CudaVersion::FirstOf13(version)) => version.to_string(),
+        };
         file.line(format!(
-            "CudaLibrary {0} = new CudaLibrary({slot}, \"{0}\", \"{1}\", \"{2}\", {3}, {4});",
+            "CudaLibrary {0} = new CudaLibrary({slot}, \"{0}\", \"{1}\", \"{2}\", {3}, \"{4}\", {first_of_13}, {5});",
             binary.constant(),
             binary.title,
             binary.markers.join("|"),
             quoted(binary.wheel.as_deref()),
+            binary.needs.join("|").to_uppercase(),
             joined(names.chain(companions)),
         ));
     }

@@ -221,7 +221,7 @@ fn the_loader_and_the_bridge_get_the_manifest() {
     let models = [model("", "")];
     assert_has(
         lists::for_loader(&models).text(),
-        r#"SAMPLE = new CudaLibrary(0, "SAMPLE", "The sample", "a|b", null, "old.so|older.so", "new.so", "", "new.dll",
+        r#"SAMPLE = new CudaLibrary(0, "SAMPLE", "The sample", "a|b", null, "B|C", 10040, "old.so|older.so", "new.so", "", "new.dll",
             null, null, "x12", "x13");"#,
     );
     assert_has(&lists::for_bridge(&models), "Sample = 0,");

@@ -149,6 +149,8 @@ impl Model {
             name = 'Sample'
             title = 'The sample'
             markers = ['a', 'b']
+            needs = ['b', 'c']
+            cuda-version = { first-of-13 = 10040 }
             version = { property = 'sampleGetProperty' }
             linux = { cuda12 = ['old.so', 'older.so'], cuda13 = ['new.so'] }
             windows = { cuda12 = [], cuda13 = ['new.dll'], companions = { cuda12 = 'x12', cuda13 = 'x13' } }";

@@ -3,29 +3,30 @@ package ferrule.internal.loader;
 
 /** The constants of {@link CudaLibrary}. */
 public interface CudaLibraries {
-    CudaLibrary CUBLAS = new CudaLibrary(0, "CUBLAS", "cuBLAS", "cublasCreate_v2", "cublas", "libcublas.so.12",
+    CudaLibrary CUBLAS = new CudaLibrary(0, "CUBLAS", "cuBLAS", "cublasCreate_v2", "cublas", "", 0, "libcublas.so.12",
             "libcublas.so.13", "cublas64_12.dll", "cublas64_13.dll", "libcublasLt.so.12", "libcublasLt.so.13",
             "cublasLt64_12", "cublasLt64_13");
-    CudaLibrary CUFFT = new CudaLibrary(1, "CUFFT", "cuFFT", "cufftPlan1d", "cufft", "libcufft.so.11", "libcufft.so.12",
-            "cufft64_11.dll", "cufft64_12.dll", null, null, null, null);
-    CudaLibrary CURAND = new CudaLibrary(2, "CURAND", "cuRAND", "curandCreateGenerator", "curand", "libcurand.so.10",
-            "libcurand.so.10", "curand64_10.dll", "curand64_10.dll", null, null, null, null);
+    CudaLibrary CUFFT = new CudaLibrary(1, "CUFFT", "cuFFT", "cufftPlan1d", "cufft", "", 0, "libcufft.so.11",
+            "libcufft.so.12", "cufft64_11.dll", "cufft64_12.dll", null, null, null, null);
+    CudaLibrary CURAND = new CudaLibrary(2, "CURAND", "cuRAND", "curandCreateGenerator", "curand", "", 10040,
+            "libcurand.so.10", "libcurand.so.10", "curand64_10.dll", "curand64_10.dll", null, null, null, null);
     CudaLibrary CUSOLVER = new CudaLibrary(3, "CUSOLVER", "cuSOLVER", "cusolverDnCreate", "cusolver",
-            "libcusolver.so.11", "libcusolver.so.12", "cusolver64_11.dll", "cusolver64_12.dll", null, null, null, null);
+            "NVJITLINK|CUBLAS|CUSPARSE", 0, "libcusolver.so.11", "libcusolver.so.12", "cusolver64_11.dll",
+            "cusolver64_12.dll", null, null, null, null);
     CudaLibrary CUSOLVERMG = new CudaLibrary(4, "CUSOLVERMG", "cuSOLVERMg", "cusolverMgCreate", "cusolver",
-            "libcusolverMg.so.11", "libcusolverMg.so.12", "cusolverMg64_11.dll", "cusolverMg64_12.dll", null, null,
-            null, null);
-    CudaLibrary CUSPARSE = new CudaLibrary(5, "CUSPARSE", "cuSPARSE", "cusparseCreate", "cusparse", "libcusparse.so.12",
-            "libcusparse.so.12", "cusparse64_12.dll", "cusparse64_12.dll", null, null, null, null);
-    CudaLibrary DRIVER = new CudaLibrary(6, "DRIVER", "NVIDIA driver", "cuInit", null, "libcuda.so.1", "libcuda.so.1",
-            "nvcuda.dll", "nvcuda.dll", null, null, null, null);
+            "NVJITLINK|CUBLAS", 0, "libcusolverMg.so.11", "libcusolverMg.so.12", "cusolverMg64_11.dll",
+            "cusolverMg64_12.dll", null, null, null, null);
+    CudaLibrary CUSPARSE = new CudaLibrary(5, "CUSPARSE", "cuSPARSE", "cusparseCreate", "cusparse", "NVJITLINK", 0,
+            "libcusparse.so.12", "libcusparse.so.12", "cusparse64_12.dll", "cusparse64_12.dll", null, null, null, null);
+    CudaLibrary DRIVER = new CudaLibrary(6, "DRIVER", "NVIDIA driver", "cuInit", null, "", 0, "libcuda.so.1",
+            "libcuda.so.1", "nvcuda.dll", "nvcuda.dll", null, null, null, null);
     CudaLibrary NVJITLINK = new CudaLibrary(7, "NVJITLINK", "nvJitLink", "nvJitLinkCreate|__nvJitLinkCreate_12_0",
-            "nvjitlink", "libnvJitLink.so.12", "libnvJitLink.so.13", "nvJitLink_120_0.dll", "nvJitLink_130_0.dll", null,
-            null, null, null);
-    CudaLibrary NVRTC = new CudaLibrary(8, "NVRTC", "NVRTC", "nvrtcCreateProgram", "cuda-nvrtc", "libnvrtc.so.12",
-            "libnvrtc.so.13", "nvrtc64_120_0.dll", "nvrtc64_130_0.dll", "libnvrtc-builtins.so.12.",
-            "libnvrtc-builtins.so.13.", "nvrtc-builtins64_12", "nvrtc-builtins64_13");
-    CudaLibrary NVTX = new CudaLibrary(9, "NVTX", "NVTX", "nvtxRangePushA", "nvtx",
+            "nvjitlink", "", 0, "libnvJitLink.so.12", "libnvJitLink.so.13", "nvJitLink_120_0.dll",
+            "nvJitLink_130_0.dll", null, null, null, null);
+    CudaLibrary NVRTC = new CudaLibrary(8, "NVRTC", "NVRTC", "nvrtcCreateProgram", "cuda-nvrtc", "",
+            CudaLibrary.OWN_VERSION, "libnvrtc.so.12", "libnvrtc.so.13", "nvrtc64_120_0.dll", "nvrtc64_130_0.dll",
+            "libnvrtc-builtins.so.12.", "libnvrtc-builtins.so.13.", "nvrtc-builtins64_12", "nvrtc-builtins64_13");
+    CudaLibrary NVTX = new CudaLibrary(9, "NVTX", "NVTX", "nvtxRangePushA", "nvtx", "", 0,
             "libnvtx3interop.so.1|libnvToolsExt.so.1", "libnvtx3interop.so.1", "nvToolsExt64_1.dll",
             "nvToolsExt64_1.dll", null, null, null, null);
 

@@ -3,7 +3,12 @@ package ferrule.internal.loader;
 import ferrule.internal.system.Platform;
 import ferrule.internal.system.Problem;
 import ferrule.internal.system.Settings;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * One of NVIDIA's libraries. Each is searched for and opened at its first use, and fails alone. The constants, such as
@@ -12,7 +17,8 @@ import java.util.Locale;
 public final class CudaLibrary implements CudaLibraries {
     static final int OLDEST_MAJOR = 12;
     static final int NEWEST_MAJOR = 13;
-    private static final int FIRST_CURAND_OF_13 = 10040;
+    /** In place of the first version that is of CUDA 13: the library's version is that of the CUDA that it needs. */
+    static final int OWN_VERSION = -1;
 
     /** A function that every version exports, and that tells this library from any other; or several, with |. */
     final String marker;
@@ -20,19 +26,28 @@ public final class CudaLibrary implements CudaLibraries {
     final String wheel;
     /** Where the bridge keeps it open. */
     final int slot;
+    /** Its files that are open, by name, for itself or for a library that is linked to it. */
+    final Map<String, String> openFiles = new ConcurrentHashMap<>();
 
     private final String name;
     private final String title;
+    /** The names of the libraries that it may be linked to, with | between them. */
+    private final String needs;
+    /** The first of its versions that is of CUDA 13, if only that tells; otherwise 0 or {@link #OWN_VERSION}. */
+    private final int firstOf13;
     /** File names, with | between alternatives, and then companions: each for CUDA 12 and 13, Linux before Windows. */
     private final String[] files;
     private volatile Outcome outcome;
 
-    CudaLibrary(int slot, String name, String title, String marker, String wheel, String... files) {
+    CudaLibrary(int slot, String name, String title, String marker, String wheel, String needs, int firstOf13,
+            String... files) {
         this.slot = slot;
         this.name = name;
         this.title = title;
         this.marker = marker;
         this.wheel = wheel;
+        this.needs = needs;
+        this.firstOf13 = firstOf13;
         this.files = files;
     }
 
@@ -89,13 +104,26 @@ public final class CudaLibrary implements CudaLibraries {
         return isAvailable() ? LoaderNative.version(slot) : 0;
     }
 
-    /**
-     * Returns the CUDA version that a file asks of the driver beyond what its name says, or 0. NVRTC writes PTX of its
-     * own minor version, and cuRAND has one name in CUDA 12 (10.3) and 13 (10.4).
-     */
+    /** Returns the CUDA version that a file asks of the driver beyond what its name says, or 0. */
     int driverNeededBy(String path) {
-        int version = this == NVRTC || this == CURAND ? LoaderNative.versionOfFile(slot, path) : 0;
-        return this == NVRTC ? version : version >= FIRST_CURAND_OF_13 ? 13000 : 0;
+        if (firstOf13 == 0) {
+            return hasNeeds() ? Dependencies.majorOf(this, new File(path)) * 1000 : 0;
+        }
+        int version = LoaderNative.versionOfFile(slot, path);
+        return firstOf13 == OWN_VERSION ? version : version >= firstOf13 ? 13000 : 0;
+    }
+
+    boolean hasNeeds() {
+        return !needs.isEmpty();
+    }
+
+    /** Returns the libraries that it may be linked to, in the order in which they are opened. */
+    List<CudaLibrary> needs() {
+        List<CudaLibrary> libraries = new ArrayList<>();
+        for (String other : hasNeeds() ? needs.split("\\|") : new String[0]) {
+            libraries.add(valueOf(other));
+        }
+        return libraries;
     }
 
     public boolean isSimulated() {

@@ -10,6 +10,7 @@ import ferrule.internal.system.SystemSearch;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -29,6 +30,8 @@ final class LibrarySearch implements Opener {
     /** The newest CUDA that a file may ask for in this round of the search. */
     private int newestAllowed = Integer.MAX_VALUE;
     private boolean postponedAny;
+    /** The CUDA of the library that the file is for, or 0 if it is for the library's own classes. */
+    private int dependentMajor;
 
     LibrarySearch(CudaLibrary library) {
         this.library = library;
@@ -42,6 +45,18 @@ final class LibrarySearch implements Opener {
         } catch (RuntimeException | LinkageError e) {
             return outcome.fail(Problem.unexpected(e));
         }
+    }
+
+    /**
+     * Opens a file of that CUDA for a library that is linked to it, looking in {@code beside} first. The library's own
+     * classes get nothing from this.
+     */
+    Outcome runForDependent(int major, List<Place> beside) {
+        dependentMajor = major;
+        List<Integer> majors = Collections.singletonList(major);
+        boolean found = tryRoots(beside, fileNames(majors), majors)
+                || searchFor(majors, Settings.get(CUDA_HOME), Integer.MAX_VALUE);
+        return found || firstUnusable == null ? outcome : outcome.fail(firstUnusable);
     }
 
     private Problem openNamed(String setting) {
@@ -173,7 +188,8 @@ final class LibrarySearch implements Opener {
                 if (isPostponed(name, "system search")) {
                     continue;
                 }
-                if (LoaderNative.open(library.slot, name, library.marker, refusesStub()) == null) {
+                if (load(name) == null) {
+                    library.openFiles.putIfAbsent(name, name);
                     outcome.succeed(name, "system search");
                     return true;
                 }
@@ -184,18 +200,37 @@ final class LibrarySearch implements Opener {
     }
 
     private boolean tryFile(File file, String step) {
+        // A second file of one name would be bound to the first one's companions, and share no object with it.
+        String open = named ? null : library.openFiles.get(file.getName());
+        if (open != null && new File(open).isAbsolute() && !new File(open).equals(file)) {
+            outcome.note(file.getPath(), step, "gives way to the file of that name that is open");
+            return tryFile(new File(open), "dependency of another library");
+        }
         if (seen.contains(file) || isPostponed(file, step)) {
             return false;
         }
         seen.add(file);
         Problem problem = open(file);
         if (problem == null) {
+            library.openFiles.putIfAbsent(linkName(file), file.getPath());
             outcome.succeed(file.getPath(), step);
             return true;
         }
         outcome.skip(file.getPath(), step, problem);
         firstUnusable = firstUnusable != null ? firstUnusable : problem;
         return false;
+    }
+
+    /** The name by which others ask for a file, which a user may have named by its full version or through a link. */
+    private String linkName(File file) {
+        if (named && library != CudaLibrary.DRIVER) {
+            for (String name : fileNames(Arrays.asList(CudaLibrary.NEWEST_MAJOR, CudaLibrary.OLDEST_MAJOR))) {
+                if (FileCheck.realFile(file).getName().startsWith(name)) {
+                    return name;
+                }
+            }
+        }
+        return file.getName();
     }
 
     private boolean isPostponed(File file, String step) {
@@ -216,13 +251,18 @@ final class LibrarySearch implements Opener {
     @Override
     public Problem open(File file) {
         Problem problem = FileCheck.before(file);
+        if (problem == null && dependentMajor != 0) {
+            problem = Dependencies.ofOtherCuda(library, file, dependentMajor);
+        }
         if (problem == null && library.hasCompanion()) {
             problem = Companions.open(library, file, !named, outcome);
         }
         if (problem != null) {
             return problem;
         }
-        String error = LoaderNative.open(library.slot, file.getPath(), library.marker, refusesStub());
+        // The system may know where a dependency is that the search does not find.
+        Problem lacking = library.hasNeeds() ? Dependencies.open(library, file, outcome) : null;
+        String error = load(file.getPath());
         if (error == null) {
             return null;
         }
@@ -231,7 +271,16 @@ final class LibrarySearch implements Opener {
                     file + " is a library, but lacks the function " + library.marker.replace("|", " or ") + ".",
                     "Name the right file with -D" + library.setting() + "=PATH.");
         }
+        if (lacking != null) {
+            return lacking;
+        }
         return error.equals(LoaderNative.STUB) ? DriverProblems.stub(file.getPath()) : FileCheck.after(file, error);
+    }
+
+    /** Returns null, or why the file was refused. */
+    private String load(String path) {
+        return dependentMajor != 0 ? LoaderNative.openCompanion(path)
+                : LoaderNative.open(library.slot, path, library.marker, refusesStub());
     }
 
     private boolean refusesStub() {

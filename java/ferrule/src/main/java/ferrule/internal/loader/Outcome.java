@@ -34,7 +34,9 @@ public final class Outcome {
     }
 
     void addCompanion(String companion) {
-        companions.add(companion);
+        if (!companions.contains(companion)) {
+            companions.add(companion);
+        }
     }
 
     void succeed(String loaded, String step) {

@@ -1,12 +1,15 @@
 package ferrule.internal.loader;
 
+import ferrule.internal.system.FileCheck;
 import ferrule.internal.system.Place;
 import ferrule.internal.system.Platform;
 import ferrule.internal.system.Settings;
 import ferrule.internal.system.Versions;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 
 /** Where NVIDIA's installers, conda and pip put the libraries. */
@@ -64,7 +67,7 @@ final class Toolkits {
         bases.add(root);
         if (library.wheel != null) {
             // CUDA 12 has a folder for each wheel; later versions share one.
-            bases.add(new File(root, major == 12 ? library.wheel.replace('-', '_') : "cu" + major));
+            bases.add(new File(root, major == 12 ? wheelFolder(library) : "cu" + major));
         }
         List<File> folders = new ArrayList<>();
         for (File base : bases) {
@@ -74,6 +77,24 @@ final class Toolkits {
         }
         folders.add(root);
         return folders;
+    }
+
+    /** Returns the roots of the installation that a library's file belongs to. */
+    static List<Place> around(File file, CudaLibrary library) {
+        List<Place> roots = new ArrayList<>();
+        for (File folder : new LinkedHashSet<>(Arrays.asList(file.getParentFile(),
+                FileCheck.realFile(file).getParentFile()))) {
+            Place.add(roots, folder.getPath(), "beside " + library.title());
+            File wheel = folder.getParentFile();
+            if (wheel != null && library.wheel != null && wheel.getName().equals(wheelFolder(library))) {
+                Place.add(roots, wheel.getParent(), "beside " + library.title());
+            }
+        }
+        return roots;
+    }
+
+    private static String wheelFolder(CudaLibrary library) {
+        return library.wheel.replace('-', '_');
     }
 
     /** Returns the entries of a folder whose names start with the prefix, the highest version first. */
