@@ -7,6 +7,7 @@ use std::ffi::{c_int, c_void};
 use std::ptr::{from_mut, null_mut};
 
 use cudarc::cublas::sys as blas;
+use cudarc::cusparse::sys as sparse;
 use cudarc::driver::sys as cuda;
 
 /// Defines a native that returns the first status other than success among `count` runs of `call`.
@@ -55,6 +56,14 @@ burst!(Java_ferrule_bench_Floor_fromDevice(host: i64, device: i64, bytes: i64) |
 burst!(Java_ferrule_bench_Floor_sgemm(handle: i64, n: c_int, a: i64, b: i64, c: i64) |_| {
     let plain = blas::cublasOperation_t::CUBLAS_OP_N;
     blas::cublasSgemm_v2(handle as _, plain, plain, n, n, n, &1.0, a as _, n, b as _, n, &0.0, c as _, n)
+});
+
+burst!(Java_ferrule_bench_Floor_spmv(handle: i64, a: i64, x: i64, y: i64, buffer: i64) |_| {
+    sparse::cusparseSpMV(
+        handle as _, sparse::cusparseOperation_t::CUSPARSE_OPERATION_NON_TRANSPOSE, from_mut(&mut 1f32).cast(), a as _,
+        x as _, from_mut(&mut 0f32).cast(), y as _, sparse::cudaDataType::CUDA_R_32F,
+        sparse::cusparseSpMVAlg_t::CUSPARSE_SPMV_ALG_DEFAULT, buffer as _,
+    )
 });
 
 /// Pageable memory, as a C program would get it. It lasts as long as the process.

@@ -38,6 +38,14 @@ class MathExamplesTest {
 
     @Test
     @NeedsGpu(WHY)
+    void conjugateGradientsSolveAGridOfFourPoints() {
+        try (ConjugateGradient solver = new ConjugateGradient(2)) {
+            assertArrayEquals(new double[] {1, 2, 3, 4}, solver.solve(new double[] {-1, 3, 7, 11}), 1e-9);
+        }
+    }
+
+    @Test
+    @NeedsGpu(WHY)
     void withItsLibraryAnExampleRunsAndWithoutItIsSkipped() {
         String output = ChildJvm.of(FftConvolution.class).property("ferrule.cublas", "absent").output();
         assertTrue(output.contains("The smoothed step: 0 0 2 6 8 8 6 2 0 0"), output);
@@ -47,7 +55,7 @@ class MathExamplesTest {
 
     @HostOnly
     @ParameterizedTest
-    @ValueSource(classes = {Sgemm.class, MonteCarloPi.class, FftConvolution.class})
+    @ValueSource(classes = {Sgemm.class, MonteCarloPi.class, FftConvolution.class, ConjugateGradient.class})
     void withoutAGpuAnExampleIsSkippedWithTheReason(Class<?> example) {
         String simulated = ChildJvm.of(example).property("ferrule.driver", "sim").output();
         assertTrue(simulated.contains("Skipped: NVIDIA's math libraries need a GPU"), simulated);

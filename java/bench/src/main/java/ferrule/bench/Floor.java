@@ -31,5 +31,7 @@ final class Floor {
 
     static native int sgemm(int count, long handle, int n, long a, long b, long c);
 
+    static native int spmv(int count, long handle, long a, long x, long y, long buffer);
+
     static native long allocate(long bytes);
 }

@@ -10,6 +10,7 @@ enum Group {
     JDK25(SmallCalls::besideDowncalls),
     THREADS(ParallelLaunches::measure),
     CUBLAS(Sgemm::measure),
+    CUSPARSE(SparseProduct::measure),
     OBJECTS(ObjectApi::measure),
     COPIES(Copies::onAllCores),
     COPIES2(Copies::onTwoCores),
@@ -51,6 +52,7 @@ enum Group {
             case JDK25:
             case THREADS:
             case CUBLAS:
+            case CUSPARSE:
             case OBJECTS:
                 // As in a program that has run for a while, allocating costs no page faults.
                 return jvm.options("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");

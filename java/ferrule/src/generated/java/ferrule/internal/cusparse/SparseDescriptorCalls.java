@@ -7,9 +7,10 @@ import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.math.DeviceExtents;
+import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
-import ferrule.internal.memory.HostPointers;
 import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcusparse.cusparseConstDnMatDescr;
@@ -581,9 +582,13 @@ public final class SparseDescriptorCalls {
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
             Check.required(data, function, "data");
-            long dataAt = HostPointers.source(frame, data, "data", dataSize);
-            return CusparseNative.cusparseSpMatSetAttribute(spMatDescrValue, attribute, dataAt, Check.size(dataSize,
-                    function, "dataSize"));
+            long dataAt = MemoryPlace.HOST.source(frame, data, "data", dataSize);
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(data, dataSize, function, "data");
+                DeviceExtents.check(data, dataSize, function, "data");
+            }
+            return MemoryPlace.settle(frame, CusparseNative.cusparseSpMatSetAttribute(spMatDescrValue, attribute,
+                    dataAt, Check.size(dataSize, function, "dataSize")));
         }
     }
 
@@ -594,9 +599,13 @@ public final class SparseDescriptorCalls {
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
             Check.required(data, function, "data");
-            long dataAt = HostPointers.destination(frame, data, "data", dataSize);
-            int outcome = CusparseNative.cusparseSpMatGetAttribute(spMatDescrValue, attribute, dataAt,
-                    Check.size(dataSize, function, "dataSize"));
+            long dataAt = MemoryPlace.HOST.destination(frame, data, "data", dataSize);
+            if (Check.ENABLED) {
+                FloatScalars.warnOfDoubles(data, dataSize, function, "data");
+                DeviceExtents.check(data, dataSize, function, "data");
+            }
+            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseSpMatGetAttribute(spMatDescrValue, attribute,
+                    dataAt, Check.size(dataSize, function, "dataSize")));
             if (outcome == 0) {
                 frame.writeBack();
             }

@@ -43,7 +43,7 @@ final class HostPlace extends MemoryPlace {
     }
 
     private static String otherMode(String function, String name) {
-        if (function.startsWith("cusparse")) {
+        if (function.startsWith("cusparse") && !name.equals("data")) {
             return ", or choose CUSPARSE_POINTER_MODE_DEVICE with cusparseSetPointerMode";
         }
         return function.startsWith("cublas") && !name.equals("info")
