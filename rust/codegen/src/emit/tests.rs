@@ -242,6 +242,7 @@ fn an_export_carries_its_successor() {
         "f successor[h or i]\nnative g successor[j]",
     )
     .unwrap();
-    let java = super::entries::java(&model).unwrap().text();
+    let file = super::entries::java(&model).unwrap();
+    let java = file.text();
     assert!(java.contains(r#"EXPORTS.address(0, "f", 0, "h or i")"#) && java.contains(r#""g", 0, "j")"#), "{java}");
 }
