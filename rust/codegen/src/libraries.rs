@@ -39,13 +39,15 @@ pub struct Cudarc {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Status {
     /// The C type. A function that returns any other has no status.
     #[serde(rename = "type")]
     pub c_type: String,
     /// The hand-written class that words a failure. Without one, the exception has the name of the status.
     pub errors: Option<String>,
+    /// The hand-written class that answers for a library which would crash on a handle that was never created.
+    pub null_handles: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -84,6 +84,11 @@ impl Lowering<'_> {
             Passing::Handle { width, .. } => {
                 let how = if self.argument.nullable { "optional" } else { "required" };
                 self.bind(&format!("Handles.{how}({name}, function, \"{name}\")"));
+                let answer = self.model.library.status.as_ref().and_then(|it| it.null_handles.as_ref());
+                if let Some(class) = answer.filter(|_| !self.argument.nullable) {
+                    let refusal = format!("return {class}.status({name}, \"{name}\");");
+                    self.result.prepare.extend(block(&format!("if ({local} == 0)"), vec![refusal]));
+                }
                 self.result.value = narrowed(local, "long", width.java());
             }
             Passing::DeviceAddress => self.require_and_bind(&format!("Pointers.device({name}, function, \"{name}\")")),

@@ -15,8 +15,8 @@ final class Csr {
 
     Csr(Matrix matrix, int rows, int width) {
         int[] cells = IntStream.range(0, rows * width).filter(i -> matrix.at(i / width, i % width).abs() > 0).toArray();
-        starts = IntStream.rangeClosed(0, rows).map(row -> (int) Arrays.stream(cells).filter(i -> i / width < row).count())
-                .toArray();
+        starts = IntStream.rangeClosed(0, rows)
+                .map(row -> (int) Arrays.stream(cells).filter(i -> i / width < row).count()).toArray();
         columns = Arrays.stream(cells).map(i -> i % width).toArray();
         values = Arrays.stream(cells).mapToObj(i -> matrix.at(i / width, i % width)).toArray(Complex[]::new);
     }

@@ -68,7 +68,8 @@ class RefactorizationTest {
         cusolverRfHandle handle = refactored(Solvers.refactorization(), place, matrix(1));
         Matrix solution = random(P, N, 1, 1);
         Operand x = Operand.matrix(P, matrix(1).times(solution, N), N, 1, N);
-        given("Solve", handle, Operand::onDevice).with("nrhs", 1, "temp", Operand.output(P, N), "ldt", N, "xf", x).run();
+        given("Solve", handle, Operand::onDevice).with("nrhs", 1, "temp", Operand.output(P, N), "ldt", N, "xf", x)
+                .run();
         verify(() -> assertSame(P, solution, x.matrix(), N, 1, "the solution"));
     }
 
@@ -166,7 +167,8 @@ class RefactorizationTest {
         assertArrayEquals(new int[] {CUSOLVERRF_MATRIX_FORMAT_CSC, CUSOLVERRF_UNIT_DIAGONAL_ASSUMED_L},
                 new int[] {first[0], second[0]});
         ok(cusolverRfSetResetValuesFastMode(handle, CUSOLVERRF_RESET_VALUES_FAST_MODE_ON));
-        assertEquals(CUSOLVERRF_RESET_VALUES_FAST_MODE_ON, intOf(it -> ok(cusolverRfGetResetValuesFastMode(handle, it))));
+        assertEquals(CUSOLVERRF_RESET_VALUES_FAST_MODE_ON,
+                intOf(it -> ok(cusolverRfGetResetValuesFastMode(handle, it))));
     }
 
     /** All its numbers are exact, so that pivot is exactly 0. */

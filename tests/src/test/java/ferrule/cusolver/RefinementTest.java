@@ -72,7 +72,7 @@ class RefinementTest {
         int[] types = {CUSOLVER_R_32F, CUSOLVER_R_64F, CUSOLVER_C_32F, CUSOLVER_C_64F};
         cusolverDnIRSParams params = params();
         ok(cusolverDnIRSParamsSetSolverMainPrecision(params, types[precision.ordinal()]));
-        ok(cusolverDnIRSParamsSetSolverLowestPrecision(params, precision.isComplex() ? CUSOLVER_C_32F : CUSOLVER_R_32F));
+        ok(cusolverDnIRSParamsSetSolverLowestPrecision(params, types[precision.isComplex() ? 2 : 0]));
         ok(cusolverDnIRSParamsSetRefinementSolver(params, CUSOLVER_IRS_REFINE_CLASSICAL));
         solve("IRSXgesv", precision, N, 2, "params", params, "infos", infos());
         solve("IRSXgels", precision, M, 2, "params", params, "infos", infos());
@@ -159,7 +159,8 @@ class RefinementTest {
         given("IRSXgesv", Precision.D, N, 1, x, new int[1])
                 .with("params", params, "infos", infos(), "info", Operand.intOutput(1)).run();
         Complex[] found = x.values();
-        return IntStream.range(0, N).mapToDouble(i -> found[i].minus(random(Precision.D, N, 1, 2).at(i, 0)).abs()).sum();
+        Matrix solution = random(Precision.D, N, 1, 2);
+        return IntStream.range(0, N).mapToDouble(i -> found[i].minus(solution.at(i, 0)).abs()).sum();
     }
 
     private static Routine given(String name, Precision p, int rows, int columns, Operand x, int[] iterations) {

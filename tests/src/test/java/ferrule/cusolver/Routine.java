@@ -98,11 +98,11 @@ final class Routine {
         Operand[] operands = value instanceof Operand ? new Operand[] {(Operand) value}
                 : value instanceof Operand[] ? (Operand[]) value : new Operand[0];
         Stream.of(operands).filter(operand -> operand.bytes > 0).forEach(operand -> {
-            String what = function + " with a short " + name;
+            String what = function + " with a short " + name + " of " + operand.bytes + " bytes";
             String message = assertThrows(IllegalArgumentException.class,
                     () -> call(function, it -> it == operand ? it.shortened() : it.pointer()), what).getMessage();
             assertTrue(message.matches(function + ": \\S+ needs " + operand.bytes + " bytes but has "
-                    + (operand.bytes - operand.elementBytes) + "\\b.*"), what + " of " + operand.bytes + ": " + message);
+                    + (operand.bytes - operand.elementBytes) + "\\b.*"), what + ": " + message);
         });
     }
 

@@ -95,7 +95,8 @@ class SolverHabitsTest {
     void aStatusIsReturnedUnlessTheOneSwitchIsOn() {
         cusolverDnHandle handle = Solvers.dense();
         Pointer memory = DeviceData.zeros(1024);
-        IntSupplier tooNarrow = () -> cusolverDnDpotrs(handle, CUBLAS_FILL_MODE_LOWER, 4, 1, memory, 3, memory, 4, memory);
+        IntSupplier tooNarrow =
+                () -> cusolverDnDpotrs(handle, CUBLAS_FILL_MODE_LOWER, 4, 1, memory, 3, memory, 4, memory);
         assertEquals(CUSOLVER_STATUS_INVALID_VALUE, tooNarrow.getAsInt());
         JCusolver.setExceptionsEnabled(true);
         Cleanup.afterTest(() -> JCusolver.setExceptionsEnabled(false));

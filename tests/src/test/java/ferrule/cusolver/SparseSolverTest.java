@@ -137,8 +137,9 @@ class SparseSolverTest {
         Matrix solutions = random(p, N, BATCH, 1);
         Matrix right = Csr.chain(p).times(solutions, N);
         Operand x = Operand.output(p, N * BATCH);
+        Matrix values = (i, k) -> pattern.values[i].times(new Complex(k + 1, 0));
         Object[] batch = {"m", rows, "n", N, "descra", Solvers.descriptor(), "batchsize", BATCH,
-            "csrval", Operand.matrix(p, (i, k) -> pattern.values[i].times(new Complex(k + 1, 0)), entries, BATCH, entries),
+            "csrval", Operand.matrix(p, values, entries, BATCH, entries),
             "info", created(new csrqrInfo(), JCusolverSp::cusolverSpCreateCsrqrInfo,
                     JCusolverSp::cusolverSpDestroyCsrqrInfo)};
         Object[] indices = pattern.arguments(p, "", Operand::onDevice);

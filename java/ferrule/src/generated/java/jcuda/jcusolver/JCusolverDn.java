@@ -93,7 +93,7 @@ public class JCusolverDn {
     /**
      * Calls {@code cusolverDnDestroyParams}.
      *
-     * @param params in, and refused afterwards; not null
+     * @param params in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#cusolverdn-helper-function-reference">NVIDIA's
@@ -147,7 +147,7 @@ public class JCusolverDn {
     /**
      * Calls {@code cusolverDnDestroySyevjInfo}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#cusolverdn-helper-function-reference">NVIDIA's
@@ -160,7 +160,7 @@ public class JCusolverDn {
     /**
      * Calls {@code cusolverDnDestroyGesvdjInfo}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#cusolverdn-helper-function-reference">NVIDIA's

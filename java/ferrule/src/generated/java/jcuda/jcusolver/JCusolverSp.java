@@ -88,7 +88,7 @@ public class JCusolverSp {
     /**
      * Calls {@code cusolverSpDestroyCsrqrInfo}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#helper-function-reference">NVIDIA's reference</a>

@@ -3,6 +3,7 @@ package ferrule.internal.cusolverdn;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.cusolver.SolverStandIns;
 import ferrule.internal.driver.context.Contexts;
 import ferrule.internal.lifetime.Handles;
@@ -44,6 +45,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDestroy";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Lifetime ending = Handles.known(handle, cusolverDnHandle.class);
         LibraryContext.follow();
         MemoryPlace place = HandleState.place(handle);
@@ -59,6 +63,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSetStream";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long streamIdValue = Handles.optional(streamId, function, "streamId");
         int outcome = CusolverDnNative.cusolverDnSetStream(handleValue, streamIdValue);
         if (outcome == 0) {
@@ -72,6 +79,9 @@ public final class DenseHandleCalls {
         final String function = "cusolverDnGetStream";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(streamId, function, "streamId");
             long streamIdAt = frame.slot();
             int outcome = CusolverDnNative.cusolverDnGetStream(handleValue, streamIdAt);
@@ -100,7 +110,7 @@ public final class DenseHandleCalls {
     public static int cusolverDnDestroyParams(cusolverDnParams params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDestroyParams";
-        long paramsValue = Handles.required(params, function, "params");
+        long paramsValue = Handles.optional(params, function, "params");
         Lifetime ending = Handles.known(params, cusolverDnParams.class);
         int outcome = CusolverDnNative.cusolverDnDestroyParams(paramsValue);
         if (outcome == 0) {
@@ -113,6 +123,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSetAdvOptions";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnSetAdvOptions(paramsValue, func, algo);
     }
 
@@ -147,7 +160,7 @@ public final class DenseHandleCalls {
     public static int cusolverDnDestroySyevjInfo(syevjInfo info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDestroySyevjInfo";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, syevjInfo.class);
         int outcome = CusolverDnNative.cusolverDnDestroySyevjInfo(infoValue);
         if (outcome == 0) {
@@ -159,7 +172,7 @@ public final class DenseHandleCalls {
     public static int cusolverDnDestroyGesvdjInfo(gesvdjInfo info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDestroyGesvdjInfo";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, gesvdjInfo.class);
         int outcome = CusolverDnNative.cusolverDnDestroyGesvdjInfo(infoValue);
         if (outcome == 0) {
@@ -172,6 +185,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnXsyevjSetTolerance";
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         return CusolverDnNative.cusolverDnXsyevjSetTolerance(infoValue, tolerance);
     }
 
@@ -179,6 +195,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnXsyevjSetMaxSweeps";
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         return CusolverDnNative.cusolverDnXsyevjSetMaxSweeps(infoValue, max_sweeps);
     }
 
@@ -186,6 +205,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnXsyevjSetSortEig";
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         return CusolverDnNative.cusolverDnXsyevjSetSortEig(infoValue, sort_eig);
     }
 
@@ -193,6 +215,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnXgesvdjSetTolerance";
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         return CusolverDnNative.cusolverDnXgesvdjSetTolerance(infoValue, tolerance);
     }
 
@@ -200,6 +225,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnXgesvdjSetMaxSweeps";
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         return CusolverDnNative.cusolverDnXgesvdjSetMaxSweeps(infoValue, max_sweeps);
     }
 
@@ -207,6 +235,9 @@ public final class DenseHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnXgesvdjSetSortEig";
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         return CusolverDnNative.cusolverDnXgesvdjSetSortEig(infoValue, sort_svd);
     }
 
@@ -215,7 +246,13 @@ public final class DenseHandleCalls {
         final String function = "cusolverDnXsyevjGetResidual";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return NullHandles.status(info, "info");
+            }
             Check.required(residual, function, "residual");
             long residualAt = MemoryPlace.HOST.destination(frame, residual, "residual", 8);
             if (Check.ENABLED) {
@@ -236,7 +273,13 @@ public final class DenseHandleCalls {
         final String function = "cusolverDnXsyevjGetSweeps";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return NullHandles.status(info, "info");
+            }
             Check.required(executed_sweeps, function, "executed_sweeps");
             long executed_sweepsAt = MemoryPlace.HOST.destination(frame, executed_sweeps, "executed_sweeps", 4);
             if (Check.ENABLED) {
@@ -257,7 +300,13 @@ public final class DenseHandleCalls {
         final String function = "cusolverDnXgesvdjGetResidual";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return NullHandles.status(info, "info");
+            }
             Check.required(residual, function, "residual");
             long residualAt = MemoryPlace.HOST.destination(frame, residual, "residual", 8);
             if (Check.ENABLED) {
@@ -278,7 +327,13 @@ public final class DenseHandleCalls {
         final String function = "cusolverDnXgesvdjGetSweeps";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return NullHandles.status(info, "info");
+            }
             Check.required(executed_sweeps, function, "executed_sweeps");
             long executed_sweepsAt = MemoryPlace.HOST.destination(frame, executed_sweeps, "executed_sweeps", 4);
             if (Check.ENABLED) {

@@ -3,6 +3,7 @@ package ferrule.internal.cusolverdn;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DeviceExtents;
@@ -24,6 +25,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSpotrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
@@ -42,6 +46,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSpotri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -60,6 +67,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSlauum_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -78,6 +88,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSgetrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
@@ -96,6 +109,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSgeqrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -113,6 +129,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsytrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -131,6 +150,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsytri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
             Check.required(lwork, function, "lwork");
@@ -149,6 +171,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSgebrd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
             LibraryContext.follow();
@@ -166,6 +191,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDpotrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
@@ -184,6 +212,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDpotri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -202,6 +233,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDlauum_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -220,6 +254,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDgetrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
@@ -238,6 +275,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDgeqrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -255,6 +295,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsytrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -273,6 +316,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsytri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
             Check.required(lwork, function, "lwork");
@@ -291,6 +337,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDgebrd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
             LibraryContext.follow();
@@ -308,6 +357,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCpotrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
@@ -326,6 +378,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCpotri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -344,6 +399,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnClauum_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -362,6 +420,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCgetrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
@@ -380,6 +441,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCgeqrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -397,6 +461,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCsytrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -415,6 +482,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCsytri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
             Check.required(lwork, function, "lwork");
@@ -433,6 +503,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCgebrd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
             LibraryContext.follow();
@@ -450,6 +523,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZpotrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
@@ -468,6 +544,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZpotri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -486,6 +565,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZlauum_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -504,6 +586,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZgetrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
@@ -522,6 +607,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZgeqrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -539,6 +627,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZsytrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
@@ -557,6 +648,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZsytri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
             Check.required(lwork, function, "lwork");
@@ -575,6 +669,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZgebrd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(Lwork, function, "Lwork");
             long LworkAt = frame.slotFor(Lwork.length, "Lwork");
             LibraryContext.follow();
@@ -591,6 +688,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSgesvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             LibraryContext.follow();
@@ -608,6 +708,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSgesvdj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
             long UAt = MemoryPlace.onDevice(U, function, "U");
@@ -615,6 +718,9 @@ public final class DenseSizeCalls {
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnSgesvdj_bufferSize(handleValue, jobz, econ, m, n, AAt, lda, SAt,
                     UAt, ldu, VAt, ldv, lworkAt, paramsValue);
@@ -631,6 +737,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSgesvdjBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
             long UAt = MemoryPlace.onDevice(U, function, "U");
@@ -638,6 +747,9 @@ public final class DenseSizeCalls {
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnSgesvdjBatched_bufferSize(handleValue, jobz, m, n, AAt, lda, SAt,
                     UAt, ldu, VAt, ldv, lworkAt, paramsValue, batchSize);
@@ -655,6 +767,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSgesvdaStridedBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long d_AAt = MemoryPlace.onDevice(d_A, function, "d_A");
             long d_SAt = MemoryPlace.onDevice(d_S, function, "d_S");
             long d_UAt = MemoryPlace.onDevice(d_U, function, "d_U");
@@ -676,6 +791,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDgesvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             LibraryContext.follow();
@@ -693,6 +811,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDgesvdj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
             long UAt = MemoryPlace.onDevice(U, function, "U");
@@ -700,6 +821,9 @@ public final class DenseSizeCalls {
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnDgesvdj_bufferSize(handleValue, jobz, econ, m, n, AAt, lda, SAt,
                     UAt, ldu, VAt, ldv, lworkAt, paramsValue);
@@ -716,6 +840,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDgesvdjBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
             long UAt = MemoryPlace.onDevice(U, function, "U");
@@ -723,6 +850,9 @@ public final class DenseSizeCalls {
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnDgesvdjBatched_bufferSize(handleValue, jobz, m, n, AAt, lda, SAt,
                     UAt, ldu, VAt, ldv, lworkAt, paramsValue, batchSize);
@@ -740,6 +870,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDgesvdaStridedBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long d_AAt = MemoryPlace.onDevice(d_A, function, "d_A");
             long d_SAt = MemoryPlace.onDevice(d_S, function, "d_S");
             long d_UAt = MemoryPlace.onDevice(d_U, function, "d_U");
@@ -761,6 +894,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCgesvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             LibraryContext.follow();
@@ -778,6 +914,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCgesvdj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
             long UAt = MemoryPlace.onDevice(U, function, "U");
@@ -785,6 +924,9 @@ public final class DenseSizeCalls {
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnCgesvdj_bufferSize(handleValue, jobz, econ, m, n, AAt, lda, SAt,
                     UAt, ldu, VAt, ldv, lworkAt, paramsValue);
@@ -801,6 +943,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCgesvdjBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
             long UAt = MemoryPlace.onDevice(U, function, "U");
@@ -808,6 +953,9 @@ public final class DenseSizeCalls {
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnCgesvdjBatched_bufferSize(handleValue, jobz, m, n, AAt, lda, SAt,
                     UAt, ldu, VAt, ldv, lworkAt, paramsValue, batchSize);
@@ -825,6 +973,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCgesvdaStridedBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long d_AAt = MemoryPlace.onDevice(d_A, function, "d_A");
             long d_SAt = MemoryPlace.onDevice(d_S, function, "d_S");
             long d_UAt = MemoryPlace.onDevice(d_U, function, "d_U");
@@ -846,6 +997,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZgesvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             LibraryContext.follow();
@@ -863,6 +1017,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZgesvdj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
             long UAt = MemoryPlace.onDevice(U, function, "U");
@@ -870,6 +1027,9 @@ public final class DenseSizeCalls {
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnZgesvdj_bufferSize(handleValue, jobz, econ, m, n, AAt, lda, SAt,
                     UAt, ldu, VAt, ldv, lworkAt, paramsValue);
@@ -886,6 +1046,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZgesvdjBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
             long UAt = MemoryPlace.onDevice(U, function, "U");
@@ -893,6 +1056,9 @@ public final class DenseSizeCalls {
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnZgesvdjBatched_bufferSize(handleValue, jobz, m, n, AAt, lda, SAt,
                     UAt, ldu, VAt, ldv, lworkAt, paramsValue, batchSize);
@@ -910,6 +1076,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZgesvdaStridedBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long d_AAt = MemoryPlace.onDevice(d_A, function, "d_A");
             long d_SAt = MemoryPlace.onDevice(d_S, function, "d_S");
             long d_UAt = MemoryPlace.onDevice(d_U, function, "d_U");
@@ -932,6 +1101,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSorgqr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -951,6 +1123,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSormqr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long CAt = MemoryPlace.onDevice(C, function, "C");
@@ -972,6 +1147,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSorgbr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -992,6 +1170,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSorgtr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1011,6 +1192,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSormtr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long CAt = MemoryPlace.onDevice(C, function, "C");
@@ -1032,6 +1216,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDorgqr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1051,6 +1238,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDormqr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long CAt = MemoryPlace.onDevice(C, function, "C");
@@ -1072,6 +1262,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDorgbr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1092,6 +1285,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDorgtr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1111,6 +1307,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDormtr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long CAt = MemoryPlace.onDevice(C, function, "C");
@@ -1132,6 +1331,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCungqr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1151,6 +1353,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCunmqr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long CAt = MemoryPlace.onDevice(C, function, "C");
@@ -1172,6 +1377,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCungbr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1192,6 +1400,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCungtr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1211,6 +1422,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCunmtr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long CAt = MemoryPlace.onDevice(C, function, "C");
@@ -1232,6 +1446,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZungqr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1251,6 +1468,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZunmqr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long CAt = MemoryPlace.onDevice(C, function, "C");
@@ -1272,6 +1492,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZungbr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1292,6 +1515,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZungtr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             Check.required(lwork, function, "lwork");
@@ -1311,6 +1537,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZunmtr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long CAt = MemoryPlace.onDevice(C, function, "C");
@@ -1332,6 +1561,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsytrd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long eAt = MemoryPlace.onDevice(e, function, "e");
@@ -1354,6 +1586,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsyevd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
@@ -1374,6 +1609,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsyevdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -1401,11 +1639,17 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsyevj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnSsyevj_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
                     lworkAt, paramsValue);
@@ -1422,11 +1666,17 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsyevjBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnSsyevjBatched_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
                     lworkAt, paramsValue, batchSize);
@@ -1443,6 +1693,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsygvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -1465,6 +1718,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsygvdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
@@ -1493,12 +1749,18 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnSsygvj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnSsygvj_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt,
                     ldb, WAt, lworkAt, paramsValue);
@@ -1515,6 +1777,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsytrd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long eAt = MemoryPlace.onDevice(e, function, "e");
@@ -1537,6 +1802,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsyevd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
@@ -1557,6 +1825,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsyevdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -1584,11 +1855,17 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsyevj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnDsyevj_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
                     lworkAt, paramsValue);
@@ -1605,11 +1882,17 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsyevjBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnDsyevjBatched_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
                     lworkAt, paramsValue, batchSize);
@@ -1626,6 +1909,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsygvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -1648,6 +1934,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsygvdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
@@ -1676,12 +1965,18 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnDsygvj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnDsygvj_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt,
                     ldb, WAt, lworkAt, paramsValue);
@@ -1698,6 +1993,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnChetrd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long eAt = MemoryPlace.onDevice(e, function, "e");
@@ -1720,6 +2018,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCheevd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
@@ -1740,6 +2041,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCheevdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -1767,11 +2071,17 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCheevj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnCheevj_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
                     lworkAt, paramsValue);
@@ -1788,11 +2098,17 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnCheevjBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnCheevjBatched_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
                     lworkAt, paramsValue, batchSize);
@@ -1809,6 +2125,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnChegvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -1831,6 +2150,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnChegvdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
@@ -1859,12 +2181,18 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnChegvj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnChegvj_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt,
                     ldb, WAt, lworkAt, paramsValue);
@@ -1881,6 +2209,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZhetrd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long eAt = MemoryPlace.onDevice(e, function, "e");
@@ -1903,6 +2234,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZheevd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
@@ -1923,6 +2257,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZheevdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -1950,11 +2287,17 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZheevj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnZheevj_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
                     lworkAt, paramsValue);
@@ -1971,11 +2314,17 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZheevjBatched_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnZheevjBatched_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
                     lworkAt, paramsValue, batchSize);
@@ -1992,6 +2341,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZhegvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -2014,6 +2366,9 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZhegvdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
@@ -2042,12 +2397,18 @@ public final class DenseSizeCalls {
         final String function = "cusolverDnZhegvj_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             LibraryContext.follow();
             int outcome = CusolverDnNative.cusolverDnZhegvj_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt,
                     ldb, WAt, lworkAt, paramsValue);

@@ -3,6 +3,7 @@ package ferrule.internal.cusolverdn;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DeviceExtents;
@@ -22,6 +23,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsytrd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(d, function, "d");
@@ -49,6 +53,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsytrd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(d, function, "d");
@@ -76,6 +83,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnChetrd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(d, function, "d");
@@ -103,6 +113,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZhetrd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(d, function, "d");
@@ -130,6 +143,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSorgtr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -151,6 +167,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDorgtr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -172,6 +191,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCungtr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -193,6 +215,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZungtr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -214,6 +239,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSormtr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -239,6 +267,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDormtr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -264,6 +295,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCunmtr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -289,6 +323,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZunmtr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -314,6 +351,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsyevd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -338,6 +378,9 @@ public final class EigenvalueCalls {
         final String function = "cusolverDnSsyevdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(meig, function, "meig");
@@ -369,6 +412,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsyevj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -377,6 +423,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
@@ -393,6 +442,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsygvd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -421,6 +473,9 @@ public final class EigenvalueCalls {
         final String function = "cusolverDnSsygvdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
@@ -455,6 +510,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsygvj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -465,6 +523,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
@@ -482,6 +543,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsyevd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -506,6 +570,9 @@ public final class EigenvalueCalls {
         final String function = "cusolverDnDsyevdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(meig, function, "meig");
@@ -537,6 +604,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsyevj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -545,6 +615,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
@@ -561,6 +634,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsygvd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -589,6 +665,9 @@ public final class EigenvalueCalls {
         final String function = "cusolverDnDsygvdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
@@ -623,6 +702,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsygvj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -633,6 +715,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
@@ -650,6 +735,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCheevd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -674,6 +762,9 @@ public final class EigenvalueCalls {
         final String function = "cusolverDnCheevdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(meig, function, "meig");
@@ -705,6 +796,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCheevj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -713,6 +807,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
@@ -729,6 +826,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnChegvd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -757,6 +857,9 @@ public final class EigenvalueCalls {
         final String function = "cusolverDnChegvdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
@@ -791,6 +894,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnChegvj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -801,6 +907,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
@@ -818,6 +927,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZheevd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -842,6 +954,9 @@ public final class EigenvalueCalls {
         final String function = "cusolverDnZheevdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(meig, function, "meig");
@@ -873,6 +988,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZheevj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -881,6 +999,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
@@ -897,6 +1018,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZhegvd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -925,6 +1049,9 @@ public final class EigenvalueCalls {
         final String function = "cusolverDnZhegvdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
@@ -959,6 +1086,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZhegvj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -969,6 +1099,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
@@ -986,6 +1119,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsyevjBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -994,6 +1130,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0 && batchSize > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 4), function, "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
@@ -1010,6 +1149,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsyevjBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -1018,6 +1160,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0 && batchSize > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 8), function, "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
@@ -1034,6 +1179,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCheevjBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -1042,6 +1190,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0 && batchSize > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 2 * 4), function,
                     "A");
@@ -1059,6 +1210,9 @@ public final class EigenvalueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZheevjBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(W, function, "W");
@@ -1067,6 +1221,9 @@ public final class EigenvalueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && n > 0 && batchSize > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 2 * 8), function,
                     "A");

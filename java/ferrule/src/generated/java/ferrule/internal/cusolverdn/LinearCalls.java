@@ -4,6 +4,7 @@ package ferrule.internal.cusolverdn;
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DeviceExtents;
@@ -23,6 +24,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSpotrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
@@ -42,6 +46,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSpotri";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
@@ -61,6 +68,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSlauum";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
@@ -80,6 +90,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDpotrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
@@ -99,6 +112,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDpotri";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
@@ -118,6 +134,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDlauum";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
@@ -137,6 +156,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCpotrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
@@ -156,6 +178,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCpotri";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
@@ -175,6 +200,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnClauum";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
@@ -194,6 +222,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZpotrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
@@ -213,6 +244,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZpotri";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
@@ -232,6 +266,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZlauum";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
@@ -251,6 +288,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSpotrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -271,6 +311,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDpotrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -291,6 +334,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCpotrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -311,6 +357,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZpotrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
@@ -332,6 +381,9 @@ public final class LinearCalls {
         final String function = "cusolverDnSpotrfBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(infoArray, function, "infoArray");
             long infoArrayAt = MemoryPlace.onDevice(infoArray, function, "infoArray");
             Check.required(Aarray, function, "Aarray");
@@ -353,6 +405,9 @@ public final class LinearCalls {
         final String function = "cusolverDnDpotrfBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(infoArray, function, "infoArray");
             long infoArrayAt = MemoryPlace.onDevice(infoArray, function, "infoArray");
             Check.required(Aarray, function, "Aarray");
@@ -374,6 +429,9 @@ public final class LinearCalls {
         final String function = "cusolverDnCpotrfBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(infoArray, function, "infoArray");
             long infoArrayAt = MemoryPlace.onDevice(infoArray, function, "infoArray");
             Check.required(Aarray, function, "Aarray");
@@ -396,6 +454,9 @@ public final class LinearCalls {
         final String function = "cusolverDnZpotrfBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(infoArray, function, "infoArray");
             long infoArrayAt = MemoryPlace.onDevice(infoArray, function, "infoArray");
             Check.required(Aarray, function, "Aarray");
@@ -417,6 +478,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgetrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long devIpivAt = MemoryPlace.onDevice(devIpiv, function, "devIpiv");
@@ -441,6 +505,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgetrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long devIpivAt = MemoryPlace.onDevice(devIpiv, function, "devIpiv");
@@ -465,6 +532,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgetrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long devIpivAt = MemoryPlace.onDevice(devIpiv, function, "devIpiv");
@@ -489,6 +559,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgetrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long devIpivAt = MemoryPlace.onDevice(devIpiv, function, "devIpiv");
@@ -513,6 +586,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSlaswp";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(devIpiv, function, "devIpiv");
@@ -530,6 +606,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDlaswp";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(devIpiv, function, "devIpiv");
@@ -547,6 +626,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnClaswp";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(devIpiv, function, "devIpiv");
@@ -564,6 +646,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZlaswp";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(devIpiv, function, "devIpiv");
@@ -581,6 +666,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsytrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -604,6 +692,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsytri";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -627,6 +718,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsytrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -650,6 +744,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsytri";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -673,6 +770,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCsytrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -696,6 +796,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCsytri";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -719,6 +822,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZsytrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -742,6 +848,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZsytri";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -765,6 +874,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgeqrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(TAU, function, "TAU");
@@ -787,6 +899,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgeqrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(TAU, function, "TAU");
@@ -809,6 +924,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgeqrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(TAU, function, "TAU");
@@ -831,6 +949,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgeqrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(TAU, function, "TAU");
@@ -853,6 +974,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSorgqr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -874,6 +998,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDorgqr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -895,6 +1022,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCungqr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -916,6 +1046,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZungqr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -937,6 +1070,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSormqr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(tau, function, "tau");
@@ -963,6 +1099,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDormqr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(tau, function, "tau");
@@ -989,6 +1128,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCunmqr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(tau, function, "tau");
@@ -1016,6 +1158,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZunmqr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(tau, function, "tau");
@@ -1043,6 +1188,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgetrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
@@ -1065,6 +1213,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgetrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
@@ -1087,6 +1238,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgetrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
@@ -1109,6 +1263,9 @@ public final class LinearCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgetrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
@@ -1132,6 +1289,9 @@ public final class LinearCalls {
         final String function = "cusolverDnSpotrsBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(A, function, "A");
@@ -1155,6 +1315,9 @@ public final class LinearCalls {
         final String function = "cusolverDnDpotrsBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(A, function, "A");
@@ -1178,6 +1341,9 @@ public final class LinearCalls {
         final String function = "cusolverDnCpotrsBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(A, function, "A");
@@ -1201,6 +1367,9 @@ public final class LinearCalls {
         final String function = "cusolverDnZpotrsBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(A, function, "A");

@@ -4,6 +4,7 @@ package ferrule.internal.cusolverdn;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.ScalarArrays;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.lifetime.Lifetimes;
@@ -41,6 +42,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsDestroy";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         Lifetime ending = Handles.known(params, cusolverDnIRSParams.class);
         int outcome = CusolverDnNative.cusolverDnIRSParamsDestroy(paramsValue);
         if (outcome == 0) {
@@ -53,6 +57,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsSetSolverMainPrecision";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         int outcome = CusolverDnNative.cusolverDnIRSParamsSetSolverMainPrecision(paramsValue, solver_main_precision);
         if (outcome == 0) {
             Refinements.setPrecision(params, solver_main_precision);
@@ -65,6 +72,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsSetSolverPrecisions";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         int outcome = CusolverDnNative.cusolverDnIRSParamsSetSolverPrecisions(paramsValue, solver_main_precision,
                 solver_lowest_precision);
         if (outcome == 0) {
@@ -78,6 +88,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsSetSolverLowestPrecision";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnIRSParamsSetSolverLowestPrecision(paramsValue, solver_lowest_precision);
     }
 
@@ -85,6 +98,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsSetRefinementSolver";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnIRSParamsSetRefinementSolver(paramsValue, refinement_solver);
     }
 
@@ -93,6 +109,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSParamsGetMaxIters";
         try (Frame frame = Frame.open(function)) {
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             Check.required(maxiters, function, "maxiters");
             long maxitersAt = frame.slotFor(maxiters.length, "maxiters");
             int outcome = CusolverDnNative.cusolverDnIRSParamsGetMaxIters(paramsValue, maxitersAt);
@@ -107,6 +126,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsEnableFallback";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnIRSParamsEnableFallback(paramsValue);
     }
 
@@ -114,6 +136,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsDisableFallback";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnIRSParamsDisableFallback(paramsValue);
     }
 
@@ -135,6 +160,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSInfosDestroy";
         long infosValue = Handles.required(infos, function, "infos");
+        if (infosValue == 0) {
+            return NullHandles.status(infos, "infos");
+        }
         Lifetime ending = Handles.known(infos, cusolverDnIRSInfos.class);
         int outcome = CusolverDnNative.cusolverDnIRSInfosDestroy(infosValue);
         if (outcome == 0) {
@@ -148,6 +176,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSInfosGetMaxIters";
         try (Frame frame = Frame.open(function)) {
             long infosValue = Handles.required(infos, function, "infos");
+            if (infosValue == 0) {
+                return NullHandles.status(infos, "infos");
+            }
             Check.required(maxiters, function, "maxiters");
             long maxitersAt = frame.slotFor(maxiters.length, "maxiters");
             int outcome = CusolverDnNative.cusolverDnIRSInfosGetMaxIters(infosValue, maxitersAt);
@@ -163,6 +194,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSInfosGetNiters";
         try (Frame frame = Frame.open(function)) {
             long infosValue = Handles.required(infos, function, "infos");
+            if (infosValue == 0) {
+                return NullHandles.status(infos, "infos");
+            }
             Check.required(niters, function, "niters");
             long nitersAt = frame.slotFor(niters.length, "niters");
             int outcome = CusolverDnNative.cusolverDnIRSInfosGetNiters(infosValue, nitersAt);
@@ -178,6 +212,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSInfosGetOuterNiters";
         try (Frame frame = Frame.open(function)) {
             long infosValue = Handles.required(infos, function, "infos");
+            if (infosValue == 0) {
+                return NullHandles.status(infos, "infos");
+            }
             Check.required(outer_niters, function, "outer_niters");
             long outer_nitersAt = frame.slotFor(outer_niters.length, "outer_niters");
             int outcome = CusolverDnNative.cusolverDnIRSInfosGetOuterNiters(infosValue, outer_nitersAt);
@@ -192,6 +229,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSInfosRequestResidual";
         long infosValue = Handles.required(infos, function, "infos");
+        if (infosValue == 0) {
+            return NullHandles.status(infos, "infos");
+        }
         return CusolverDnNative.cusolverDnIRSInfosRequestResidual(infosValue);
     }
 
@@ -200,6 +240,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSInfosGetResidualHistory";
         try (Frame frame = Frame.open(function)) {
             long infosValue = Handles.required(infos, function, "infos");
+            if (infosValue == 0) {
+                return NullHandles.status(infos, "infos");
+            }
             Check.required(residual_history, function, "residual_history");
             long residual_historyAt = frame.slot();
             int outcome = CusolverDnNative.cusolverDnIRSInfosGetResidualHistory(infosValue, residual_historyAt);
@@ -215,6 +258,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsSetTol";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnIRSParamsSetTol(paramsValue, val);
     }
 
@@ -222,6 +268,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsSetTolInner";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnIRSParamsSetTolInner(paramsValue, val);
     }
 
@@ -229,6 +278,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsSetMaxIters";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnIRSParamsSetMaxIters(paramsValue, maxiters);
     }
 
@@ -236,6 +288,9 @@ public final class RefinementCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnIRSParamsSetMaxItersInner";
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         return CusolverDnNative.cusolverDnIRSParamsSetMaxItersInner(paramsValue, maxiters_inner);
     }
 
@@ -245,6 +300,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSSgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -268,6 +326,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSSgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -290,6 +351,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSHgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -313,6 +377,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSHgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -335,6 +402,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSBgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -358,6 +428,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSBgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -380,6 +453,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSXgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -403,6 +479,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSXgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -425,6 +504,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDDgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -448,6 +530,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDDgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -470,6 +555,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDSgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -493,6 +581,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDSgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -515,6 +606,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDHgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -538,6 +632,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDHgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -560,6 +657,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDBgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -583,6 +683,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDBgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -605,6 +708,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDXgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -628,6 +734,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDXgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -650,6 +759,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCCgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -673,6 +785,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCCgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -695,6 +810,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCEgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -718,6 +836,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCEgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -740,6 +861,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCKgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -763,6 +887,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCKgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -785,6 +912,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCYgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -808,6 +938,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCYgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -830,6 +963,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZZgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -853,6 +989,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZZgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -875,6 +1014,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZCgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -898,6 +1040,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZCgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -920,6 +1065,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZEgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -943,6 +1091,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZEgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -965,6 +1116,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZKgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -988,6 +1142,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZKgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -1010,6 +1167,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZYgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -1033,6 +1193,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZYgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             long dBAt = MemoryPlace.onDevice(dB, function, "dB");
             long dXAt = MemoryPlace.onDevice(dX, function, "dX");
@@ -1055,7 +1218,13 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSXgesv_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             Check.required(lwork_bytes, function, "lwork_bytes");
             long lwork_bytesAt = frame.slotFor(lwork_bytes.length, "lwork_bytes");
             LibraryContext.follow();
@@ -1074,7 +1243,13 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSXgels_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
             Check.required(lwork_bytes, function, "lwork_bytes");
             long lwork_bytesAt = frame.slotFor(lwork_bytes.length, "lwork_bytes");
             LibraryContext.follow();
@@ -1094,6 +1269,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSSgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1132,6 +1310,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSHgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1170,6 +1351,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSBgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1208,6 +1392,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSXgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1246,6 +1433,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDDgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1284,6 +1474,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDSgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1322,6 +1515,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDHgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1360,6 +1556,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDBgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1398,6 +1597,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDXgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1436,6 +1638,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCCgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1474,6 +1679,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCEgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1512,6 +1720,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCKgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1550,6 +1761,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCYgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1588,6 +1802,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZZgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1626,6 +1843,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZCgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1664,6 +1884,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZEgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1702,6 +1925,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZKgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1740,6 +1966,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZYgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1778,6 +2007,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSSgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1811,6 +2043,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSHgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1844,6 +2079,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSBgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1877,6 +2115,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnSXgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1910,6 +2151,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDDgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1943,6 +2187,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDSgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -1976,6 +2223,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDHgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2009,6 +2259,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDBgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2042,6 +2295,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnDXgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2075,6 +2331,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCCgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2108,6 +2367,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCEgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2141,6 +2403,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCKgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2174,6 +2439,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnCYgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2207,6 +2475,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZZgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2240,6 +2511,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZCgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2273,6 +2547,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZEgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2306,6 +2583,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZKgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2339,6 +2619,9 @@ public final class RefinementCalls {
         final String function = "cusolverDnZYgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2372,8 +2655,17 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSXgesv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long gesv_irs_paramsValue = Handles.required(gesv_irs_params, function, "gesv_irs_params");
+            if (gesv_irs_paramsValue == 0) {
+                return NullHandles.status(gesv_irs_params, "gesv_irs_params");
+            }
             long gesv_irs_infosValue = Handles.required(gesv_irs_infos, function, "gesv_irs_infos");
+            if (gesv_irs_infosValue == 0) {
+                return NullHandles.status(gesv_irs_infos, "gesv_irs_infos");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");
@@ -2414,8 +2706,17 @@ public final class RefinementCalls {
         final String function = "cusolverDnIRSXgels";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long gels_irs_paramsValue = Handles.required(gels_irs_params, function, "gels_irs_params");
+            if (gels_irs_paramsValue == 0) {
+                return NullHandles.status(gels_irs_params, "gels_irs_params");
+            }
             long gels_irs_infosValue = Handles.required(gels_irs_infos, function, "gels_irs_infos");
+            if (gels_irs_infosValue == 0) {
+                return NullHandles.status(gels_irs_infos, "gels_irs_infos");
+            }
             Check.required(dA, function, "dA");
             long dAAt = MemoryPlace.onDevice(dA, function, "dA");
             Check.required(dB, function, "dB");

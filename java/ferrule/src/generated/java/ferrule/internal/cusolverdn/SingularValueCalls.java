@@ -3,6 +3,7 @@ package ferrule.internal.cusolverdn;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DeviceExtents;
@@ -24,6 +25,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgebrd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(D, function, "D");
@@ -55,6 +59,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgebrd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(D, function, "D");
@@ -86,6 +93,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgebrd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(D, function, "D");
@@ -117,6 +127,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgebrd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(D, function, "D");
@@ -148,6 +161,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSorgbr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -169,6 +185,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDorgbr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -190,6 +209,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCungbr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -211,6 +233,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZungbr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -233,6 +258,9 @@ public final class SingularValueCalls {
         final String function = "cusolverDnSgesvd";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(S, function, "S");
@@ -272,6 +300,9 @@ public final class SingularValueCalls {
         final String function = "cusolverDnDgesvd";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(S, function, "S");
@@ -310,6 +341,9 @@ public final class SingularValueCalls {
         final String function = "cusolverDnCgesvd";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(S, function, "S");
@@ -350,6 +384,9 @@ public final class SingularValueCalls {
         final String function = "cusolverDnZgesvd";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(S, function, "S");
@@ -389,6 +426,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgesvdj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(S, function, "S");
@@ -399,6 +439,9 @@ public final class SingularValueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
             DeviceExtents.check(S, Check.times(Math.min(m, n), 4), function, "S");
@@ -420,6 +463,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgesvdj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(S, function, "S");
@@ -430,6 +476,9 @@ public final class SingularValueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
             DeviceExtents.check(S, Check.times(Math.min(m, n), 8), function, "S");
@@ -451,6 +500,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgesvdj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(S, function, "S");
@@ -461,6 +513,9 @@ public final class SingularValueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
             DeviceExtents.check(S, Check.times(Math.min(m, n), 4), function, "S");
@@ -482,6 +537,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgesvdj";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(S, function, "S");
@@ -492,6 +550,9 @@ public final class SingularValueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
             DeviceExtents.check(S, Check.times(Math.min(m, n), 8), function, "S");
@@ -513,6 +574,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgesvdjBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(S, function, "S");
@@ -523,6 +587,9 @@ public final class SingularValueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 4), function, "A");
             DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 4), function, "S");
@@ -544,6 +611,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgesvdjBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(S, function, "S");
@@ -554,6 +624,9 @@ public final class SingularValueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 8), function, "A");
             DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 8), function, "S");
@@ -575,6 +648,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgesvdjBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(S, function, "S");
@@ -585,6 +661,9 @@ public final class SingularValueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 2 * 4), function,
                     "A");
@@ -607,6 +686,9 @@ public final class SingularValueCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgesvdjBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(S, function, "S");
@@ -617,6 +699,9 @@ public final class SingularValueCalls {
         Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
         if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 2 * 8), function,
                     "A");
@@ -641,6 +726,9 @@ public final class SingularValueCalls {
         final String function = "cusolverDnSgesvdaStridedBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(d_A, function, "d_A");
             long d_AAt = MemoryPlace.onDevice(d_A, function, "d_A");
             Check.required(d_S, function, "d_S");
@@ -685,6 +773,9 @@ public final class SingularValueCalls {
         final String function = "cusolverDnDgesvdaStridedBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(d_A, function, "d_A");
             long d_AAt = MemoryPlace.onDevice(d_A, function, "d_A");
             Check.required(d_S, function, "d_S");
@@ -729,6 +820,9 @@ public final class SingularValueCalls {
         final String function = "cusolverDnCgesvdaStridedBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(d_A, function, "d_A");
             long d_AAt = MemoryPlace.onDevice(d_A, function, "d_A");
             Check.required(d_S, function, "d_S");
@@ -773,6 +867,9 @@ public final class SingularValueCalls {
         final String function = "cusolverDnZgesvdaStridedBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(d_A, function, "d_A");
             long d_AAt = MemoryPlace.onDevice(d_A, function, "d_A");
             Check.required(d_S, function, "d_S");

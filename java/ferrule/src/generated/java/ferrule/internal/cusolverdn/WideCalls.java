@@ -4,6 +4,7 @@ package ferrule.internal.cusolverdn;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.ScalarArrays;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DataTypes;
@@ -29,6 +30,9 @@ public final class WideCalls {
         final String function = "cusolverDnXpotrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice");
@@ -54,6 +58,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgetrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice");
@@ -79,6 +86,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgeqrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -104,6 +114,9 @@ public final class WideCalls {
         final String function = "cusolverDnXtrtri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice");
             long workspaceInBytesOnDeviceAt = frame.slotFor(workspaceInBytesOnDevice.length,
@@ -128,6 +141,9 @@ public final class WideCalls {
         final String function = "cusolverDnXsyevd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -156,6 +172,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgesvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
@@ -186,6 +205,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgesvdp_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
@@ -217,6 +239,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgesvdr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SrandAt = MemoryPlace.onDevice(Srand, function, "Srand");
@@ -248,6 +273,9 @@ public final class WideCalls {
         final String function = "cusolverDnXsyevdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long h_meigAt = h_meig == null ? 0 : frame.slotFor(h_meig.length, "h_meig");
@@ -292,6 +320,9 @@ public final class WideCalls {
         final String function = "cusolverDnXsytrs_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice");
@@ -317,6 +348,9 @@ public final class WideCalls {
         final String function = "cusolverDnPotrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(workspaceInBytes, function, "workspaceInBytes");
@@ -337,6 +371,9 @@ public final class WideCalls {
         final String function = "cusolverDnGetrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(workspaceInBytes, function, "workspaceInBytes");
@@ -358,6 +395,9 @@ public final class WideCalls {
         final String function = "cusolverDnGeqrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
@@ -380,6 +420,9 @@ public final class WideCalls {
         final String function = "cusolverDnGesvd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long SAt = MemoryPlace.onDevice(S, function, "S");
@@ -405,6 +448,9 @@ public final class WideCalls {
         final String function = "cusolverDnSyevd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long WAt = MemoryPlace.onDevice(W, function, "W");
@@ -427,6 +473,9 @@ public final class WideCalls {
         final String function = "cusolverDnSyevdx_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long h_meigAt = h_meig == null ? 0 : frame.slotFor(h_meig.length, "h_meig");
@@ -467,6 +516,9 @@ public final class WideCalls {
         final String function = "cusolverDnXpotrf";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -501,6 +553,9 @@ public final class WideCalls {
         final String function = "cusolverDnXtrtri";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
@@ -532,6 +587,9 @@ public final class WideCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnXpotrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long paramsValue = Handles.optional(params, function, "params");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -556,6 +614,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgeqrf";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -594,6 +655,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgetrf";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -631,6 +695,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgetrf";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -669,6 +736,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgetrs";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -697,6 +767,9 @@ public final class WideCalls {
         final String function = "cusolverDnXsytrs";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
@@ -734,6 +807,9 @@ public final class WideCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnXgetrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long paramsValue = Handles.optional(params, function, "params");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -762,6 +838,9 @@ public final class WideCalls {
         final String function = "cusolverDnXsytrs";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
@@ -801,6 +880,9 @@ public final class WideCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnPotrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long paramsValue = Handles.optional(params, function, "params");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -822,6 +904,9 @@ public final class WideCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnPotrs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long paramsValue = Handles.optional(params, function, "params");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -845,6 +930,9 @@ public final class WideCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnGeqrf";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long paramsValue = Handles.optional(params, function, "params");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -870,6 +958,9 @@ public final class WideCalls {
         final String function = "cusolverDnGetrf";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -901,6 +992,9 @@ public final class WideCalls {
         final String function = "cusolverDnGetrs";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -929,6 +1023,9 @@ public final class WideCalls {
         final String function = "cusolverDnXsyevd";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -967,6 +1064,9 @@ public final class WideCalls {
         final String function = "cusolverDnXsyevdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -1019,6 +1119,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgesvd";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -1065,6 +1168,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgesvdp";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -1115,6 +1221,9 @@ public final class WideCalls {
         final String function = "cusolverDnXgesvdr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -1159,6 +1268,9 @@ public final class WideCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSyevd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long paramsValue = Handles.optional(params, function, "params");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -1185,6 +1297,9 @@ public final class WideCalls {
         final String function = "cusolverDnSyevdx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long paramsValue = Handles.optional(params, function, "params");
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
@@ -1230,6 +1345,9 @@ public final class WideCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnGesvd";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long paramsValue = Handles.optional(params, function, "params");
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");

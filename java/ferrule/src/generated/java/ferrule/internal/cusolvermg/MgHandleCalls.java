@@ -4,6 +4,7 @@ package ferrule.internal.cusolvermg;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.ScalarArrays;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.lifetime.Lifetimes;
@@ -36,6 +37,9 @@ public final class MgHandleCalls {
         CudaLibrary.CUSOLVERMG.require();
         final String function = "cusolverMgDestroy";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Lifetime ending = Handles.known(handle, cusolverMgHandle.class);
         LibraryContext.follow();
         int outcome = CusolverMgNative.cusolverMgDestroy(handleValue);
@@ -50,6 +54,9 @@ public final class MgHandleCalls {
         final String function = "cusolverMgDeviceSelect";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long deviceIdAt = ScalarArrays.lower(frame, deviceId, "deviceId", nbDevices, 4);
             LibraryContext.follow();
             int outcome = CusolverMgNative.cusolverMgDeviceSelect(handleValue, nbDevices, deviceIdAt);
@@ -82,6 +89,9 @@ public final class MgHandleCalls {
         CudaLibrary.CUSOLVERMG.require();
         final String function = "cusolverMgDestroyGrid";
         long gridValue = Handles.required(grid, function, "grid");
+        if (gridValue == 0) {
+            return NullHandles.status(grid, "grid");
+        }
         Lifetime ending = Handles.known(grid, cudaLibMgGrid.class);
         int outcome = CusolverMgNative.cusolverMgDestroyGrid(gridValue);
         if (outcome == 0) {
@@ -98,6 +108,9 @@ public final class MgHandleCalls {
             Check.required(desc, function, "desc");
             long descAt = frame.slot();
             long gridValue = Handles.required(grid, function, "grid");
+            if (gridValue == 0) {
+                return NullHandles.status(grid, "grid");
+            }
             int outcome = CusolverMgNative.cusolverMgCreateMatrixDesc(descAt, numRows, numCols, rowBlockSize,
                     colBlockSize, dataType, gridValue);
             if (outcome == 0) {
@@ -112,6 +125,9 @@ public final class MgHandleCalls {
         CudaLibrary.CUSOLVERMG.require();
         final String function = "cusolverMgDestroyMatrixDesc";
         long descValue = Handles.required(desc, function, "desc");
+        if (descValue == 0) {
+            return NullHandles.status(desc, "desc");
+        }
         Lifetime ending = Handles.known(desc, cudaLibMgMatrixDesc.class);
         int outcome = CusolverMgNative.cusolverMgDestroyMatrixDesc(descValue);
         if (outcome == 0) {

@@ -3,6 +3,7 @@ package ferrule.internal.cusolvermg;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DataTypes;
@@ -25,7 +26,13 @@ public final class MgSolverCalls {
         final String function = "cusolverMgGetrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long array_d_AAt = SelectedDevices.lower(frame, handle, array_d_A, "array_d_A");
@@ -47,8 +54,17 @@ public final class MgSolverCalls {
         final String function = "cusolverMgGetrs_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return NullHandles.status(descrB, "descrB");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long array_d_AAt = SelectedDevices.lower(frame, handle, array_d_A, "array_d_A");
@@ -70,7 +86,13 @@ public final class MgSolverCalls {
         final String function = "cusolverMgPotrf_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long array_d_AAt = SelectedDevices.lower(frame, handle, array_d_A, "array_d_A");
@@ -91,8 +113,17 @@ public final class MgSolverCalls {
         final String function = "cusolverMgPotrs_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return NullHandles.status(descrB, "descrB");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long array_d_AAt = SelectedDevices.lower(frame, handle, array_d_A, "array_d_A");
@@ -113,7 +144,13 @@ public final class MgSolverCalls {
         final String function = "cusolverMgPotri_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long array_d_AAt = SelectedDevices.lower(frame, handle, array_d_A, "array_d_A");
@@ -134,7 +171,13 @@ public final class MgSolverCalls {
         final String function = "cusolverMgSyevd_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             long array_d_AAt = SelectedDevices.lower(frame, handle, array_d_A, "array_d_A");
@@ -162,7 +205,13 @@ public final class MgSolverCalls {
         final String function = "cusolverMgGetrf";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(info, function, "info");
             long infoAt = MemoryPlace.HOST.destination(frame, info, "info", 4);
             Check.required(array_d_A, function, "array_d_A");
@@ -190,8 +239,17 @@ public final class MgSolverCalls {
         final String function = "cusolverMgGetrs";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return NullHandles.status(descrB, "descrB");
+            }
             Check.required(info, function, "info");
             long infoAt = MemoryPlace.HOST.destination(frame, info, "info", 4);
             Check.required(array_d_A, function, "array_d_A");
@@ -222,7 +280,13 @@ public final class MgSolverCalls {
         final String function = "cusolverMgPotrf";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(h_info, function, "h_info");
             long h_infoAt = MemoryPlace.HOST.destination(frame, h_info, "h_info", 4);
             Check.required(array_d_A, function, "array_d_A");
@@ -248,7 +312,13 @@ public final class MgSolverCalls {
         final String function = "cusolverMgPotri";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(h_info, function, "h_info");
             long h_infoAt = MemoryPlace.HOST.destination(frame, h_info, "h_info", 4);
             Check.required(array_d_A, function, "array_d_A");
@@ -275,8 +345,17 @@ public final class MgSolverCalls {
         final String function = "cusolverMgPotrs";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return NullHandles.status(descrB, "descrB");
+            }
             Check.required(h_info, function, "h_info");
             long h_infoAt = MemoryPlace.HOST.destination(frame, h_info, "h_info", 4);
             Check.required(array_d_A, function, "array_d_A");
@@ -306,7 +385,13 @@ public final class MgSolverCalls {
         final String function = "cusolverMgSyevd";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(info, function, "info");
             long infoAt = MemoryPlace.HOST.destination(frame, info, "info", 4);
             Check.required(array_d_A, function, "array_d_A");

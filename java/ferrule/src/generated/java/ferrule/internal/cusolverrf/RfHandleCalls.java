@@ -3,6 +3,7 @@ package ferrule.internal.cusolverrf;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.cusolver.SolverStandIns;
 import ferrule.internal.driver.context.Contexts;
 import ferrule.internal.lifetime.Handles;
@@ -38,6 +39,9 @@ public final class RfHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfDestroy";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Lifetime ending = Handles.known(handle, cusolverRfHandle.class);
         LibraryContext.follow();
         MemoryPlace place = HandleState.place(handle);
@@ -53,6 +57,9 @@ public final class RfHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfSetAlgs";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         return CusolverRfNative.cusolverRfSetAlgs(handleValue, factAlg, solveAlg);
     }
 
@@ -60,6 +67,9 @@ public final class RfHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfSetMatrixFormat";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         return CusolverRfNative.cusolverRfSetMatrixFormat(handleValue, format, diag);
     }
 
@@ -67,6 +77,9 @@ public final class RfHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfSetNumericProperties";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         return CusolverRfNative.cusolverRfSetNumericProperties(handleValue, zero, boost);
     }
 
@@ -74,6 +87,9 @@ public final class RfHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfSetResetValuesFastMode";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         return CusolverRfNative.cusolverRfSetResetValuesFastMode(handleValue, fastMode);
     }
 
@@ -82,6 +98,9 @@ public final class RfHandleCalls {
         final String function = "cusolverRfGetAlgs";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(factAlg, function, "factAlg");
             long factAlgAt = frame.slotFor(factAlg.length, "factAlg");
             Check.required(solveAlg, function, "solveAlg");
@@ -100,6 +119,9 @@ public final class RfHandleCalls {
         final String function = "cusolverRfGetMatrixFormat";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(format, function, "format");
             long formatAt = frame.slotFor(format.length, "format");
             Check.required(diag, function, "diag");
@@ -118,6 +140,9 @@ public final class RfHandleCalls {
         final String function = "cusolverRfGetNumericProperties";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(zero, function, "zero");
             long zeroAt = frame.slotFor(zero.length, "zero");
             Check.required(boost, function, "boost");
@@ -136,6 +161,9 @@ public final class RfHandleCalls {
         final String function = "cusolverRfGetNumericBoostReport";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(report, function, "report");
             long reportAt = frame.slotFor(report.length, "report");
             int outcome = CusolverRfNative.cusolverRfGetNumericBoostReport(handleValue, reportAt);
@@ -151,6 +179,9 @@ public final class RfHandleCalls {
         final String function = "cusolverRfGetResetValuesFastMode";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(fastMode, function, "fastMode");
             long fastModeAt = frame.slotFor(fastMode.length, "fastMode");
             int outcome = CusolverRfNative.cusolverRfGetResetValuesFastMode(handleValue, fastModeAt);

@@ -4,6 +4,7 @@ package ferrule.internal.cusolverrf;
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.loader.CudaLibrary;
@@ -27,6 +28,9 @@ public final class RfWorkCalls {
         final String function = "cusolverRfSetupHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(h_csrRowPtrA, function, "h_csrRowPtrA");
             long h_csrRowPtrAAt = MemoryPlace.HOST.source(frame, h_csrRowPtrA, "h_csrRowPtrA", Check.times(n + 1L, 4));
             long h_csrColIndAAt = Pointers.isNull(h_csrColIndA) ? 0 : MemoryPlace.HOST.source(frame, h_csrColIndA,
@@ -95,6 +99,9 @@ public final class RfWorkCalls {
         Check.required(Q, function, "Q");
         long QAt = MemoryPlace.onDevice(Q, function, "Q");
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
             DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
@@ -126,6 +133,9 @@ public final class RfWorkCalls {
         final String function = "cusolverRfBatchSetupHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(h_csrRowPtrA, function, "h_csrRowPtrA");
             long h_csrRowPtrAAt = MemoryPlace.HOST.source(frame, h_csrRowPtrA, "h_csrRowPtrA", Check.times(n + 1L, 4));
             long h_csrColIndAAt = Pointers.isNull(h_csrColIndA) ? 0 : MemoryPlace.HOST.source(frame, h_csrColIndA,
@@ -187,6 +197,9 @@ public final class RfWorkCalls {
         Check.required(Q, function, "Q");
         long QAt = MemoryPlace.onDevice(Q, function, "Q");
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
             DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
@@ -212,6 +225,9 @@ public final class RfWorkCalls {
             Check.required(Q, function, "Q");
             long QAt = MemoryPlace.onDevice(Q, function, "Q");
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(csrValA_array, function, "csrValA_array");
             long csrValA_arrayAt = Refactorizations.standIns(handle).source(frame, csrValA_array, "csrValA_array",
                     Check.times(batchSize, Abi.WORD));
@@ -232,6 +248,9 @@ public final class RfWorkCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfAnalyze";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         LibraryContext.follow();
         return CusolverRfNative.cusolverRfAnalyze(handleValue);
     }
@@ -240,6 +259,9 @@ public final class RfWorkCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfRefactor";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         LibraryContext.follow();
         return CusolverRfNative.cusolverRfRefactor(handleValue);
     }
@@ -248,6 +270,9 @@ public final class RfWorkCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfBatchAnalyze";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         LibraryContext.follow();
         return CusolverRfNative.cusolverRfBatchAnalyze(handleValue);
     }
@@ -256,6 +281,9 @@ public final class RfWorkCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfBatchRefactor";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         LibraryContext.follow();
         return CusolverRfNative.cusolverRfBatchRefactor(handleValue);
     }
@@ -265,6 +293,9 @@ public final class RfWorkCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverRfSolve";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Check.required(P, function, "P");
         long PAt = MemoryPlace.onDevice(P, function, "P");
         Check.required(Q, function, "Q");
@@ -291,6 +322,9 @@ public final class RfWorkCalls {
         final String function = "cusolverRfBatchSolve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(P, function, "P");
             long PAt = MemoryPlace.onDevice(P, function, "P");
             Check.required(Q, function, "Q");
@@ -320,6 +354,9 @@ public final class RfWorkCalls {
         final String function = "cusolverRfBatchZeroPivot";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(position, function, "position");
             long positionAt = MemoryPlace.HOST.destination(frame, position, "position",
                     Check.times(Refactorizations.batchSize(handle, position, Integer.BYTES), 4));
@@ -340,6 +377,9 @@ public final class RfWorkCalls {
         final String function = "cusolverRfAccessBundledFactorsDevice";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(nnzM, function, "nnzM");
             long nnzMAt = MemoryPlace.HOST.destination(frame, nnzM, "nnzM", 4);
             Check.required(Mp, function, "Mp");
@@ -370,6 +410,9 @@ public final class RfWorkCalls {
         final String function = "cusolverRfExtractBundledFactorsHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(h_nnzM, function, "h_nnzM");
             long h_nnzMAt = MemoryPlace.HOST.destination(frame, h_nnzM, "h_nnzM", 4);
             Check.required(h_Mp, function, "h_Mp");
@@ -402,6 +445,9 @@ public final class RfWorkCalls {
         final String function = "cusolverRfExtractSplitFactorsHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(h_nnzL, function, "h_nnzL");
             long h_nnzLAt = MemoryPlace.HOST.destination(frame, h_nnzL, "h_nnzL", 4);
             Check.required(h_csrRowPtrL, function, "h_csrRowPtrL");

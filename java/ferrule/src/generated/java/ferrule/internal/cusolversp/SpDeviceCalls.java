@@ -3,6 +3,7 @@ package ferrule.internal.cusolversp;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.Complexes;
@@ -27,7 +28,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpScsrlsvqr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             Check.required(csrRowPtr, function, "csrRowPtr");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
@@ -62,7 +69,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpScsrlsvchol";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             Check.required(csrRowPtr, function, "csrRowPtr");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
@@ -97,7 +110,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpDcsrlsvqr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             Check.required(csrRowPtr, function, "csrRowPtr");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
@@ -132,7 +151,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpDcsrlsvchol";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             Check.required(csrRowPtr, function, "csrRowPtr");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
@@ -167,7 +192,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpCcsrlsvqr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             Check.required(csrRowPtr, function, "csrRowPtr");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
@@ -202,7 +233,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpCcsrlsvchol";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             Check.required(csrRowPtr, function, "csrRowPtr");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
@@ -237,7 +274,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpZcsrlsvqr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             Check.required(csrRowPtr, function, "csrRowPtr");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
@@ -272,7 +315,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpZcsrlsvchol";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             Check.required(csrRowPtr, function, "csrRowPtr");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
@@ -306,7 +355,13 @@ public final class SpDeviceCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpScsreigvsi";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return NullHandles.status(descrA, "descrA");
+        }
         long csrValAAt = MemoryPlace.onDevice(csrValA, function, "csrValA");
         Check.required(csrRowPtrA, function, "csrRowPtrA");
         long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
@@ -336,7 +391,13 @@ public final class SpDeviceCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpDcsreigvsi";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return NullHandles.status(descrA, "descrA");
+        }
         long csrValAAt = MemoryPlace.onDevice(csrValA, function, "csrValA");
         Check.required(csrRowPtrA, function, "csrRowPtrA");
         long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
@@ -367,7 +428,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpCcsreigvsi";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAAt = MemoryPlace.onDevice(csrValA, function, "csrValA");
             Check.required(csrRowPtrA, function, "csrRowPtrA");
             long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
@@ -401,7 +468,13 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpZcsreigvsi";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAAt = MemoryPlace.onDevice(csrValA, function, "csrValA");
             Check.required(csrRowPtrA, function, "csrRowPtrA");
             long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
@@ -433,11 +506,20 @@ public final class SpDeviceCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpXcsrqrAnalysisBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return NullHandles.status(descrA, "descrA");
+        }
         Check.required(csrRowPtrA, function, "csrRowPtrA");
         long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
         long csrColIndAAt = MemoryPlace.onDevice(csrColIndA, function, "csrColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         if (Check.ENABLED && m > 0) {
             DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
             DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
@@ -453,7 +535,13 @@ public final class SpDeviceCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpScsrqrsvBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return NullHandles.status(descrA, "descrA");
+        }
         long csrValAAt = MemoryPlace.onDevice(csrValA, function, "csrValA");
         Check.required(csrRowPtrA, function, "csrRowPtrA");
         long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
@@ -463,6 +551,9 @@ public final class SpDeviceCalls {
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         Check.required(pBuffer, function, "pBuffer");
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
@@ -483,7 +574,13 @@ public final class SpDeviceCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpDcsrqrsvBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return NullHandles.status(descrA, "descrA");
+        }
         long csrValAAt = MemoryPlace.onDevice(csrValA, function, "csrValA");
         Check.required(csrRowPtrA, function, "csrRowPtrA");
         long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
@@ -493,6 +590,9 @@ public final class SpDeviceCalls {
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         Check.required(pBuffer, function, "pBuffer");
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
@@ -513,7 +613,13 @@ public final class SpDeviceCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpCcsrqrsvBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return NullHandles.status(descrA, "descrA");
+        }
         long csrValAAt = MemoryPlace.onDevice(csrValA, function, "csrValA");
         Check.required(csrRowPtrA, function, "csrRowPtrA");
         long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
@@ -523,6 +629,9 @@ public final class SpDeviceCalls {
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         Check.required(pBuffer, function, "pBuffer");
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
@@ -543,7 +652,13 @@ public final class SpDeviceCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpZcsrqrsvBatched";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return NullHandles.status(descrA, "descrA");
+        }
         long csrValAAt = MemoryPlace.onDevice(csrValA, function, "csrValA");
         Check.required(csrRowPtrA, function, "csrRowPtrA");
         long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
@@ -553,6 +668,9 @@ public final class SpDeviceCalls {
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return NullHandles.status(info, "info");
+        }
         Check.required(pBuffer, function, "pBuffer");
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
@@ -574,11 +692,20 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpScsrqrBufferInfoBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return NullHandles.status(info, "info");
+            }
             Check.required(internalDataInBytes, function, "internalDataInBytes");
             long internalDataInBytesAt = frame.slotFor(internalDataInBytes.length, "internalDataInBytes");
             Check.required(workspaceInBytes, function, "workspaceInBytes");
@@ -602,11 +729,20 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpDcsrqrBufferInfoBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return NullHandles.status(info, "info");
+            }
             Check.required(internalDataInBytes, function, "internalDataInBytes");
             long internalDataInBytesAt = frame.slotFor(internalDataInBytes.length, "internalDataInBytes");
             Check.required(workspaceInBytes, function, "workspaceInBytes");
@@ -630,11 +766,20 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpCcsrqrBufferInfoBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return NullHandles.status(info, "info");
+            }
             Check.required(internalDataInBytes, function, "internalDataInBytes");
             long internalDataInBytesAt = frame.slotFor(internalDataInBytes.length, "internalDataInBytes");
             Check.required(workspaceInBytes, function, "workspaceInBytes");
@@ -658,11 +803,20 @@ public final class SpDeviceCalls {
         final String function = "cusolverSpZcsrqrBufferInfoBatched";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return NullHandles.status(info, "info");
+            }
             Check.required(internalDataInBytes, function, "internalDataInBytes");
             long internalDataInBytesAt = frame.slotFor(internalDataInBytes.length, "internalDataInBytes");
             Check.required(workspaceInBytes, function, "workspaceInBytes");

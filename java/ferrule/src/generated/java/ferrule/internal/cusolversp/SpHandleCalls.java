@@ -3,6 +3,7 @@ package ferrule.internal.cusolversp;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.driver.context.Contexts;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
@@ -37,6 +38,9 @@ public final class SpHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpDestroy";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         Lifetime ending = Handles.known(handle, cusolverSpHandle.class);
         LibraryContext.follow();
         int outcome = CusolverSpNative.cusolverSpDestroy(handleValue);
@@ -50,6 +54,9 @@ public final class SpHandleCalls {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpSetStream";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
         long streamIdValue = Handles.optional(streamId, function, "streamId");
         int outcome = CusolverSpNative.cusolverSpSetStream(handleValue, streamIdValue);
         if (outcome == 0) {
@@ -63,6 +70,9 @@ public final class SpHandleCalls {
         final String function = "cusolverSpGetStream";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             Check.required(streamId, function, "streamId");
             long streamIdAt = frame.slot();
             int outcome = CusolverSpNative.cusolverSpGetStream(handleValue, streamIdAt);
@@ -91,7 +101,7 @@ public final class SpHandleCalls {
     public static int cusolverSpDestroyCsrqrInfo(csrqrInfo info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverSpDestroyCsrqrInfo";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, csrqrInfo.class);
         LibraryContext.follow();
         int outcome = CusolverSpNative.cusolverSpDestroyCsrqrInfo(infoValue);

@@ -4,6 +4,7 @@ package ferrule.internal.cusolversp;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.ScalarArrays;
+import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.Complexes;
@@ -29,7 +30,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpScsrlsvluHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -51,7 +58,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(n, 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(n, 4), function, "x");
-                HostCsr.of(frame, handle, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrlsvluHost(handleValue, n, nnzA,
@@ -71,7 +78,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpDcsrlsvluHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -90,7 +103,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(b, Check.times(n, 8), function, "b");
                 DeviceExtents.check(x, Check.times(n, 8), function, "x");
-                HostCsr.of(frame, handle, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrlsvluHost(handleValue, n, nnzA,
@@ -110,7 +123,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpCcsrlsvluHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -132,7 +151,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(n, 2 * 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(n, 2 * 4), function, "x");
-                HostCsr.of(frame, handle, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrlsvluHost(handleValue, n, nnzA,
@@ -152,7 +171,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpZcsrlsvluHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -171,7 +196,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(b, Check.times(n, 2 * 8), function, "b");
                 DeviceExtents.check(x, Check.times(n, 2 * 8), function, "x");
-                HostCsr.of(frame, handle, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrlsvluHost(handleValue, n, nnzA,
@@ -191,7 +216,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpScsrlsvcholHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAt = Pointers.isNull(csrVal) ? 0 : MemoryPlace.HOST.source(frame, csrVal, "csrVal",
@@ -213,7 +244,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(m, 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 4), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrlsvcholHost(handleValue, m, nnz,
@@ -233,7 +264,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpDcsrlsvcholHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAt = Pointers.isNull(csrVal) ? 0 : MemoryPlace.HOST.source(frame, csrVal, "csrVal",
@@ -252,7 +289,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColInd, Check.times(nnz, 4), function, "csrColInd");
                 DeviceExtents.check(b, Check.times(m, 8), function, "b");
                 DeviceExtents.check(x, Check.times(m, 8), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrlsvcholHost(handleValue, m, nnz,
@@ -272,7 +309,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpCcsrlsvcholHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAt = Pointers.isNull(csrVal) ? 0 : MemoryPlace.HOST.source(frame, csrVal, "csrVal",
@@ -294,7 +337,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(m, 2 * 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 2 * 4), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrlsvcholHost(handleValue, m, nnz,
@@ -314,7 +357,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpZcsrlsvcholHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAt = Pointers.isNull(csrVal) ? 0 : MemoryPlace.HOST.source(frame, csrVal, "csrVal",
@@ -333,7 +382,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColInd, Check.times(nnz, 4), function, "csrColInd");
                 DeviceExtents.check(b, Check.times(m, 2 * 8), function, "b");
                 DeviceExtents.check(x, Check.times(m, 2 * 8), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrlsvcholHost(handleValue, m, nnz,
@@ -353,7 +402,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpScsrlsvqrHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -375,7 +430,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(m, 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 4), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrlsvqrHost(handleValue, m, nnz,
@@ -395,7 +450,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpScsreigvsiHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(mu, function, "mu");
             long muAt = MemoryPlace.HOST.destination(frame, mu, "mu", 4);
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -419,7 +480,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(mu, 4, function, "mu");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 4), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsreigvsiHost(handleValue, m, nnz,
@@ -438,7 +499,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpScsreigsHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(left_bottom_corner, function, "left_bottom_corner");
             long left_bottom_cornerValue = Complexes.lower(frame, left_bottom_corner);
             Check.required(right_upper_corner, function, "right_upper_corner");
@@ -457,7 +524,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(num_eigs, 4, function, "num_eigs");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsreigsHost(handleValue, m, nnz,
@@ -477,7 +544,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpDcsrlsvqrHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -496,7 +569,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(b, Check.times(m, 8), function, "b");
                 DeviceExtents.check(x, Check.times(m, 8), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrlsvqrHost(handleValue, m, nnz,
@@ -516,7 +589,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpDcsreigvsiHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(mu, function, "mu");
             long muAt = MemoryPlace.HOST.destination(frame, mu, "mu", 8);
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -536,7 +615,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(x0, Check.times(m, 8), function, "x0");
                 DeviceExtents.check(mu, 8, function, "mu");
                 DeviceExtents.check(x, Check.times(m, 8), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsreigvsiHost(handleValue, m, nnz,
@@ -555,7 +634,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpDcsreigsHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(left_bottom_corner, function, "left_bottom_corner");
             long left_bottom_cornerValue = Complexes.lower(frame, left_bottom_corner);
             Check.required(right_upper_corner, function, "right_upper_corner");
@@ -573,7 +658,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(num_eigs, 4, function, "num_eigs");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsreigsHost(handleValue, m, nnz,
@@ -593,7 +678,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpCcsrlsvqrHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -615,7 +706,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(m, 2 * 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 2 * 4), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrlsvqrHost(handleValue, m, nnz,
@@ -635,7 +726,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpCcsreigvsiHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(mu0, function, "mu0");
             long mu0Value = Complexes.lower(frame, mu0);
             Check.required(mu, function, "mu");
@@ -661,7 +758,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(mu, 2 * 4, function, "mu");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 2 * 4), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsreigvsiHost(handleValue, m, nnz,
@@ -680,7 +777,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpCcsreigsHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(left_bottom_corner, function, "left_bottom_corner");
             long left_bottom_cornerValue = Complexes.lower(frame, left_bottom_corner);
             Check.required(right_upper_corner, function, "right_upper_corner");
@@ -699,7 +802,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(num_eigs, 4, function, "num_eigs");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsreigsHost(handleValue, m, nnz,
@@ -719,7 +822,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpZcsrlsvqrHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(singularity, function, "singularity");
             long singularityAt = frame.slotFor(singularity.length, "singularity");
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -738,7 +847,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(b, Check.times(m, 2 * 8), function, "b");
                 DeviceExtents.check(x, Check.times(m, 2 * 8), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrlsvqrHost(handleValue, m, nnz,
@@ -758,7 +867,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpZcsreigvsiHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(mu0, function, "mu0");
             long mu0Value = Complexes.lower(frame, mu0);
             Check.required(mu, function, "mu");
@@ -780,7 +895,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(x0, Check.times(m, 2 * 8), function, "x0");
                 DeviceExtents.check(mu, 2 * 8, function, "mu");
                 DeviceExtents.check(x, Check.times(m, 2 * 8), function, "x");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsreigvsiHost(handleValue, m, nnz,
@@ -799,7 +914,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpZcsreigsHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(left_bottom_corner, function, "left_bottom_corner");
             long left_bottom_cornerValue = Complexes.lower(frame, left_bottom_corner);
             Check.required(right_upper_corner, function, "right_upper_corner");
@@ -817,7 +938,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(num_eigs, 4, function, "num_eigs");
-                HostCsr.of(frame, handle, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsreigsHost(handleValue, m, nnz,
@@ -837,7 +958,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpScsrlsqvqrHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(rankA, function, "rankA");
             long rankAAt = MemoryPlace.HOST.destination(frame, rankA, "rankA", 4);
             Check.required(min_norm, function, "min_norm");
@@ -867,7 +994,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
                 FloatScalars.warnOfDoubles(min_norm, function, "min_norm");
                 DeviceExtents.check(min_norm, 4, function, "min_norm");
-                HostCsr.of(frame, handle, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrlsqvqrHost(handleValue, m, n, nnz,
@@ -886,7 +1013,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpDcsrlsqvqrHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(rankA, function, "rankA");
             long rankAAt = MemoryPlace.HOST.destination(frame, rankA, "rankA", 4);
             Check.required(min_norm, function, "min_norm");
@@ -912,7 +1045,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(x, Check.times(n, 8), function, "x");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
                 DeviceExtents.check(min_norm, 8, function, "min_norm");
-                HostCsr.of(frame, handle, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrlsqvqrHost(handleValue, m, n, nnz,
@@ -931,7 +1064,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpCcsrlsqvqrHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(rankA, function, "rankA");
             long rankAAt = MemoryPlace.HOST.destination(frame, rankA, "rankA", 4);
             Check.required(min_norm, function, "min_norm");
@@ -961,7 +1100,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
                 FloatScalars.warnOfDoubles(min_norm, function, "min_norm");
                 DeviceExtents.check(min_norm, 4, function, "min_norm");
-                HostCsr.of(frame, handle, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrlsqvqrHost(handleValue, m, n, nnz,
@@ -980,7 +1119,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpZcsrlsqvqrHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(rankA, function, "rankA");
             long rankAAt = MemoryPlace.HOST.destination(frame, rankA, "rankA", 4);
             Check.required(min_norm, function, "min_norm");
@@ -1006,7 +1151,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(x, Check.times(n, 2 * 8), function, "x");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
                 DeviceExtents.check(min_norm, 8, function, "min_norm");
-                HostCsr.of(frame, handle, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrlsqvqrHost(handleValue, m, n, nnz,
@@ -1024,7 +1169,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpXcsrissymHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(issym, function, "issym");
             long issymAt = MemoryPlace.HOST.destination(frame, issym, "issym", 4);
             Check.required(csrRowPtrA, function, "csrRowPtrA");
@@ -1038,7 +1189,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrEndPtrA, Check.times(m, 4), function, "csrEndPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(issym, 4, function, "issym");
-                HostCsr.of(frame, handle, m, m, nnzA).checkRanges(csrRowPtrAAt, csrEndPtrAAt, csrColIndAAt);
+                HostCsr.of(function, descrA, m, m, nnzA).checkRanges(csrRowPtrAAt, csrEndPtrAAt, csrColIndAAt);
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrissymHost(handleValue, m, nnzA,
@@ -1056,7 +1207,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpXcsrsymrcmHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(csrRowPtrA, function, "csrRowPtrA");
             long csrRowPtrAAt = MemoryPlace.HOST.source(frame, csrRowPtrA, "csrRowPtrA", Check.times(n + 1L, 4));
             long csrColIndAAt = Pointers.isNull(csrColIndA) ? 0 : MemoryPlace.HOST.source(frame, csrColIndA,
@@ -1067,7 +1224,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
-                HostCsr.of(frame, handle, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrsymrcmHost(handleValue, n, nnzA,
@@ -1085,7 +1242,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpXcsrsymmdqHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(csrRowPtrA, function, "csrRowPtrA");
             long csrRowPtrAAt = MemoryPlace.HOST.source(frame, csrRowPtrA, "csrRowPtrA", Check.times(n + 1L, 4));
             long csrColIndAAt = Pointers.isNull(csrColIndA) ? 0 : MemoryPlace.HOST.source(frame, csrColIndA,
@@ -1096,7 +1259,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
-                HostCsr.of(frame, handle, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrsymmdqHost(handleValue, n, nnzA,
@@ -1114,7 +1277,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpXcsrsymamdHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(csrRowPtrA, function, "csrRowPtrA");
             long csrRowPtrAAt = MemoryPlace.HOST.source(frame, csrRowPtrA, "csrRowPtrA", Check.times(n + 1L, 4));
             long csrColIndAAt = Pointers.isNull(csrColIndA) ? 0 : MemoryPlace.HOST.source(frame, csrColIndA,
@@ -1125,7 +1294,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
-                HostCsr.of(frame, handle, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrsymamdHost(handleValue, n, nnzA,
@@ -1143,7 +1312,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpXcsrmetisndHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(csrRowPtrA, function, "csrRowPtrA");
             long csrRowPtrAAt = MemoryPlace.HOST.source(frame, csrRowPtrA, "csrRowPtrA", Check.times(n + 1L, 4));
             long csrColIndAAt = Pointers.isNull(csrColIndA) ? 0 : MemoryPlace.HOST.source(frame, csrColIndA,
@@ -1155,7 +1330,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
-                HostCsr.of(frame, handle, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrmetisndHost(handleValue, n, nnzA,
@@ -1173,7 +1348,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpScsrzfdHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(numnz, function, "numnz");
             long numnzAt = MemoryPlace.HOST.destination(frame, numnz, "numnz", 4);
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -1191,7 +1372,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(P, Check.times(n, 4), function, "P");
                 DeviceExtents.check(numnz, 4, function, "numnz");
-                HostCsr.of(frame, handle, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrzfdHost(handleValue, n, nnz,
@@ -1209,7 +1390,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpDcsrzfdHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(numnz, function, "numnz");
             long numnzAt = MemoryPlace.HOST.destination(frame, numnz, "numnz", 4);
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -1226,7 +1413,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(P, Check.times(n, 4), function, "P");
                 DeviceExtents.check(numnz, 4, function, "numnz");
-                HostCsr.of(frame, handle, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrzfdHost(handleValue, n, nnz,
@@ -1244,7 +1431,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpCcsrzfdHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(numnz, function, "numnz");
             long numnzAt = MemoryPlace.HOST.destination(frame, numnz, "numnz", 4);
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -1262,7 +1455,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(P, Check.times(n, 4), function, "P");
                 DeviceExtents.check(numnz, 4, function, "numnz");
-                HostCsr.of(frame, handle, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrzfdHost(handleValue, n, nnz,
@@ -1280,7 +1473,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpZcsrzfdHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(numnz, function, "numnz");
             long numnzAt = MemoryPlace.HOST.destination(frame, numnz, "numnz", 4);
             long csrValAAt = Pointers.isNull(csrValA) ? 0 : MemoryPlace.HOST.source(frame, csrValA, "csrValA",
@@ -1297,7 +1496,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(P, Check.times(n, 4), function, "P");
                 DeviceExtents.check(numnz, 4, function, "numnz");
-                HostCsr.of(frame, handle, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrzfdHost(handleValue, n, nnz,
@@ -1316,7 +1515,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpXcsrperm_bufferSizeHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(bufferSizeInBytes, function, "bufferSizeInBytes");
             long bufferSizeInBytesAt = frame.slotFor(bufferSizeInBytes.length, "bufferSizeInBytes");
             Check.required(csrRowPtrA, function, "csrRowPtrA");
@@ -1351,7 +1556,13 @@ public final class SpHostCalls {
         final String function = "cusolverSpXcsrpermHost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return NullHandles.status(descrA, "descrA");
+            }
             Check.required(csrRowPtrA, function, "csrRowPtrA");
             long csrRowPtrAAt = MemoryPlace.HOST.destination(frame, csrRowPtrA, "csrRowPtrA", Check.times(m + 1L, 4));
             long csrColIndAAt = Pointers.isNull(csrColIndA) ? 0 : MemoryPlace.HOST.destination(frame, csrColIndA,
@@ -1373,7 +1584,7 @@ public final class SpHostCalls {
                 if (!Pointers.isNull(map)) {
                     DeviceExtents.check(map, Check.times(nnzA, 4), function, "map");
                 }
-                HostCsr.of(frame, handle, m, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A").checkPermutations(pAt,
+                HostCsr.of(function, descrA, m, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A").checkPermutations(pAt,
                         qAt);
             }
             HandleState.beforeWork(handle, function);

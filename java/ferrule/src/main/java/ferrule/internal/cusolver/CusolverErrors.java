@@ -17,7 +17,7 @@ public final class CusolverErrors {
         if (throwing) {
             String noted = Causes.take(status);
             throw BareMessages.ifRecoverable(new CudaException(status, Causes.message(stringFor(status), function,
-                    description(status), noted != null ? noted : cause(status, function))));
+                    description(status), noted != null ? noted : cause(status))));
         }
         Causes.forget();
         return status;
@@ -40,12 +40,9 @@ public final class CusolverErrors {
         }
     }
 
-    private static String cause(int status, String function) {
+    private static String cause(int status) {
         switch (status) {
             case CUSOLVER_STATUS_NOT_INITIALIZED:
-                String cause = LibraryContext.explain(CudaLibrary.CUSOLVER, false);
-                return cause != null || function.endsWith("Create") ? cause
-                        : "Each handle, info and params object must come from its create function.";
             case CUSOLVER_STATUS_ALLOC_FAILED:
             case CUSOLVER_STATUS_MAPPING_ERROR:
             case CUSOLVER_STATUS_EXECUTION_FAILED:

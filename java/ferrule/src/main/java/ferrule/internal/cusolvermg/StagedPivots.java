@@ -41,11 +41,10 @@ public final class StagedPivots {
 
     private static int staged(String function, cusolverMgHandle handle, cudaLibMgMatrixDesc descriptor, int[][] pivots,
             int column, int count, boolean written, ToIntFunction<Pointer[]> call) {
-        if (pivots == null) {
+        if (pivots == null || Handles.required(handle, function, "handle") == 0
+                || Handles.required(descriptor, function, "descrA") == 0) {
             return call.applyAsInt(null);
         }
-        Handles.required(handle, function, "handle");
-        Handles.required(descriptor, function, "descrA");
         int[] devices = SelectedDevices.of(handle);
         ColumnBlocks blocks = ColumnBlocks.of(descriptor);
         if (devices.length == 0 || blocks == null) {

@@ -1,24 +1,26 @@
 package ferrule.internal.cusolversp;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.core.Frame;
 import ferrule.internal.core.NativeMemory;
+import ferrule.internal.cusparse.CusparseNative;
 import ferrule.internal.lifetime.Handles;
 import java.util.BitSet;
-import jcuda.NativePointerObject;
+import jcuda.jcusparse.cusparseMatDescr;
 
 /**
  * Checks the indices of a CSR matrix in host memory. The library follows them unchecked with the CPU, so a wrong one
  * would end the process. The arrays have been lowered, and their lengths checked.
  */
-public final class HostCsr {
+final class HostCsr {
     private static final int PIECE = 4096;
+    private static final int UNCHECKED = -1;
 
     private final String function;
     private final int rows;
     private final int columns;
     private final int entries;
-    private final boolean applies;
+    /** The first index, or {@link #UNCHECKED}. */
+    private final int base;
 
     /** Reads an array of C's {@code int}s from front to back. */
     private static final class Ints {
@@ -43,30 +45,34 @@ public final class HostCsr {
         }
     }
 
-    private HostCsr(String function, int rows, int columns, int entries, boolean applies) {
+    private HostCsr(String function, int rows, int columns, int entries, int base) {
         this.function = function;
         this.rows = rows;
         this.columns = columns;
         this.entries = entries;
-        this.applies = applies;
+        this.base = base;
     }
 
-    /** A null handle and sizes that are not positive are left to the library, which answers with a status. */
-    public static HostCsr of(Frame frame, NativePointerObject handle, int rows, int columns, int entries) {
-        return new HostCsr(frame.function(), rows, columns, entries,
-                Handles.known(handle) != null && rows > 0 && columns > 0 && entries > 0);
+    /** Sizes that are not positive are left to the library, and so is a descriptor that Ferrule did not make. */
+    static HostCsr of(String function, cusparseMatDescr descriptor, int rows, int columns, int entries) {
+        boolean applies = Handles.known(descriptor) != null && rows > 0 && columns > 0 && entries > 0;
+        return new HostCsr(function, rows, columns, entries,
+                applies ? CusparseNative.cusparseGetMatIndexBase(Handles.value(descriptor)) : UNCHECKED);
     }
 
     /** The parameters are {@code csrRowPtr} and {@code csrColInd}, each with the suffix. */
-    public HostCsr check(long startsAt, long indicesAt, String suffix) {
-        if (applies) {
+    HostCsr check(long startsAt, long indicesAt, String suffix) {
+        if (base != UNCHECKED) {
             Ints starts = new Ints(startsAt, rows + 1L);
             Ints indices = new Ints(indicesAt, entries);
-            int base = base(starts, "csrRowPtr" + suffix);
+            if (starts.at(0) != base) {
+                throw Check.wrong(function, "csrRowPtr" + suffix + "[0]",
+                        "is " + starts.at(0) + ", but the index base of descrA is " + base);
+            }
             for (int row = 0; row < rows; row++) {
                 int start = starts.at(row);
                 int end = within(starts, row + 1L, start, (long) entries + base, "csrRowPtr", suffix);
-                checkRow(indices, start, end, base, suffix);
+                checkRow(indices, start, end, suffix);
             }
         }
         return this;
@@ -74,20 +80,19 @@ public final class HostCsr {
 
     /** For rows that each have an end of their own. */
     void checkRanges(long startsAt, long endsAt, long indicesAt) {
-        if (applies) {
+        if (base != UNCHECKED) {
             Ints starts = new Ints(startsAt, rows);
             Ints ends = new Ints(endsAt, rows);
             Ints indices = new Ints(indicesAt, entries);
-            int base = base(starts, "csrRowPtrA");
             for (int row = 0; row < rows; row++) {
                 int start = within(starts, row, base, (long) entries + base, "csrRowPtr", "A");
-                checkRow(indices, start, within(ends, row, start, (long) entries + base, "csrEndPtr", "A"), base, "A");
+                checkRow(indices, start, within(ends, row, start, (long) entries + base, "csrEndPtr", "A"), "A");
             }
         }
     }
 
     void checkPermutations(long rowOrderAt, long columnOrderAt) {
-        if (applies) {
+        if (base != UNCHECKED) {
             checkPermutation(new Ints(rowOrderAt, rows), "p");
             checkPermutation(new Ints(columnOrderAt, columns), "q");
         }
@@ -104,14 +109,10 @@ public final class HostCsr {
         }
     }
 
-    private void checkRow(Ints indices, int start, int end, int base, String suffix) {
+    private void checkRow(Ints indices, int start, int end, String suffix) {
         for (int at = start - base; at < end - base; at++) {
             within(indices, at, base, columns - 1L + base, "csrColInd", suffix);
         }
-    }
-
-    private int base(Ints starts, String name) {
-        return within(starts, 0, 0, 1, name, "");
     }
 
     private int within(Ints array, long index, long least, long most, String name, String suffix) {
