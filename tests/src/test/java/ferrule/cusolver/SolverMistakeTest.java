@@ -105,8 +105,8 @@ class SolverMistakeTest {
         cusolverDnHandle handle = Solvers.dense();
         assertWrong(() -> cusolverDnDSgesv(handle, 4, 1, memory, 4, new int[3], memory, 4, memory, 4, memory, 8,
                 new int[1], memory), "cusolverDnDSgesv: dipiv needs 16 bytes but has 12");
-        assertWrong(() -> cusolverDnXgetrs(handle, null, 0, 4, 1, CUDA_R_64F, memory, 4, new long[3], CUDA_R_64F, memory,
-                4, memory), "cusolverDnXgetrs: ipiv needs 32 bytes but has 24");
+        assertWrong(() -> cusolverDnXgetrs(handle, null, 0, 4, 1, CUDA_R_64F, memory, 4, new long[3], CUDA_R_64F,
+                memory, 4, memory), "cusolverDnXgetrs: ipiv needs 32 bytes but has 24");
     }
 
     @Test
@@ -157,7 +157,7 @@ class SolverMistakeTest {
         "0 1 3, -1 0 1, 'csrColIndA[0] is -1, but must be from 0 to 1'",
         "0 1 4, 0 0 1, 'csrRowPtrA[2] is 4, but must be from 1 to 3'",
         "0 2 1, 0 0 1, 'csrRowPtrA[2] is 1, but must be from 2 to 3'",
-        "1 2 4, 1 1 2, 'csrRowPtrA[0] is 1, but the index base of descrA is 0'"})
+        "1 2 4, 1 1 2, 'csrRowPtrA[0] is 1, but the matrix''s index base is 0'"})
     void anIndexThatTheCpuWouldFollowOutOfItsArray(String starts, String columns, String problem) {
         assertWrong(() -> cusolverSpXcsrsymrcmHost(Solvers.sparse(), 2, 3, Solvers.descriptor(), ints(starts),
                 ints(columns), ints("0 0")), "cusolverSpXcsrsymrcmHost: " + problem);
@@ -193,6 +193,19 @@ class SolverMistakeTest {
                         assertWrong(call::getAsInt, "cusolverSpXcsrpermHost: " + row[2]);
                     }
                 });
+    }
+
+    @Test
+    void theIndicesOfARefactorisationAreChecked() {
+        Pointer starts = ints("0 1 2");
+        Pointer natural = ints("0 1");
+        Pointer values = Pointer.to(new double[2]);
+        cusolverRfHandle handle = Solvers.refactorization();
+        assertWrong(() -> cusolverRfSetupHost(2, 2, starts, natural, values, 2, starts, ints("0 2"), values, 2, starts,
+                natural, values, natural, natural, handle), "cusolverRfSetupHost: h_csrColIndL[1] is 2");
+        assertWrong(() -> cusolverRfBatchSetupHost(1, 2, 2, starts, natural, Pointer.to(values), 2, starts, natural,
+                values, 2, starts, natural, values, natural, ints("1 2"), handle),
+                "cusolverRfBatchSetupHost: h_Q[1] is 2");
     }
 
     private static Pointer ints(String values) {

@@ -181,6 +181,37 @@ public class JCusolverRf {
     }
 
     /**
+     * Calls {@code cusolverRfSetupDevice}.
+     *
+     * @param n in
+     * @param nnzA in
+     * @param csrRowPtrA in and out; not null; memory that the device can reach
+     * @param csrColIndA in and out; may be null if none of it is used; memory that the device can reach
+     * @param csrValA in and out; may be null if none of it is used; memory that the device can reach
+     * @param nnzL in
+     * @param csrRowPtrL in and out; not null; memory that the device can reach
+     * @param csrColIndL in and out; may be null if none of it is used; memory that the device can reach
+     * @param csrValL in and out; may be null if none of it is used; memory that the device can reach
+     * @param nnzU in
+     * @param csrRowPtrU in and out; not null; memory that the device can reach
+     * @param csrColIndU in and out; may be null if none of it is used; memory that the device can reach
+     * @param csrValU in and out; may be null if none of it is used; memory that the device can reach
+     * @param P in and out; not null; memory that the device can reach
+     * @param Q in and out; not null; memory that the device can reach
+     * @param handle in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#cusolverrf-refactorization-reference">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverRfSetupDevice(int n, int nnzA, Pointer csrRowPtrA, Pointer csrColIndA, Pointer csrValA,
+            int nnzL, Pointer csrRowPtrL, Pointer csrColIndL, Pointer csrValL, int nnzU, Pointer csrRowPtrU,
+            Pointer csrColIndU, Pointer csrValU, Pointer P, Pointer Q, cusolverRfHandle handle) {
+        return check(RfWorkCalls.cusolverRfSetupDevice(n, nnzA, csrRowPtrA, csrColIndA, csrValA, nnzL, csrRowPtrL,
+                csrColIndL, csrValL, nnzU, csrRowPtrU, csrColIndU, csrValU, P, Q, handle), "cusolverRfSetupDevice");
+    }
+
+    /**
      * Calls {@code cusolverRfSetupHost}.
      *
      * @param n in
@@ -211,37 +242,6 @@ public class JCusolverRf {
         return check(RfWorkCalls.cusolverRfSetupHost(n, nnzA, h_csrRowPtrA, h_csrColIndA, h_csrValA, nnzL, h_csrRowPtrL,
                 h_csrColIndL, h_csrValL, nnzU, h_csrRowPtrU, h_csrColIndU, h_csrValU, h_P, h_Q, handle),
                 "cusolverRfSetupHost");
-    }
-
-    /**
-     * Calls {@code cusolverRfSetupDevice}.
-     *
-     * @param n in
-     * @param nnzA in
-     * @param csrRowPtrA in and out; not null; memory that the device can reach
-     * @param csrColIndA in and out; may be null if none of it is used; memory that the device can reach
-     * @param csrValA in and out; may be null if none of it is used; memory that the device can reach
-     * @param nnzL in
-     * @param csrRowPtrL in and out; not null; memory that the device can reach
-     * @param csrColIndL in and out; may be null if none of it is used; memory that the device can reach
-     * @param csrValL in and out; may be null if none of it is used; memory that the device can reach
-     * @param nnzU in
-     * @param csrRowPtrU in and out; not null; memory that the device can reach
-     * @param csrColIndU in and out; may be null if none of it is used; memory that the device can reach
-     * @param csrValU in and out; may be null if none of it is used; memory that the device can reach
-     * @param P in and out; not null; memory that the device can reach
-     * @param Q in and out; not null; memory that the device can reach
-     * @param handle in; not null
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#cusolverrf-refactorization-reference">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverRfSetupDevice(int n, int nnzA, Pointer csrRowPtrA, Pointer csrColIndA, Pointer csrValA,
-            int nnzL, Pointer csrRowPtrL, Pointer csrColIndL, Pointer csrValL, int nnzU, Pointer csrRowPtrU,
-            Pointer csrColIndU, Pointer csrValU, Pointer P, Pointer Q, cusolverRfHandle handle) {
-        return check(RfWorkCalls.cusolverRfSetupDevice(n, nnzA, csrRowPtrA, csrColIndA, csrValA, nnzL, csrRowPtrL,
-                csrColIndL, csrValL, nnzU, csrRowPtrU, csrColIndU, csrValU, P, Q, handle), "cusolverRfSetupDevice");
     }
 
     /**

@@ -55,20 +55,20 @@ public final class CusolverRfNative {
         return SharedNative.iPP(EXPORTS.address(10, "cusolverRfGetResetValuesFastMode", 0), handle, fastMode);
     }
 
-    public static int cusolverRfSetupHost(int n, int nnzA, long h_csrRowPtrA, long h_csrColIndA, long h_csrValA,
-            int nnzL, long h_csrRowPtrL, long h_csrColIndL, long h_csrValL, int nnzU, long h_csrRowPtrU,
-            long h_csrColIndU, long h_csrValU, long h_P, long h_Q, long handle) {
-        return SharedNative.iIIPPPIPPPIPPPPPP(EXPORTS.address(11, "cusolverRfSetupHost", 0), n, nnzA, h_csrRowPtrA,
-                h_csrColIndA, h_csrValA, nnzL, h_csrRowPtrL, h_csrColIndL, h_csrValL, nnzU, h_csrRowPtrU, h_csrColIndU,
-                h_csrValU, h_P, h_Q, handle);
-    }
-
     public static int cusolverRfSetupDevice(int n, int nnzA, long csrRowPtrA, long csrColIndA, long csrValA, int nnzL,
             long csrRowPtrL, long csrColIndL, long csrValL, int nnzU, long csrRowPtrU, long csrColIndU, long csrValU,
             long P, long Q, long handle) {
-        return SharedNative.iIIPPPIPPPIPPPPPP(EXPORTS.address(12, "cusolverRfSetupDevice", 0), n, nnzA, csrRowPtrA,
+        return SharedNative.iIIPPPIPPPIPPPPPP(EXPORTS.address(11, "cusolverRfSetupDevice", 0), n, nnzA, csrRowPtrA,
                 csrColIndA, csrValA, nnzL, csrRowPtrL, csrColIndL, csrValL, nnzU, csrRowPtrU, csrColIndU, csrValU, P, Q,
                 handle);
+    }
+
+    public static int cusolverRfSetupHost(int n, int nnzA, long h_csrRowPtrA, long h_csrColIndA, long h_csrValA,
+            int nnzL, long h_csrRowPtrL, long h_csrColIndL, long h_csrValL, int nnzU, long h_csrRowPtrU,
+            long h_csrColIndU, long h_csrValU, long h_P, long h_Q, long handle) {
+        return SharedNative.iIIPPPIPPPIPPPPPP(EXPORTS.address(12, "cusolverRfSetupHost", 0), n, nnzA, h_csrRowPtrA,
+                h_csrColIndA, h_csrValA, nnzL, h_csrRowPtrL, h_csrColIndL, h_csrValL, nnzU, h_csrRowPtrU, h_csrColIndU,
+                h_csrValU, h_P, h_Q, handle);
     }
 
     public static int cusolverRfBatchSetupHost(int batchSize, int n, int nnzA, long h_csrRowPtrA, long h_csrColIndA,

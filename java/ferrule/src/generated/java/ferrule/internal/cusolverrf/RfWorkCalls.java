@@ -4,6 +4,7 @@ package ferrule.internal.cusolverrf;
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cusolver.HostCsr;
 import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
@@ -19,63 +20,6 @@ import jcuda.jcusolver.cusolverRfHandle;
 /** Checks and marshals arguments, and returns the status without throwing for it. */
 public final class RfWorkCalls {
     private RfWorkCalls() { }
-
-    public static int cusolverRfSetupHost(int n, int nnzA, Pointer h_csrRowPtrA, Pointer h_csrColIndA,
-            Pointer h_csrValA, int nnzL, Pointer h_csrRowPtrL, Pointer h_csrColIndL, Pointer h_csrValL, int nnzU,
-            Pointer h_csrRowPtrU, Pointer h_csrColIndU, Pointer h_csrValU, Pointer h_P, Pointer h_Q,
-            cusolverRfHandle handle) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverRfSetupHost";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return NullHandles.status(handle, "handle");
-            }
-            Check.required(h_csrRowPtrA, function, "h_csrRowPtrA");
-            long h_csrRowPtrAAt = MemoryPlace.HOST.source(frame, h_csrRowPtrA, "h_csrRowPtrA", Check.times(n + 1L, 4));
-            long h_csrColIndAAt = Pointers.isNull(h_csrColIndA) ? 0 : MemoryPlace.HOST.source(frame, h_csrColIndA,
-                    "h_csrColIndA", Check.times(nnzA, 4));
-            long h_csrValAAt = Pointers.isNull(h_csrValA) ? 0 : MemoryPlace.HOST.source(frame, h_csrValA, "h_csrValA",
-                    Check.times(nnzA, 8));
-            Check.required(h_csrRowPtrL, function, "h_csrRowPtrL");
-            long h_csrRowPtrLAt = MemoryPlace.HOST.source(frame, h_csrRowPtrL, "h_csrRowPtrL", Check.times(n + 1L, 4));
-            long h_csrColIndLAt = Pointers.isNull(h_csrColIndL) ? 0 : MemoryPlace.HOST.source(frame, h_csrColIndL,
-                    "h_csrColIndL", Check.times(nnzL, 4));
-            long h_csrValLAt = Pointers.isNull(h_csrValL) ? 0 : MemoryPlace.HOST.source(frame, h_csrValL, "h_csrValL",
-                    Check.times(nnzL, 8));
-            Check.required(h_csrRowPtrU, function, "h_csrRowPtrU");
-            long h_csrRowPtrUAt = MemoryPlace.HOST.source(frame, h_csrRowPtrU, "h_csrRowPtrU", Check.times(n + 1L, 4));
-            long h_csrColIndUAt = Pointers.isNull(h_csrColIndU) ? 0 : MemoryPlace.HOST.source(frame, h_csrColIndU,
-                    "h_csrColIndU", Check.times(nnzU, 4));
-            long h_csrValUAt = Pointers.isNull(h_csrValU) ? 0 : MemoryPlace.HOST.source(frame, h_csrValU, "h_csrValU",
-                    Check.times(nnzU, 8));
-            Check.required(h_P, function, "h_P");
-            long h_PAt = MemoryPlace.HOST.source(frame, h_P, "h_P", Check.times(n, 4));
-            Check.required(h_Q, function, "h_Q");
-            long h_QAt = MemoryPlace.HOST.source(frame, h_Q, "h_Q", Check.times(n, 4));
-            if (Check.ENABLED && n > 0) {
-                DeviceExtents.check(h_csrRowPtrA, Check.times(n + 1L, 4), function, "h_csrRowPtrA");
-                DeviceExtents.check(h_csrColIndA, Check.times(nnzA, 4), function, "h_csrColIndA");
-                DeviceExtents.check(h_csrValA, Check.times(nnzA, 8), function, "h_csrValA");
-                DeviceExtents.check(h_csrRowPtrL, Check.times(n + 1L, 4), function, "h_csrRowPtrL");
-                DeviceExtents.check(h_csrColIndL, Check.times(nnzL, 4), function, "h_csrColIndL");
-                DeviceExtents.check(h_csrValL, Check.times(nnzL, 8), function, "h_csrValL");
-                DeviceExtents.check(h_csrRowPtrU, Check.times(n + 1L, 4), function, "h_csrRowPtrU");
-                DeviceExtents.check(h_csrColIndU, Check.times(nnzU, 4), function, "h_csrColIndU");
-                DeviceExtents.check(h_csrValU, Check.times(nnzU, 8), function, "h_csrValU");
-                DeviceExtents.check(h_P, Check.times(n, 4), function, "h_P");
-                DeviceExtents.check(h_Q, Check.times(n, 4), function, "h_Q");
-            }
-            LibraryContext.follow();
-            int outcome = MemoryPlace.settle(frame, CusolverRfNative.cusolverRfSetupHost(n, nnzA, h_csrRowPtrAAt,
-                    h_csrColIndAAt, h_csrValAAt, nnzL, h_csrRowPtrLAt, h_csrColIndLAt, h_csrValLAt, nnzU,
-                    h_csrRowPtrUAt, h_csrColIndUAt, h_csrValUAt, h_PAt, h_QAt, handleValue));
-            if (outcome == 0) {
-                Refactorizations.setUp(handle, n, 1);
-            }
-            return outcome;
-        }
-    }
 
     public static int cusolverRfSetupDevice(int n, int nnzA, Pointer csrRowPtrA, Pointer csrColIndA, Pointer csrValA,
             int nnzL, Pointer csrRowPtrL, Pointer csrColIndL, Pointer csrValL, int nnzU, Pointer csrRowPtrU,
@@ -125,6 +69,67 @@ public final class RfWorkCalls {
         return outcome;
     }
 
+    public static int cusolverRfSetupHost(int n, int nnzA, Pointer h_csrRowPtrA, Pointer h_csrColIndA,
+            Pointer h_csrValA, int nnzL, Pointer h_csrRowPtrL, Pointer h_csrColIndL, Pointer h_csrValL, int nnzU,
+            Pointer h_csrRowPtrU, Pointer h_csrColIndU, Pointer h_csrValU, Pointer h_P, Pointer h_Q,
+            cusolverRfHandle handle) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverRfSetupHost";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(h_csrRowPtrA, function, "h_csrRowPtrA");
+            long h_csrRowPtrAAt = MemoryPlace.HOST.source(frame, h_csrRowPtrA, "h_csrRowPtrA", Check.times(n + 1L, 4));
+            long h_csrColIndAAt = Pointers.isNull(h_csrColIndA) ? 0 : MemoryPlace.HOST.source(frame, h_csrColIndA,
+                    "h_csrColIndA", Check.times(nnzA, 4));
+            long h_csrValAAt = Pointers.isNull(h_csrValA) ? 0 : MemoryPlace.HOST.source(frame, h_csrValA, "h_csrValA",
+                    Check.times(nnzA, 8));
+            Check.required(h_csrRowPtrL, function, "h_csrRowPtrL");
+            long h_csrRowPtrLAt = MemoryPlace.HOST.source(frame, h_csrRowPtrL, "h_csrRowPtrL", Check.times(n + 1L, 4));
+            long h_csrColIndLAt = Pointers.isNull(h_csrColIndL) ? 0 : MemoryPlace.HOST.source(frame, h_csrColIndL,
+                    "h_csrColIndL", Check.times(nnzL, 4));
+            long h_csrValLAt = Pointers.isNull(h_csrValL) ? 0 : MemoryPlace.HOST.source(frame, h_csrValL, "h_csrValL",
+                    Check.times(nnzL, 8));
+            Check.required(h_csrRowPtrU, function, "h_csrRowPtrU");
+            long h_csrRowPtrUAt = MemoryPlace.HOST.source(frame, h_csrRowPtrU, "h_csrRowPtrU", Check.times(n + 1L, 4));
+            long h_csrColIndUAt = Pointers.isNull(h_csrColIndU) ? 0 : MemoryPlace.HOST.source(frame, h_csrColIndU,
+                    "h_csrColIndU", Check.times(nnzU, 4));
+            long h_csrValUAt = Pointers.isNull(h_csrValU) ? 0 : MemoryPlace.HOST.source(frame, h_csrValU, "h_csrValU",
+                    Check.times(nnzU, 8));
+            Check.required(h_P, function, "h_P");
+            long h_PAt = MemoryPlace.HOST.source(frame, h_P, "h_P", Check.times(n, 4));
+            Check.required(h_Q, function, "h_Q");
+            long h_QAt = MemoryPlace.HOST.source(frame, h_Q, "h_Q", Check.times(n, 4));
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(h_csrRowPtrA, Check.times(n + 1L, 4), function, "h_csrRowPtrA");
+                DeviceExtents.check(h_csrColIndA, Check.times(nnzA, 4), function, "h_csrColIndA");
+                DeviceExtents.check(h_csrValA, Check.times(nnzA, 8), function, "h_csrValA");
+                DeviceExtents.check(h_csrRowPtrL, Check.times(n + 1L, 4), function, "h_csrRowPtrL");
+                DeviceExtents.check(h_csrColIndL, Check.times(nnzL, 4), function, "h_csrColIndL");
+                DeviceExtents.check(h_csrValL, Check.times(nnzL, 8), function, "h_csrValL");
+                DeviceExtents.check(h_csrRowPtrU, Check.times(n + 1L, 4), function, "h_csrRowPtrU");
+                DeviceExtents.check(h_csrColIndU, Check.times(nnzU, 4), function, "h_csrColIndU");
+                DeviceExtents.check(h_csrValU, Check.times(nnzU, 8), function, "h_csrValU");
+                DeviceExtents.check(h_P, Check.times(n, 4), function, "h_P");
+                DeviceExtents.check(h_Q, Check.times(n, 4), function, "h_Q");
+                HostCsr.of(function, handle, n, nnzL).check(h_csrRowPtrLAt, h_csrColIndLAt, "h_csr*L");
+                HostCsr.of(function, handle, n, nnzU).check(h_csrRowPtrUAt, h_csrColIndUAt, "h_csr*U");
+                HostCsr.of(function, handle, n, nnzA).check(h_csrRowPtrAAt, h_csrColIndAAt,
+                        "h_csr*A").checkPermutations(h_PAt, "h_P", h_QAt, "h_Q");
+            }
+            LibraryContext.follow();
+            int outcome = MemoryPlace.settle(frame, CusolverRfNative.cusolverRfSetupHost(n, nnzA, h_csrRowPtrAAt,
+                    h_csrColIndAAt, h_csrValAAt, nnzL, h_csrRowPtrLAt, h_csrColIndLAt, h_csrValLAt, nnzU,
+                    h_csrRowPtrUAt, h_csrColIndUAt, h_csrValUAt, h_PAt, h_QAt, handleValue));
+            if (outcome == 0) {
+                Refactorizations.setUp(handle, n, 1);
+            }
+            return outcome;
+        }
+    }
+
     public static int cusolverRfBatchSetupHost(int batchSize, int n, int nnzA, Pointer h_csrRowPtrA,
             Pointer h_csrColIndA, Pointer h_csrValA_array, int nnzL, Pointer h_csrRowPtrL, Pointer h_csrColIndL,
             Pointer h_csrValL, int nnzU, Pointer h_csrRowPtrU, Pointer h_csrColIndU, Pointer h_csrValU, Pointer h_P,
@@ -172,6 +177,10 @@ public final class RfWorkCalls {
                 DeviceExtents.check(h_P, Check.times(n, 4), function, "h_P");
                 DeviceExtents.check(h_Q, Check.times(n, 4), function, "h_Q");
                 Refactorizations.checkHostBatch(frame, h_csrValA_array, batchSize, nnzA);
+                HostCsr.of(function, handle, n, nnzL).check(h_csrRowPtrLAt, h_csrColIndLAt, "h_csr*L");
+                HostCsr.of(function, handle, n, nnzU).check(h_csrRowPtrUAt, h_csrColIndUAt, "h_csr*U");
+                HostCsr.of(function, handle, n, nnzA).check(h_csrRowPtrAAt, h_csrColIndAAt,
+                        "h_csr*A").checkPermutations(h_PAt, "h_P", h_QAt, "h_Q");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverRfNative.cusolverRfBatchSetupHost(batchSize, n, nnzA,

@@ -4,6 +4,7 @@ package ferrule.internal.cusolversp;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.ScalarArrays;
+import ferrule.internal.cusolver.HostCsr;
 import ferrule.internal.cusolver.NullHandles;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.loader.CudaLibrary;
@@ -58,7 +59,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(n, 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(n, 4), function, "x");
-                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrlsvluHost(handleValue, n, nnzA,
@@ -103,7 +104,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(b, Check.times(n, 8), function, "b");
                 DeviceExtents.check(x, Check.times(n, 8), function, "x");
-                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrlsvluHost(handleValue, n, nnzA,
@@ -151,7 +152,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(n, 2 * 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(n, 2 * 4), function, "x");
-                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrlsvluHost(handleValue, n, nnzA,
@@ -196,7 +197,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(b, Check.times(n, 2 * 8), function, "b");
                 DeviceExtents.check(x, Check.times(n, 2 * 8), function, "x");
-                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrlsvluHost(handleValue, n, nnzA,
@@ -244,7 +245,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(m, 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 4), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "csr*");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrlsvcholHost(handleValue, m, nnz,
@@ -289,7 +290,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColInd, Check.times(nnz, 4), function, "csrColInd");
                 DeviceExtents.check(b, Check.times(m, 8), function, "b");
                 DeviceExtents.check(x, Check.times(m, 8), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "csr*");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrlsvcholHost(handleValue, m, nnz,
@@ -337,7 +338,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(m, 2 * 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 2 * 4), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "csr*");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrlsvcholHost(handleValue, m, nnz,
@@ -382,7 +383,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColInd, Check.times(nnz, 4), function, "csrColInd");
                 DeviceExtents.check(b, Check.times(m, 2 * 8), function, "b");
                 DeviceExtents.check(x, Check.times(m, 2 * 8), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAt, csrColIndAt, "csr*");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrlsvcholHost(handleValue, m, nnz,
@@ -430,7 +431,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(m, 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 4), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrlsvqrHost(handleValue, m, nnz,
@@ -480,7 +481,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(mu, 4, function, "mu");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 4), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsreigvsiHost(handleValue, m, nnz,
@@ -524,7 +525,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(num_eigs, 4, function, "num_eigs");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsreigsHost(handleValue, m, nnz,
@@ -569,7 +570,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(b, Check.times(m, 8), function, "b");
                 DeviceExtents.check(x, Check.times(m, 8), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrlsvqrHost(handleValue, m, nnz,
@@ -615,7 +616,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(x0, Check.times(m, 8), function, "x0");
                 DeviceExtents.check(mu, 8, function, "mu");
                 DeviceExtents.check(x, Check.times(m, 8), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsreigvsiHost(handleValue, m, nnz,
@@ -658,7 +659,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(num_eigs, 4, function, "num_eigs");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsreigsHost(handleValue, m, nnz,
@@ -706,7 +707,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(b, Check.times(m, 2 * 4), function, "b");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 2 * 4), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrlsvqrHost(handleValue, m, nnz,
@@ -758,7 +759,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(mu, 2 * 4, function, "mu");
                 FloatScalars.warnOfDoubles(x, function, "x");
                 DeviceExtents.check(x, Check.times(m, 2 * 4), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsreigvsiHost(handleValue, m, nnz,
@@ -802,7 +803,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(num_eigs, 4, function, "num_eigs");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsreigsHost(handleValue, m, nnz,
@@ -847,7 +848,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(b, Check.times(m, 2 * 8), function, "b");
                 DeviceExtents.check(x, Check.times(m, 2 * 8), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrlsvqrHost(handleValue, m, nnz,
@@ -895,7 +896,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(x0, Check.times(m, 2 * 8), function, "x0");
                 DeviceExtents.check(mu, 2 * 8, function, "mu");
                 DeviceExtents.check(x, Check.times(m, 2 * 8), function, "x");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsreigvsiHost(handleValue, m, nnz,
@@ -938,7 +939,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(m + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(num_eigs, 4, function, "num_eigs");
-                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, m, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsreigsHost(handleValue, m, nnz,
@@ -994,7 +995,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
                 FloatScalars.warnOfDoubles(min_norm, function, "min_norm");
                 DeviceExtents.check(min_norm, 4, function, "min_norm");
-                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrlsqvqrHost(handleValue, m, n, nnz,
@@ -1045,7 +1046,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(x, Check.times(n, 8), function, "x");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
                 DeviceExtents.check(min_norm, 8, function, "min_norm");
-                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrlsqvqrHost(handleValue, m, n, nnz,
@@ -1100,7 +1101,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
                 FloatScalars.warnOfDoubles(min_norm, function, "min_norm");
                 DeviceExtents.check(min_norm, 4, function, "min_norm");
-                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrlsqvqrHost(handleValue, m, n, nnz,
@@ -1151,7 +1152,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(x, Check.times(n, 2 * 8), function, "x");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
                 DeviceExtents.check(min_norm, 8, function, "min_norm");
-                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, m, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrlsqvqrHost(handleValue, m, n, nnz,
@@ -1224,7 +1225,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
-                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrsymrcmHost(handleValue, n, nnzA,
@@ -1259,7 +1260,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
-                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrsymmdqHost(handleValue, n, nnzA,
@@ -1294,7 +1295,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
-                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrsymamdHost(handleValue, n, nnzA,
@@ -1330,7 +1331,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrRowPtrA, Check.times(n + 1L, 4), function, "csrRowPtrA");
                 DeviceExtents.check(csrColIndA, Check.times(nnzA, 4), function, "csrColIndA");
                 DeviceExtents.check(p, Check.times(n, 4), function, "p");
-                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrmetisndHost(handleValue, n, nnzA,
@@ -1372,7 +1373,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(P, Check.times(n, 4), function, "P");
                 DeviceExtents.check(numnz, 4, function, "numnz");
-                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpScsrzfdHost(handleValue, n, nnz,
@@ -1413,7 +1414,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(P, Check.times(n, 4), function, "P");
                 DeviceExtents.check(numnz, 4, function, "numnz");
-                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpDcsrzfdHost(handleValue, n, nnz,
@@ -1455,7 +1456,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(P, Check.times(n, 4), function, "P");
                 DeviceExtents.check(numnz, 4, function, "numnz");
-                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpCcsrzfdHost(handleValue, n, nnz,
@@ -1496,7 +1497,7 @@ public final class SpHostCalls {
                 DeviceExtents.check(csrColIndA, Check.times(nnz, 4), function, "csrColIndA");
                 DeviceExtents.check(P, Check.times(n, 4), function, "P");
                 DeviceExtents.check(numnz, 4, function, "numnz");
-                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "A");
+                HostCsr.of(function, descrA, n, n, nnz).check(csrRowPtrAAt, csrColIndAAt, "csr*A");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpZcsrzfdHost(handleValue, n, nnz,
@@ -1584,8 +1585,8 @@ public final class SpHostCalls {
                 if (!Pointers.isNull(map)) {
                     DeviceExtents.check(map, Check.times(nnzA, 4), function, "map");
                 }
-                HostCsr.of(function, descrA, m, n, nnzA).check(csrRowPtrAAt, csrColIndAAt, "A").checkPermutations(pAt,
-                        qAt);
+                HostCsr.of(function, descrA, m, n, nnzA).check(csrRowPtrAAt, csrColIndAAt,
+                        "csr*A").checkPermutations(pAt, "p", qAt, "q");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverSpNative.cusolverSpXcsrpermHost(handleValue, m, n, nnzA,

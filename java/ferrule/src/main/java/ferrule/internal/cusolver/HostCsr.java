@@ -1,17 +1,18 @@
-package ferrule.internal.cusolversp;
+package ferrule.internal.cusolver;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.cusparse.CusparseNative;
 import ferrule.internal.lifetime.Handles;
 import java.util.BitSet;
+import jcuda.jcusolver.cusolverRfHandle;
 import jcuda.jcusparse.cusparseMatDescr;
 
 /**
  * Checks the indices of a CSR matrix in host memory. The library follows them unchecked with the CPU, so a wrong one
  * would end the process. The arrays have been lowered, and their lengths checked.
  */
-final class HostCsr {
+public final class HostCsr {
     private static final int PIECE = 4096;
     private static final int UNCHECKED = -1;
 
@@ -26,12 +27,14 @@ final class HostCsr {
     private static final class Ints {
         private final long address;
         private final long length;
+        private final String name;
         private final int[] piece;
         private long first = -PIECE;
 
-        Ints(long address, long length) {
+        Ints(long address, long length, String name) {
             this.address = address;
             this.length = length;
+            this.name = name;
             this.piece = new int[(int) Math.min(PIECE, length)];
         }
 
@@ -54,71 +57,78 @@ final class HostCsr {
     }
 
     /** Sizes that are not positive are left to the library, and so is a descriptor that Ferrule did not make. */
-    static HostCsr of(String function, cusparseMatDescr descriptor, int rows, int columns, int entries) {
+    public static HostCsr of(String function, cusparseMatDescr descriptor, int rows, int columns, int entries) {
         boolean applies = Handles.known(descriptor) != null && rows > 0 && columns > 0 && entries > 0;
         return new HostCsr(function, rows, columns, entries,
                 applies ? CusparseNative.cusparseGetMatIndexBase(Handles.value(descriptor)) : UNCHECKED);
     }
 
-    /** The parameters are {@code csrRowPtr} and {@code csrColInd}, each with the suffix. */
-    HostCsr check(long startsAt, long indicesAt, String suffix) {
+    /** A square matrix of a refactorisation, which counts from 0. */
+    public static HostCsr of(String function, cusolverRfHandle handle, int order, int entries) {
+        boolean applies = Handles.known(handle) != null && order > 0 && entries > 0;
+        return new HostCsr(function, order, order, entries, applies ? 0 : UNCHECKED);
+    }
+
+    /** The parameters are named by the pattern, with {@code RowPtr} and {@code ColInd} for its star. */
+    public HostCsr check(long startsAt, long indicesAt, String pattern) {
         if (base != UNCHECKED) {
-            Ints starts = new Ints(startsAt, rows + 1L);
-            Ints indices = new Ints(indicesAt, entries);
+            Ints starts = new Ints(startsAt, rows + 1L, pattern.replace("*", "RowPtr"));
+            Ints indices = new Ints(indicesAt, entries, pattern.replace("*", "ColInd"));
             if (starts.at(0) != base) {
-                throw Check.wrong(function, "csrRowPtr" + suffix + "[0]",
-                        "is " + starts.at(0) + ", but the index base of descrA is " + base);
+                throw Check.wrong(function, starts.name + "[0]",
+                        "is " + starts.at(0) + ", but the matrix's index base is " + base);
             }
             for (int row = 0; row < rows; row++) {
                 int start = starts.at(row);
-                int end = within(starts, row + 1L, start, (long) entries + base, "csrRowPtr", suffix);
-                checkRow(indices, start, end, suffix);
+                int end = within(starts, row + 1L, start, (long) entries + base);
+                checkRow(indices, start, end);
             }
         }
         return this;
     }
 
     /** For rows that each have an end of their own. */
-    void checkRanges(long startsAt, long endsAt, long indicesAt) {
+    public void checkRanges(long startsAt, long endsAt, long indicesAt) {
         if (base != UNCHECKED) {
-            Ints starts = new Ints(startsAt, rows);
-            Ints ends = new Ints(endsAt, rows);
-            Ints indices = new Ints(indicesAt, entries);
+            Ints starts = new Ints(startsAt, rows, "csrRowPtrA");
+            Ints ends = new Ints(endsAt, rows, "csrEndPtrA");
+            Ints indices = new Ints(indicesAt, entries, "csrColIndA");
             for (int row = 0; row < rows; row++) {
-                int start = within(starts, row, base, (long) entries + base, "csrRowPtr", "A");
-                checkRow(indices, start, within(ends, row, start, (long) entries + base, "csrEndPtr", "A"), "A");
+                int start = within(starts, row, base, (long) entries + base);
+                checkRow(indices, start, within(ends, row, start, (long) entries + base));
             }
         }
     }
 
-    void checkPermutations(long rowOrderAt, long columnOrderAt) {
+    public void checkPermutations(long rowOrderAt, String rowOrder, long columnOrderAt, String columnOrder) {
         if (base != UNCHECKED) {
-            checkPermutation(new Ints(rowOrderAt, rows), "p");
-            checkPermutation(new Ints(columnOrderAt, columns), "q");
+            checkPermutation(new Ints(rowOrderAt, rows, rowOrder));
+            checkPermutation(new Ints(columnOrderAt, columns, columnOrder));
         }
     }
 
-    private void checkPermutation(Ints order, String name) {
+    private void checkPermutation(Ints order) {
         BitSet seen = new BitSet();
         for (int i = 0; i < order.length; i++) {
-            int value = within(order, i, 0, order.length - 1, name, "");
+            int value = within(order, i, 0, order.length - 1);
             if (seen.get(value)) {
-                throw Check.wrong(function, name + "[" + i + "]", "repeats " + value + ", so it is no permutation");
+                throw Check.wrong(function, order.name + "[" + i + "]",
+                        "repeats " + value + ", so it is no permutation");
             }
             seen.set(value);
         }
     }
 
-    private void checkRow(Ints indices, int start, int end, String suffix) {
+    private void checkRow(Ints indices, int start, int end) {
         for (int at = start - base; at < end - base; at++) {
-            within(indices, at, base, columns - 1L + base, "csrColInd", suffix);
+            within(indices, at, base, columns - 1L + base);
         }
     }
 
-    private int within(Ints array, long index, long least, long most, String name, String suffix) {
+    private int within(Ints array, long index, long least, long most) {
         int value = array.at(index);
         if (value < least || value > most) {
-            throw Check.wrong(function, name + suffix + "[" + index + "]",
+            throw Check.wrong(function, array.name + "[" + index + "]",
                     "is " + value + ", but must be from " + least + " to " + most);
         }
         return value;
