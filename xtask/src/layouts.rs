@@ -18,7 +18,8 @@ pub fn run(sh: &Shell) -> Result<()> {
     cross::require_tools(sh, &Platform::ALL)?;
     let mut includes = vec![tools::cuda_home(sh, None)?.join("include")];
     for package in HEADER_PACKAGES {
-        includes.push(tools::conda(sh, "linux-64", package)?.join("targets/x86_64-linux/include"));
+        let prefix = tools::conda(sh, "linux-64", package)?;
+        includes.extend(["targets/x86_64-linux/include", "include"].map(|folder| prefix.join(folder)));
     }
     let mut signatures = sh.read_dir(SIGNATURES)?;
     signatures.retain(|file| file.extension().is_some_and(|extension| extension == "cpp"));

@@ -104,6 +104,10 @@ extern "C" fn cublas_log(message: usize) {
     dispatch(CUBLAS_LOG, message as jlong, 0, 0);
 }
 
+extern "C" fn cudnn_log(severity: c_int, id: usize, details: usize, message: usize) {
+    dispatch(id, severity.into(), details as jlong, message as jlong);
+}
+
 /// `kind` is an ordinal of `Callbacks.Kind`.
 #[unsafe(no_mangle)]
 extern "system" fn Java_ferrule_internal_lifetime_Callbacks_trampoline(
@@ -120,13 +124,14 @@ extern "system" fn Java_ferrule_internal_lifetime_Callbacks_trampoline(
                 env.get_static_method_id(&class, "dispatch", "(IJJJ)J")?,
             ))
         })?;
-        let trampolines: [*const (); 6] = [
+        let trampolines: [*const (); 7] = [
             host_function as _,
             stream_callback as _,
             occupancy as _,
             async_notification as _,
             log as _,
             cublas_log as _,
+            cudnn_log as _,
         ];
         Ok(trampolines[kind as usize] as usize as jlong)
     })

@@ -78,6 +78,19 @@ extern "system" fn Java_ferrule_internal_loader_LoaderNative_openCompanion<'loca
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_internal_loader_LoaderNative_companionExports(
+    mut env: JNIEnv,
+    _class: JClass,
+    path: JString,
+    name: JString,
+) -> jboolean {
+    guard(&mut env, |env| {
+        let (path, name) = (text(env, &path)?, text(env, &name)?);
+        Ok(SharedObject::open(&path).is_ok_and(|library| library.address_of(name.as_bytes()).is_some()).into())
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "system" fn Java_ferrule_internal_loader_LoaderNative_address(
     mut env: JNIEnv,
     _class: JClass,

@@ -88,7 +88,9 @@ fn versions(attributes: &[Attribute]) -> Vec<u32> {
         Meta::List(list) if list.path.is_ident("cfg") => Some(list.tokens.to_string()),
         _ => None,
     });
-    conditions.collect::<String>().split("cuda-").filter_map(|rest| rest.get(..5)?.parse().ok()).collect()
+    // cuDNN's features count its own versions.
+    let features = conditions.collect::<String>().replace("cudnn-", "cuda-");
+    features.split("cuda-").filter_map(|rest| rest.get(..5)?.parse().ok()).collect()
 }
 
 fn function(item: &syn::ItemFn) -> Result<Function> {

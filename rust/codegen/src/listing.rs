@@ -52,9 +52,14 @@ pub fn parse(text: &str) -> Result<Vec<Class>> {
 
 fn add_member(line: &str, class: &mut Class) -> Result<()> {
     if let Some((declaration, value)) = line.split_once(" = ") {
+        let field = member(declaration)?;
+        if field.head.java_type == "double" {
+            // The overlay gives its `value`.
+            class.fields.push(field);
+            return Ok(());
+        }
         let value = value.split_whitespace().next().context("no value")?.parse()?;
-        let name = member(declaration)?.head.name;
-        class.constants.push(Constant { name, value, deprecated: line.contains("[deprecated]") });
+        class.constants.push(Constant { name: field.head.name, value, deprecated: line.contains("[deprecated]") });
         return Ok(());
     }
     let member = member(line)?;

@@ -15,6 +15,48 @@
     _Static_assert(offsetof(type, path) == CHOOSE(a, b, c) && sizeof(((type *) 0)->path) == CHOOSE(x, y, z), \
                    "place of " #type "." #path)
 
+#include <cudnn.h>
+
+SIZE(cudnnConvolutionBwdDataAlgoPerf_t, 48, 36, 36);
+FIELD(cudnnConvolutionBwdDataAlgoPerf_t, algo, 0, 0, 0, 4, 4, 4);
+FIELD(cudnnConvolutionBwdDataAlgoPerf_t, status, 4, 4, 4, 4, 4, 4);
+FIELD(cudnnConvolutionBwdDataAlgoPerf_t, time, 8, 8, 8, 4, 4, 4);
+FIELD(cudnnConvolutionBwdDataAlgoPerf_t, memory, 16, 12, 12, 8, 4, 4);
+FIELD(cudnnConvolutionBwdDataAlgoPerf_t, determinism, 24, 16, 16, 4, 4, 4);
+FIELD(cudnnConvolutionBwdDataAlgoPerf_t, mathType, 28, 20, 20, 4, 4, 4);
+FIELD(cudnnConvolutionBwdDataAlgoPerf_t, reserved, 32, 24, 24, 12, 12, 12);
+
+SIZE(cudnnConvolutionBwdFilterAlgoPerf_t, 48, 36, 36);
+FIELD(cudnnConvolutionBwdFilterAlgoPerf_t, algo, 0, 0, 0, 4, 4, 4);
+FIELD(cudnnConvolutionBwdFilterAlgoPerf_t, status, 4, 4, 4, 4, 4, 4);
+FIELD(cudnnConvolutionBwdFilterAlgoPerf_t, time, 8, 8, 8, 4, 4, 4);
+FIELD(cudnnConvolutionBwdFilterAlgoPerf_t, memory, 16, 12, 12, 8, 4, 4);
+FIELD(cudnnConvolutionBwdFilterAlgoPerf_t, determinism, 24, 16, 16, 4, 4, 4);
+FIELD(cudnnConvolutionBwdFilterAlgoPerf_t, mathType, 28, 20, 20, 4, 4, 4);
+FIELD(cudnnConvolutionBwdFilterAlgoPerf_t, reserved, 32, 24, 24, 12, 12, 12);
+
+SIZE(cudnnConvolutionFwdAlgoPerf_t, 48, 36, 36);
+FIELD(cudnnConvolutionFwdAlgoPerf_t, algo, 0, 0, 0, 4, 4, 4);
+FIELD(cudnnConvolutionFwdAlgoPerf_t, status, 4, 4, 4, 4, 4, 4);
+FIELD(cudnnConvolutionFwdAlgoPerf_t, time, 8, 8, 8, 4, 4, 4);
+FIELD(cudnnConvolutionFwdAlgoPerf_t, memory, 16, 12, 12, 8, 4, 4);
+FIELD(cudnnConvolutionFwdAlgoPerf_t, determinism, 24, 16, 16, 4, 4, 4);
+FIELD(cudnnConvolutionFwdAlgoPerf_t, mathType, 28, 20, 20, 4, 4, 4);
+FIELD(cudnnConvolutionFwdAlgoPerf_t, reserved, 32, 24, 24, 12, 12, 12);
+
+SIZE(cudnnDebug_t, 120, 108, 112);
+FIELD(cudnnDebug_t, cudnn_version, 0, 0, 0, 4, 4, 4);
+FIELD(cudnnDebug_t, cudnnStatus, 4, 4, 4, 4, 4, 4);
+FIELD(cudnnDebug_t, time_sec, 8, 8, 8, 4, 4, 4);
+FIELD(cudnnDebug_t, time_usec, 12, 12, 12, 4, 4, 4);
+FIELD(cudnnDebug_t, time_delta, 16, 16, 16, 4, 4, 4);
+FIELD(cudnnDebug_t, handle, 24, 20, 20, 8, 4, 4);
+FIELD(cudnnDebug_t, stream, 32, 24, 24, 8, 4, 4);
+FIELD(cudnnDebug_t, pid, 40, 28, 32, 8, 8, 8);
+FIELD(cudnnDebug_t, tid, 48, 36, 40, 8, 8, 8);
+FIELD(cudnnDebug_t, cudaDeviceId, 56, 44, 48, 4, 4, 4);
+FIELD(cudnnDebug_t, reserved, 60, 48, 52, 60, 60, 60);
+
 #include <cuda.h>
 
 SIZE(CUDA_ARRAY3D_DESCRIPTOR, 40, 24, 24);

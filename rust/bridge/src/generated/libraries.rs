@@ -7,21 +7,23 @@ use crate::version::VersionQuery;
 #[allow(dead_code, reason = "shared entries get their addresses from Java")]
 pub enum Library {
     Cublas = 0,
-    Cufft = 1,
-    Curand = 2,
-    Cusolver = 3,
-    CusolverMg = 4,
-    Cusparse = 5,
-    Driver = 6,
-    NvJitLink = 7,
-    Nvrtc = 8,
-    Nvtx = 9,
+    Cudnn = 1,
+    Cufft = 2,
+    Curand = 3,
+    Cusolver = 4,
+    CusolverMg = 5,
+    Cusparse = 6,
+    Driver = 7,
+    NvJitLink = 8,
+    Nvrtc = 9,
+    Nvtx = 10,
 }
 
-pub const SLOT_COUNT: usize = 10;
+pub const SLOT_COUNT: usize = 11;
 
 pub const VERSION_QUERIES: [Option<VersionQuery>; SLOT_COUNT] = [
     Some(VersionQuery::Property(c"cublasGetProperty")),
+    Some(VersionQuery::Property(c"cudnnGetProperty")),
     Some(VersionQuery::Property(c"cufftGetProperty")),
     Some(VersionQuery::Property(c"curandGetProperty")),
     Some(VersionQuery::Property(c"cusolverGetProperty")),

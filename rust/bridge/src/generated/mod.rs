@@ -7,4 +7,4 @@ mod driver;
 #[rustfmt::skip]
 mod shared;
 
-pub const MODEL_HASH: i64 = 0xcbe50074c1c03f;
+pub const MODEL_HASH: i64 = 0x2fdb2975de74202b;

@@ -74,12 +74,32 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPDD,
     (a0: usize, a1: f64, a2: f64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPI,
     (a0: usize, a1: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIDD,
+    (a0: usize, a1: i32, a2: f64, a3: f64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIDDD,
+    (a0: usize, a1: i32, a2: f64, a3: f64, a4: f64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPII,
     (a0: usize, a1: i32, a2: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIID,
+    (a0: usize, a1: i32, a2: i32, a3: f64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIDD,
+    (a0: usize, a1: i32, a2: i32, a3: f64, a4: f64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIDIIIPPIIIIIIIIIII,
+    (a0: usize, a1: i32, a2: i32, a3: f64, a4: i32, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: i32, a11: i32, a12: i32, a13: i32, a14: i32, a15: i32, a16: i32, a17: i32, a18: i32, a19: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIII,
     (a0: usize, a1: i32, a2: i32, a3: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIII,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIII,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIII,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIII,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: i32, a8: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIIII,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: i32, a8: i32, a9: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIIIIIIIPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: i32, a8: i32, a9: i32, a10: i32, a11: i32, a12: i32, a13: usize, a14: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIIPPPPPIPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: i32, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: i32, a14: usize, a15: i32, a16: usize, a17: usize, a18: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIIPPIPI,
@@ -110,6 +130,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPPIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: usize, a10: i32, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPIPPIPIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: usize, a10: i32, a11: usize, a12: i32, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPPIILPIILPPIILIII,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i32, a5: i32, a6: usize, a7: usize, a8: i32, a9: i32, a10: i64, a11: usize, a12: i32, a13: i32, a14: i64, a15: usize, a16: usize, a17: i32, a18: i32, a19: i64, a20: i32, a21: i32, a22: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIIIPPIIPIIPPII,
@@ -194,6 +216,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIILPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i64, a5: usize, a6: i64, a7: usize, a8: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIILPPL,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: i64, a5: usize, a6: usize, a7: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIP,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIIPPIIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: i32, a6: i32, a7: usize, a8: usize, a9: i32, a10: i32, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPIIPPIIPIP,
@@ -244,6 +268,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPIPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPIIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPIIPPPIIP,
@@ -284,12 +310,22 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPIPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: i32, a11: usize, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPDPPPDPPPPPPPPPPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: f64, a12: usize, a13: usize, a14: usize, a15: f64, a16: usize, a17: usize, a18: usize, a19: usize, a20: usize, a21: usize, a22: usize, a23: usize, a24: usize, a25: usize, a26: usize, a27: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPIIP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: i32, a13: i32, a14: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPPPPPPPPDI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: f64, a20: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIIPPPPPPPPPPPPPPPPPPPDPPPPPPPPI,
+    (a0: usize, a1: i32, a2: i32, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize, a20: usize, a21: usize, a22: usize, a23: f64, a24: usize, a25: usize, a26: usize, a27: usize, a28: usize, a29: usize, a30: usize, a31: usize, a32: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILIPLPP,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i32, a5: usize, a6: i64, a7: usize, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILIPLPPPPP,
@@ -316,6 +352,10 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLPPLPPL,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i64, a5: usize, a6: usize, a7: i64, a8: usize, a9: usize, a10: i64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILLPPLPPLPL,
     (a0: usize, a1: i32, a2: i32, a3: i64, a4: i64, a5: usize, a6: usize, a7: i64, a8: usize, a9: usize, a10: i64, a11: usize, a12: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILP,
+    (a0: usize, a1: i32, a2: i32, a3: i64, a4: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIILPP,
+    (a0: usize, a1: i32, a2: i32, a3: i64, a4: usize, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIP,
     (a0: usize, a1: i32, a2: i32, a3: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPI,
@@ -362,6 +402,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPPPIP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: i32, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPIPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: i32, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPIP,
@@ -376,6 +418,10 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPIPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: i32, a6: usize, a7: i32, a8: usize, a9: usize, a10: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPIPPPPPIPPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: i32, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPI,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPIPPI,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize, a9: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPIPPP,
@@ -424,8 +470,14 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPIP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPPPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPPPPPPDPPDPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: f64, a15: usize, a16: usize, a17: f64, a18: usize, a19: usize, a20: usize, a21: usize, a22: usize, a23: usize, a24: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPPPPPPPPPPPPPPPPDPPPPPPP,
+    (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize, a20: usize, a21: usize, a22: f64, a23: usize, a24: usize, a25: usize, a26: usize, a27: usize, a28: usize, a29: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPZPIDPP,
     (a0: usize, a1: i32, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<crate::entry::DoubleComplex>, a8: usize, a9: i32, a10: f64, a11: usize, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIIPPPPZZP,
@@ -500,12 +552,18 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPIPI,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: i32, a5: usize, a6: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPP,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPII,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: i32, a6: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPIP,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: i32, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPIIP,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: i32, a7: i32, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPIIPP,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: i32, a7: i32, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPD,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: f64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPF,
@@ -514,6 +572,16 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPF2,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<[f32; 2]>) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPIIP,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: i32, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPPPPPDPPDPP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: f64, a12: usize, a13: usize, a14: f64, a15: usize, a16: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPPPPPPP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPPPPPPPD,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: f64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPPPPPPPPPPDPP,
+    (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: f64, a17: usize, a18: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPIPPPPPZ,
     (a0: usize, a1: i32, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: crate::entry::ByValue<crate::entry::DoubleComplex>) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPL,
@@ -574,6 +642,10 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPPBBLLLLLIPLIPIPLIPLIPP,
     (a0: usize, a1: usize, a2: u8, a3: u8, a4: i64, a5: i64, a6: i64, a7: i64, a8: i64, a9: i32, a10: usize, a11: i64, a12: i32, a13: usize, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: i64, a20: i32, a21: usize, a22: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPBBLLLLLIPLIPIPLIPLIPPPPP,
     (a0: usize, a1: usize, a2: u8, a3: u8, a4: i64, a5: i64, a6: i64, a7: i64, a8: i64, a9: i32, a10: usize, a11: i64, a12: i32, a13: usize, a14: i32, a15: usize, a16: i64, a17: i32, a18: usize, a19: i64, a20: i32, a21: usize, a22: usize, a23: usize, a24: usize, a25: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPFPPL,
+    (a0: usize, a1: usize, a2: f32, a3: usize, a4: usize, a5: i64) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPI,
+    (a0: usize, a1: usize, a2: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIILIPLPPLLPIPIP,
     (a0: usize, a1: usize, a2: i32, a3: i32, a4: i32, a5: i64, a6: i32, a7: usize, a8: i64, a9: usize, a10: usize, a11: i64, a12: i64, a13: usize, a14: i32, a15: usize, a16: i32, a17: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIIILIPLPPLLPIPIPP,
@@ -614,10 +686,36 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPPILLIPLIPLP,
     (a0: usize, a1: usize, a2: i32, a3: i64, a4: i64, a5: i32, a6: usize, a7: i64, a8: i32, a9: usize, a10: i64, a11: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPILLIPLPIPLP,
     (a0: usize, a1: usize, a2: i32, a3: i64, a4: i64, a5: i32, a6: usize, a7: i64, a8: usize, a9: i32, a10: usize, a11: i64, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIP,
+    (a0: usize, a1: usize, a2: i32, a3: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPIPIPIPII,
     (a0: usize, a1: usize, a2: i32, a3: usize, a4: i32, a5: usize, a6: i32, a7: usize, a8: i32, a9: usize, a10: i32, a11: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPP,
     (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPIPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: i32, a6: usize, a7: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPIPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: i32, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPPPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPIPPPPPPPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: i32, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize, a20: usize, a21: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLIP,
     (a0: usize, a1: usize, a2: i64, a3: i64, a4: i32, a5: usize, a6: i64, a7: i32, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPLLIPLIPIP,
@@ -642,6 +740,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPDD,
     (a0: usize, a1: usize, a2: usize, a3: f64, a4: f64) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPFF,
     (a0: usize, a1: usize, a2: usize, a3: f32, a4: f32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPII,
+    (a0: usize, a1: usize, a2: usize, a3: i32, a4: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIIIPIPIPIPPPP,
     (a0: usize, a1: usize, a2: usize, a3: i32, a4: i32, a5: i32, a6: usize, a7: i32, a8: usize, a9: i32, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIIPIPIPIPPPP,
@@ -654,30 +754,60 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIPP,
     (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize, a5: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIPPII,
     (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize, a5: usize, a6: i32, a7: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPIPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: i32, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPIP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: i32, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPIPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: i32, a6: usize, a7: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPIPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: i32, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPIPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: i32, a7: usize, a8: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPIPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPIPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: i32, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPIPPIPPPIPIPI,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: i32, a16: usize, a17: i32, a18: usize, a19: i32) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPIPPIPPPIPLPI,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: i32, a12: usize, a13: usize, a14: usize, a15: i32, a16: usize, a17: i64, a18: usize, a19: i32) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPIPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: i32, a9: usize, a10: usize, a11: usize, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPIPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: i32, a10: usize, a11: usize, a12: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPIP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: i32, a15: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPLP,
     (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: i64, a15: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize, a20: usize, a21: usize) -> i32);
+shared_entry!(Java_ferrule_internal_core_SharedNative_iPPPPPPPPPPPPPPPPPPPPPPP,
+    (a0: usize, a1: usize, a2: usize, a3: usize, a4: usize, a5: usize, a6: usize, a7: usize, a8: usize, a9: usize, a10: usize, a11: usize, a12: usize, a13: usize, a14: usize, a15: usize, a16: usize, a17: usize, a18: usize, a19: usize, a20: usize, a21: usize, a22: usize) -> i32);
 shared_entry!(Java_ferrule_internal_core_SharedNative_lP,
     (a0: usize) -> i64);
 shared_entry!(Java_ferrule_internal_core_SharedNative_p,
@@ -822,6 +952,8 @@ shared_entry!(Java_ferrule_internal_core_SharedNative_vP,
     (a0: usize) -> ());
 shared_entry!(Java_ferrule_internal_core_SharedNative_vPF2PP,
     (a0: usize, a1: crate::entry::ByValue<[f32; 2]>, a2: usize, a3: usize) -> ());
+shared_entry!(Java_ferrule_internal_core_SharedNative_vPP,
+    (a0: usize, a1: usize) -> ());
 shared_entry!(Java_ferrule_internal_core_SharedNative_vPPPP,
     (a0: usize, a1: usize, a2: usize, a3: usize) -> ());
 shared_entry!(Java_ferrule_internal_core_SharedNative_vPPPPP,

@@ -94,7 +94,12 @@ fn interface(mut file: JavaFile, class: &Class) -> JavaFile {
     )]);
     file.open(format!("public interface {}", class.name));
     for method in &class.methods {
-        file.line(format!("{};", head("", method).trim_start()));
+        if method.modifiers.contains("abstract") {
+            file.line(format!("{};", head("", method).trim_start()));
+        } else {
+            file.doc(&["Does nothing unless it is overridden."]);
+            file.line(format!("{} {{ }}", head("default", method)));
+        }
     }
     file.close();
     file

@@ -92,7 +92,7 @@ fn array_methods(file: &mut JavaFile, class: &str) {
     lower.push("return at;".into());
     file.method(format!("public static long lowerAll(Frame frame, {class}[] values, String name, long count)"), &lower);
     let mut read = element_loop(
-        "values.length && i < count",
+        "count && i < values.length",
         vec!["values[i] = read(frame, at + (long) i * SIZE, values[i]);".into()],
     );
     read.push("return values;".into());

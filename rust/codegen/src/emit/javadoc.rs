@@ -22,7 +22,8 @@ pub fn of(method: &Method, model: &Model) -> Vec<String> {
     paragraphs.extend(visible.map(|it| format!("@param {} {}", it.java.name, parameter(it))));
     paragraphs.extend((method.returns == Returns::Status).then(|| "@return the status".to_owned()));
     let declared = model.declarations.functions.get(name).map(|function| function.since);
-    if let Some(since) = method.call().map(|call| call.since).or(declared) {
+    let follows_cuda = model.library.cudarc.as_ref().is_none_or(|it| it.version >= OLDEST_VERSION);
+    if let Some(since) = method.call().map(|call| call.since).or(declared).filter(|_| follows_cuda) {
         let or_earlier = if since == OLDEST_VERSION { " or earlier" } else { "" };
         paragraphs.push(format!("@since CUDA {}.{}{or_earlier}", since / 1000, since % 1000 / 10));
     }

@@ -31,7 +31,9 @@ pub fn source(models: &[Model]) -> String {
         for (it, whole) in
             model.structs.iter().filter(|it| it.named_in_c).filter_map(|it| Some((it, it.layout.as_ref()?)))
         {
-            let name = &it.class.name;
+            // JCuda drops the `_t` of some names.
+            let suffixed = format!("{}_t", it.class.name);
+            let name = if model.declarations.synonyms.contains_key(&suffixed) { &suffixed } else { &it.class.name };
             let [a, b, c] = whole.size;
             source += &format!("\nSIZE({name}, {a}, {b}, {c});\n");
             for place in it.fields.iter().flat_map(|field| &field.place) {

@@ -117,7 +117,7 @@ impl Lowering<'_> {
             Passing::OneNumber(scalar) => self.one_number(*scalar),
             Passing::Numbers { element, count } => self.numbers(*element, count),
             Passing::Struct { class, selector } => self.one_struct(class, selector.as_ref()),
-            Passing::Structs { class, count } => self.structs(class, count),
+            Passing::Structs { class, count, filled } => self.structs(class, count, filled.as_ref()),
             Passing::OneHandle { width, origin, .. } => self.one_handle(*width, origin),
             Passing::Handles { width, origin, count } => self.handles(*width, origin, count),
         }
@@ -255,7 +255,7 @@ impl Lowering<'_> {
         self.finish(vec![format!("{codec}.{read}(frame, {local}, {name}{select});")]);
     }
 
-    fn structs(&mut self, class: &str, count: &Expression) {
+    fn structs(&mut self, class: &str, count: &Expression, filled: Option<&Expression>) {
         let Self { name, local, .. } = *self;
         let (count, codec) = (self.count(count), codecs::name(class));
         self.bind_unless_null(&match self.argument.direction {
@@ -264,6 +264,7 @@ impl Lowering<'_> {
             }
             _ => format!("{codec}.lowerAll(frame, {name}, \"{name}\", {count})"),
         });
+        let count = filled.map_or(count.clone(), |filled| format!("Math.min({count}, {filled})"));
         self.finish(vec![format!("{codec}.readAll(frame, {local}, {name}, {count});")]);
     }
 }

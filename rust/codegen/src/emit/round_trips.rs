@@ -60,6 +60,7 @@ fn argument_cell(argument: &Argument) -> String {
         Passing::Fixed(value) => fact("fixed", value),
         Passing::Struct { selector: Some(selector), .. } => fact("select", selector),
         Passing::OneHandle { origin: Origin::New { .. }, .. } => ";new=".to_owned(),
+        Passing::Structs { filled: Some(filled), .. } => fact("filled", filled),
         Passing::Address => ";address=".to_owned(),
         Passing::DeviceMemory { .. } | Passing::KeptBy { .. } => ";device=".to_owned(),
         Passing::Memory { place: Place::Chosen(place), .. } => fact("placed", place),

@@ -10,8 +10,9 @@ use crate::overlay::Attributes;
 use anyhow::{Context, Result, bail, ensure};
 
 pub const WORDS: &[&str] = &[
-    "in", "out", "inout", "new", "of", "retain", "unlisted", "end", "address", "by", "fixed", "type", "select",
-    "nullable", "copied", "doc", "device", "placed", "element", "factor", "each", "kept", "uses", "drops", "optional",
+    "in", "out", "inout", "filled", "new", "of", "retain", "unlisted", "end", "address", "by", "fixed", "type",
+    "select", "nullable", "copied", "doc", "device", "placed", "element", "factor", "each", "kept", "uses", "drops",
+    "optional",
 ];
 const STREAMS: &[&str] = &["CUstream", "cudaStream_t"];
 
@@ -141,7 +142,9 @@ impl Classifier<'_> {
             (Shape::Struct(class), None) if !is_array => {
                 Passing::Struct { class: class.clone(), selector: parameter.expression("select") }
             }
-            (Shape::Struct(class), Some(count)) if is_array => Passing::Structs { class: class.clone(), count },
+            (Shape::Struct(class), Some(count)) if is_array => {
+                Passing::Structs { class: class.clone(), count, filled: parameter.expression("filled") }
+            }
             (Shape::Handle { .. } | Shape::DevicePointer | Shape::Pointer { .. }, None) if !is_array => {
                 let origin = self.origin(target, parameter);
                 Passing::OneHandle { width: target.carrier(), origin, ending: self.ending(parameter) }

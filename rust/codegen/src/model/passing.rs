@@ -92,6 +92,8 @@ pub enum Passing {
     Structs {
         class: String,
         count: Expression,
+        /// How many of them the call wrote, if not all.
+        filled: Option<Expression>,
     },
     /// A handle or an address that C takes by reference.
     OneHandle {

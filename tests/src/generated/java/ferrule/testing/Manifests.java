@@ -7,6 +7,7 @@ final class Manifests {
         new BoundLibrary("core", null, null, true, false, false),
         new BoundLibrary("cublas", "jcuda.jcublas.JCublas2", "CUBLAS", true, true, true),
         new BoundLibrary("legacyblas", "jcuda.jcublas.JCublas", "CUBLAS", false, true, true),
+        new BoundLibrary("cudnn", "jcuda.jcudnn.JCudnn", "CUDNN", true, true, true),
         new BoundLibrary("cufft", "jcuda.jcufft.JCufft", "CUFFT", true, true, true),
         new BoundLibrary("curand", "jcuda.jcurand.JCurand", "CURAND", true, true, true),
         new BoundLibrary("cusolver", "jcuda.jcusolver.JCusolver", "CUSOLVER", true, true, true),

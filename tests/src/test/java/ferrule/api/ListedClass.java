@@ -30,7 +30,9 @@ final class ListedClass {
         try (BufferedReader reader = BoundLibrary.listing(library)) {
             for (String line = reader.readLine(); line != null; line = reader.readLine()) {
                 if (line.startsWith(" ")) {
-                    classes.get(classes.size() - 1).members.add(line.trim().replaceAll(" \\w+(?=[,)])", ""));
+                    // Reflection gives neither the names of parameters nor the suffix of a double.
+                    String member = line.trim().replaceAll(" \\w+(?=[,)])|(?<=\\.\\d)d$", "");
+                    classes.get(classes.size() - 1).members.add(member);
                 } else if (!line.isEmpty()) {
                     classes.add(new ListedClass(line));
                 }

@@ -117,6 +117,10 @@ class FunctionRoundTripTest {
                 Row union = Structs.rowOf(method.getParameterTypes()[visible.indexOf(other)]);
                 probe.byValue(Structs.selection(union, "selector", Probe.VARIANT));
             }
+            if (other.get("filled").equals(parameter.name() + "[0]")) {
+                probe.inC = at -> Memory.put(at, Integer.BYTES, count(function, other));
+                probe.afterwards = () -> assertEquals(count(function, other), Array.get(probe.value, 0));
+            }
         }
         if (function.computesFrom(parameter.name()) && (type == int.class || type == long.class)) {
             probe.byValue(Values.number(type, smallValue(function, parameter)));

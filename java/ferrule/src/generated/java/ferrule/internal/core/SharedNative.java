@@ -51,9 +51,24 @@ public final class SharedNative {
     public static native int iPD(long address, long a0, double a1);
     public static native int iPDD(long address, long a0, double a1, double a2);
     public static native int iPI(long address, long a0, int a1);
+    public static native int iPIDD(long address, long a0, int a1, double a2, double a3);
+    public static native int iPIDDD(long address, long a0, int a1, double a2, double a3, double a4);
     public static native int iPII(long address, long a0, int a1, int a2);
+    public static native int iPIID(long address, long a0, int a1, int a2, double a3);
+    public static native int iPIIDD(long address, long a0, int a1, int a2, double a3, double a4);
+    public static native int iPIIDIIIPPIIIIIIIIIII(long address, long a0, int a1, int a2, double a3, int a4, int a5,
+            int a6, long a7, long a8, int a9, int a10, int a11, int a12, int a13, int a14, int a15, int a16, int a17,
+            int a18, int a19);
     public static native int iPIII(long address, long a0, int a1, int a2, int a3);
     public static native int iPIIII(long address, long a0, int a1, int a2, int a3, int a4);
+    public static native int iPIIIII(long address, long a0, int a1, int a2, int a3, int a4, int a5);
+    public static native int iPIIIIII(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6);
+    public static native int iPIIIIIIII(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6, int a7,
+            int a8);
+    public static native int iPIIIIIIIII(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6, int a7,
+            int a8, int a9);
+    public static native int iPIIIIIIIIIIIIPI(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
+            int a7, int a8, int a9, int a10, int a11, int a12, long a13, int a14);
     public static native int iPIIIIIIIPPPPPIPIPPI(long address, long a0, int a1, int a2, int a3, int a4, int a5, int a6,
             int a7, long a8, long a9, long a10, long a11, long a12, int a13, long a14, int a15, long a16, long a17,
             int a18);
@@ -88,6 +103,7 @@ public final class SharedNative {
             int a7, long a8, long a9, int a10, long a11);
     public static native int iPIIIIIPIPPIPIP(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6,
             int a7, long a8, long a9, int a10, long a11, int a12, long a13);
+    public static native int iPIIIIIPP(long address, long a0, int a1, int a2, int a3, int a4, int a5, long a6, long a7);
     public static native int iPIIIIIPPIILPIILPPIILIII(long address, long a0, int a1, int a2, int a3, int a4, int a5,
             long a6, long a7, int a8, int a9, long a10, long a11, int a12, int a13, long a14, long a15, long a16,
             int a17, int a18, long a19, int a20, int a21, int a22);
@@ -175,6 +191,7 @@ public final class SharedNative {
             long a7, long a8);
     public static native int iPIIILPPL(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7);
+    public static native int iPIIIP(long address, long a0, int a1, int a2, int a3, long a4);
     public static native int iPIIIPIIPPIIP(long address, long a0, int a1, int a2, int a3, long a4, int a5, int a6,
             long a7, long a8, int a9, int a10, long a11);
     public static native int iPIIIPIIPPIIPIP(long address, long a0, int a1, int a2, int a3, long a4, int a5, int a6,
@@ -224,6 +241,8 @@ public final class SharedNative {
     public static native int iPIIIPPIPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, int a6,
             long a7, long a8);
     public static native int iPIIIPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6);
+    public static native int iPIIIPPPI(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            int a7);
     public static native int iPIIIPPPIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             int a7, int a8, long a9);
     public static native int iPIIIPPPIIPPPIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
@@ -264,12 +283,27 @@ public final class SharedNative {
             long a7, long a8, long a9, int a10, long a11, long a12);
     public static native int iPIIIPPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10);
+    public static native int iPIIIPPPPPPPDPPPDPPPPPPPPPPPI(long address, long a0, int a1, int a2, int a3, long a4,
+            long a5, long a6, long a7, long a8, long a9, long a10, double a11, long a12, long a13, long a14, double a15,
+            long a16, long a17, long a18, long a19, long a20, long a21, long a22, long a23, long a24, long a25,
+            long a26, int a27);
+    public static native int iPIIIPPPPPPPI(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, int a11);
     public static native int iPIIIPPPPPPPPIIP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, int a12, int a13, long a14);
     public static native int iPIIIPPPPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIIIPPPPPPPPPI(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, long a12, int a13);
     public static native int iPIIIPPPPPPPPPP(long address, long a0, int a1, int a2, int a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12, long a13);
+    public static native int iPIIIPPPPPPPPPPPPPPPDI(long address, long a0, int a1, int a2, int a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15, long a16,
+            long a17, long a18, double a19, int a20);
+    public static native int iPIIIPPPPPPPPPPPPPPPPPPPDPPPPPPPPI(long address, long a0, int a1, int a2, int a3, long a4,
+            long a5, long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15,
+            long a16, long a17, long a18, long a19, long a20, long a21, long a22, double a23, long a24, long a25,
+            long a26, long a27, long a28, long a29, long a30, long a31, int a32);
     public static native int iPIILIPLPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
             long a7, long a8);
     public static native int iPIILIPLPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
@@ -300,6 +334,8 @@ public final class SharedNative {
             long a7, long a8, long a9, long a10);
     public static native int iPIILLPPLPPLPL(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIILP(long address, long a0, int a1, int a2, long a3, long a4);
+    public static native int iPIILPP(long address, long a0, int a1, int a2, long a3, long a4, long a5);
     public static native int iPIIP(long address, long a0, int a1, int a2, long a3);
     public static native int iPIIPI(long address, long a0, int a1, int a2, long a3, int a4);
     public static native int iPIIPIFPPPPP(long address, long a0, int a1, int a2, long a3, int a4, float a5, long a6,
@@ -341,6 +377,7 @@ public final class SharedNative {
             long a7, long a8, long a9, int a10, long a11);
     public static native int iPIIPIPPPPPP(long address, long a0, int a1, int a2, long a3, int a4, long a5, long a6,
             long a7, long a8, long a9, long a10);
+    public static native int iPIIPP(long address, long a0, int a1, int a2, long a3, long a4);
     public static native int iPIIPPI(long address, long a0, int a1, int a2, long a3, long a4, int a5);
     public static native int iPIIPPIP(long address, long a0, int a1, int a2, long a3, long a4, int a5, long a6);
     public static native int iPIIPPIPI(long address, long a0, int a1, int a2, long a3, long a4, int a5, long a6,
@@ -354,6 +391,8 @@ public final class SharedNative {
     public static native int iPIIPPIPPPPPIPPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, int a5,
             long a6, long a7, long a8, long a9, long a10, int a11, long a12, long a13, long a14, long a15, long a16,
             long a17, long a18, long a19);
+    public static native int iPIIPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5);
+    public static native int iPIIPPPI(long address, long a0, int a1, int a2, long a3, long a4, long a5, int a6);
     public static native int iPIIPPPIPPI(long address, long a0, int a1, int a2, long a3, long a4, long a5, int a6,
             long a7, long a8, int a9);
     public static native int iPIIPPPIPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, int a6,
@@ -401,8 +440,17 @@ public final class SharedNative {
             long a7, long a8);
     public static native int iPIIPPPPPPIP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             long a7, long a8, int a9, long a10);
+    public static native int iPIIPPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10);
     public static native int iPIIPPPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10, long a11);
+    public static native int iPIIPPPPPPPPPPPDPPDPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4,
+            long a5, long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, double a14, long a15,
+            long a16, double a17, long a18, long a19, long a20, long a21, long a22, long a23, long a24);
+    public static native int iPIIPPPPPPPPPPPPPPPPPPPDPPPPPPP(long address, long a0, int a1, int a2, long a3, long a4,
+            long a5, long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15,
+            long a16, long a17, long a18, long a19, long a20, long a21, double a22, long a23, long a24, long a25,
+            long a26, long a27, long a28, long a29);
     public static native int iPIIPPPPZPIDPP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
             long a7, long a8, int a9, double a10, long a11, long a12);
     public static native int iPIIPPPPZZP(long address, long a0, int a1, int a2, long a3, long a4, long a5, long a6,
@@ -461,11 +509,14 @@ public final class SharedNative {
             int a7, int a8, int a9, int a10);
     public static native int iPIPPIPI(long address, long a0, int a1, long a2, long a3, int a4, long a5, int a6);
     public static native int iPIPPP(long address, long a0, int a1, long a2, long a3, long a4);
+    public static native int iPIPPPII(long address, long a0, int a1, long a2, long a3, long a4, int a5, int a6);
     public static native int iPIPPPIP(long address, long a0, int a1, long a2, long a3, long a4, int a5, long a6);
+    public static native int iPIPPPP(long address, long a0, int a1, long a2, long a3, long a4, long a5);
     public static native int iPIPPPPIIP(long address, long a0, int a1, long a2, long a3, long a4, long a5, int a6,
             int a7, long a8);
     public static native int iPIPPPPIIPP(long address, long a0, int a1, long a2, long a3, long a4, long a5, int a6,
             int a7, long a8, long a9);
+    public static native int iPIPPPPP(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6);
     public static native int iPIPPPPPD(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
             double a7);
     public static native int iPIPPPPPF(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
@@ -474,6 +525,18 @@ public final class SharedNative {
             long a7);
     public static native int iPIPPPPPIIP(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
             int a7, int a8, long a9);
+    public static native int iPIPPPPPP(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            long a7);
+    public static native int iPIPPPPPPPPPDPPDPP(long address, long a0, int a1, long a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, double a11, long a12, long a13, double a14, long a15,
+            long a16);
+    public static native int iPIPPPPPPPPPPP(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPIPPPPPPPPPPPD(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, long a12, double a13);
+    public static native int iPIPPPPPPPPPPPPPPDPP(long address, long a0, int a1, long a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15, double a16,
+            long a17, long a18);
     public static native int iPIPPPPPZ(long address, long a0, int a1, long a2, long a3, long a4, long a5, long a6,
             long a7);
     public static native int iPL(long address, long a0, long a1);
@@ -529,6 +592,8 @@ public final class SharedNative {
     public static native int iPPBBLLLLLIPLIPIPLIPLIPPPPP(long address, long a0, long a1, byte a2, byte a3, long a4,
             long a5, long a6, long a7, long a8, int a9, long a10, long a11, int a12, long a13, int a14, long a15,
             long a16, int a17, long a18, long a19, int a20, long a21, long a22, long a23, long a24, long a25);
+    public static native int iPPFPPL(long address, long a0, long a1, float a2, long a3, long a4, long a5);
+    public static native int iPPI(long address, long a0, long a1, int a2);
     public static native int iPPIIILIPLPPLLPIPIP(long address, long a0, long a1, int a2, int a3, int a4, long a5,
             int a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15, int a16,
             long a17);
@@ -572,9 +637,35 @@ public final class SharedNative {
             long a7, int a8, long a9, long a10, long a11);
     public static native int iPPILLIPLPIPLP(long address, long a0, long a1, int a2, long a3, long a4, int a5, long a6,
             long a7, long a8, int a9, long a10, long a11, long a12);
+    public static native int iPPIP(long address, long a0, long a1, int a2, long a3);
     public static native int iPPIPIPIPIPII(long address, long a0, long a1, int a2, long a3, int a4, long a5, int a6,
             long a7, int a8, long a9, int a10, int a11);
     public static native int iPPIPP(long address, long a0, long a1, int a2, long a3, long a4);
+    public static native int iPPIPPIPP(long address, long a0, long a1, int a2, long a3, long a4, int a5, long a6,
+            long a7);
+    public static native int iPPIPPIPPPP(long address, long a0, long a1, int a2, long a3, long a4, int a5, long a6,
+            long a7, long a8, long a9);
+    public static native int iPPIPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5);
+    public static native int iPPIPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5, long a6);
+    public static native int iPPIPPPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8);
+    public static native int iPPIPPPPPPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11);
+    public static native int iPPIPPPPPPPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPPIPPPPPPPPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, long a12, long a13);
+    public static native int iPPIPPPPPPPPPPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15);
+    public static native int iPPIPPPPPPPPPPPPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15, long a16,
+            long a17);
+    public static native int iPPIPPPPPPPPPPPPPPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15, long a16,
+            long a17, long a18, long a19);
+    public static native int iPPIPPPPPPPPPPPPPPPPPPP(long address, long a0, long a1, int a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15, long a16,
+            long a17, long a18, long a19, long a20, long a21);
     public static native int iPPLLIPLIP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
             int a7, long a8);
     public static native int iPPLLIPLIPIP(long address, long a0, long a1, long a2, long a3, int a4, long a5, long a6,
@@ -595,6 +686,7 @@ public final class SharedNative {
     public static native int iPPPD(long address, long a0, long a1, long a2, double a3);
     public static native int iPPPDD(long address, long a0, long a1, long a2, double a3, double a4);
     public static native int iPPPFF(long address, long a0, long a1, long a2, float a3, float a4);
+    public static native int iPPPII(long address, long a0, long a1, long a2, int a3, int a4);
     public static native int iPPPIIIPIPIPIPPPP(long address, long a0, long a1, long a2, int a3, int a4, int a5, long a6,
             int a7, long a8, int a9, long a10, int a11, long a12, long a13, long a14, long a15);
     public static native int iPPPIIPIPIPIPPPP(long address, long a0, long a1, long a2, int a3, int a4, long a5, int a6,
@@ -605,10 +697,24 @@ public final class SharedNative {
     public static native int iPPPIPP(long address, long a0, long a1, long a2, int a3, long a4, long a5);
     public static native int iPPPIPPII(long address, long a0, long a1, long a2, int a3, long a4, long a5, int a6,
             int a7);
+    public static native int iPPPIPPPPPP(long address, long a0, long a1, long a2, int a3, long a4, long a5, long a6,
+            long a7, long a8, long a9);
     public static native int iPPPP(long address, long a0, long a1, long a2, long a3);
     public static native int iPPPPP(long address, long a0, long a1, long a2, long a3, long a4);
+    public static native int iPPPPPIP(long address, long a0, long a1, long a2, long a3, long a4, int a5, long a6);
+    public static native int iPPPPPIPP(long address, long a0, long a1, long a2, long a3, long a4, int a5, long a6,
+            long a7);
+    public static native int iPPPPPIPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, int a5, long a6,
+            long a7, long a8, long a9, long a10, long a11, long a12, long a13);
     public static native int iPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5);
+    public static native int iPPPPPPIPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, int a6,
+            long a7, long a8);
     public static native int iPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6);
+    public static native int iPPPPPPPIPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            int a7, long a8, long a9, long a10, long a11, long a12);
+    public static native int iPPPPPPPIPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
+            long a6, int a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15, long a16,
+            long a17);
     public static native int iPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
             long a7);
     public static native int iPPPPPPPPIPPIPPPIPIPI(long address, long a0, long a1, long a2, long a3, long a4, long a5,
@@ -617,16 +723,35 @@ public final class SharedNative {
     public static native int iPPPPPPPPIPPIPPPIPLPI(long address, long a0, long a1, long a2, long a3, long a4, long a5,
             long a6, long a7, int a8, long a9, long a10, int a11, long a12, long a13, long a14, int a15, long a16,
             long a17, long a18, int a19);
+    public static native int iPPPPPPPPIPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            long a7, int a8, long a9, long a10, long a11, long a12);
     public static native int iPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8);
+    public static native int iPPPPPPPPPIPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, int a9, long a10, long a11, long a12);
     public static native int iPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9);
     public static native int iPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
             long a7, long a8, long a9, long a10);
+    public static native int iPPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5, long a6,
+            long a7, long a8, long a9, long a10, long a11);
+    public static native int iPPPPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13);
     public static native int iPPPPPPPPPPPPPPIP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
             long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, int a14, long a15);
     public static native int iPPPPPPPPPPPPPPLP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
             long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15);
+    public static native int iPPPPPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14);
+    public static native int iPPPPPPPPPPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15, long a16,
+            long a17, long a18, long a19);
+    public static native int iPPPPPPPPPPPPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4, long a5,
+            long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15, long a16,
+            long a17, long a18, long a19, long a20, long a21);
+    public static native int iPPPPPPPPPPPPPPPPPPPPPPP(long address, long a0, long a1, long a2, long a3, long a4,
+            long a5, long a6, long a7, long a8, long a9, long a10, long a11, long a12, long a13, long a14, long a15,
+            long a16, long a17, long a18, long a19, long a20, long a21, long a22);
     public static native long lP(long address, long a0);
     public static native long p(long address);
     public static native long pI(long address, int a0);
@@ -746,6 +871,7 @@ public final class SharedNative {
     public static native void vL(long address, long a0);
     public static native void vP(long address, long a0);
     public static native void vPF2PP(long address, long a0, long a1, long a2, long a3);
+    public static native void vPP(long address, long a0, long a1);
     public static native void vPPPP(long address, long a0, long a1, long a2, long a3);
     public static native void vPPPPP(long address, long a0, long a1, long a2, long a3, long a4);
     public static native void vPZPP(long address, long a0, long a1, long a2, long a3);

@@ -6,30 +6,33 @@ public interface CudaLibraries {
     CudaLibrary CUBLAS = new CudaLibrary(0, "CUBLAS", "cuBLAS", "cublasCreate_v2", "cublas", "", 0, "libcublas.so.12",
             "libcublas.so.13", "cublas64_12.dll", "cublas64_13.dll", "libcublasLt.so.12", "libcublasLt.so.13",
             "cublasLt64_12", "cublasLt64_13");
-    CudaLibrary CUFFT = new CudaLibrary(1, "CUFFT", "cuFFT", "cufftPlan1d", "cufft", "", 0, "libcufft.so.11",
+    CudaLibrary CUDNN = new CudaLibrary(1, "CUDNN", "cuDNN", "cudnnCreate", "cudnn", "", 0, "libcudnn.so.9",
+            "libcudnn.so.9", "cudnn64_9.dll", "cudnn64_9.dll", "libcudnn_graph.so.9", "libcudnn_graph.so.9",
+            "cudnn_graph64_9", "cudnn_graph64_9");
+    CudaLibrary CUFFT = new CudaLibrary(2, "CUFFT", "cuFFT", "cufftPlan1d", "cufft", "", 0, "libcufft.so.11",
             "libcufft.so.12", "cufft64_11.dll", "cufft64_12.dll", null, null, null, null);
-    CudaLibrary CURAND = new CudaLibrary(2, "CURAND", "cuRAND", "curandCreateGenerator", "curand", "", 10040,
+    CudaLibrary CURAND = new CudaLibrary(3, "CURAND", "cuRAND", "curandCreateGenerator", "curand", "", 10040,
             "libcurand.so.10", "libcurand.so.10", "curand64_10.dll", "curand64_10.dll", null, null, null, null);
-    CudaLibrary CUSOLVER = new CudaLibrary(3, "CUSOLVER", "cuSOLVER", "cusolverDnCreate", "cusolver",
+    CudaLibrary CUSOLVER = new CudaLibrary(4, "CUSOLVER", "cuSOLVER", "cusolverDnCreate", "cusolver",
             "NVJITLINK|CUBLAS|CUSPARSE", 0, "libcusolver.so.11", "libcusolver.so.12", "cusolver64_11.dll",
             "cusolver64_12.dll", null, null, null, null);
-    CudaLibrary CUSOLVERMG = new CudaLibrary(4, "CUSOLVERMG", "cuSOLVERMg", "cusolverMgCreate", "cusolver",
+    CudaLibrary CUSOLVERMG = new CudaLibrary(5, "CUSOLVERMG", "cuSOLVERMg", "cusolverMgCreate", "cusolver",
             "NVJITLINK|CUBLAS", 0, "libcusolverMg.so.11", "libcusolverMg.so.12", "cusolverMg64_11.dll",
             "cusolverMg64_12.dll", null, null, null, null);
-    CudaLibrary CUSPARSE = new CudaLibrary(5, "CUSPARSE", "cuSPARSE", "cusparseCreate", "cusparse", "NVJITLINK", 0,
+    CudaLibrary CUSPARSE = new CudaLibrary(6, "CUSPARSE", "cuSPARSE", "cusparseCreate", "cusparse", "NVJITLINK", 0,
             "libcusparse.so.12", "libcusparse.so.12", "cusparse64_12.dll", "cusparse64_12.dll", null, null, null, null);
-    CudaLibrary DRIVER = new CudaLibrary(6, "DRIVER", "NVIDIA driver", "cuInit", null, "", 0, "libcuda.so.1",
+    CudaLibrary DRIVER = new CudaLibrary(7, "DRIVER", "NVIDIA driver", "cuInit", null, "", 0, "libcuda.so.1",
             "libcuda.so.1", "nvcuda.dll", "nvcuda.dll", null, null, null, null);
-    CudaLibrary NVJITLINK = new CudaLibrary(7, "NVJITLINK", "nvJitLink", "nvJitLinkCreate|__nvJitLinkCreate_12_0",
+    CudaLibrary NVJITLINK = new CudaLibrary(8, "NVJITLINK", "nvJitLink", "nvJitLinkCreate|__nvJitLinkCreate_12_0",
             "nvjitlink", "", 0, "libnvJitLink.so.12", "libnvJitLink.so.13", "nvJitLink_120_0.dll",
             "nvJitLink_130_0.dll", null, null, null, null);
-    CudaLibrary NVRTC = new CudaLibrary(8, "NVRTC", "NVRTC", "nvrtcCreateProgram", "cuda-nvrtc", "",
+    CudaLibrary NVRTC = new CudaLibrary(9, "NVRTC", "NVRTC", "nvrtcCreateProgram", "cuda-nvrtc", "",
             CudaLibrary.OWN_VERSION, "libnvrtc.so.12", "libnvrtc.so.13", "nvrtc64_120_0.dll", "nvrtc64_130_0.dll",
             "libnvrtc-builtins.so.12.", "libnvrtc-builtins.so.13.", "nvrtc-builtins64_12", "nvrtc-builtins64_13");
-    CudaLibrary NVTX = new CudaLibrary(9, "NVTX", "NVTX", "nvtxRangePushA", "nvtx", "", 0,
+    CudaLibrary NVTX = new CudaLibrary(10, "NVTX", "NVTX", "nvtxRangePushA", "nvtx", "", 0,
             "libnvtx3interop.so.1|libnvToolsExt.so.1", "libnvtx3interop.so.1", "nvToolsExt64_1.dll",
             "nvToolsExt64_1.dll", null, null, null, null);
 
     /** By slot. */
-    CudaLibrary[] ALL = {CUBLAS, CUFFT, CURAND, CUSOLVER, CUSOLVERMG, CUSPARSE, DRIVER, NVJITLINK, NVRTC, NVTX};
+    CudaLibrary[] ALL = {CUBLAS, CUDNN, CUFFT, CURAND, CUSOLVER, CUSOLVERMG, CUSPARSE, DRIVER, NVJITLINK, NVRTC, NVTX};
 }

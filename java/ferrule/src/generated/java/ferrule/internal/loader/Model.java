@@ -5,5 +5,5 @@ package ferrule.internal.loader;
 public final class Model {
     private Model() { }
 
-    public static final long HASH = 0xcbe50074c1c03fL;
+    public static final long HASH = 0x2fdb2975de74202bL;
 }

@@ -19,7 +19,7 @@ public final class NativeMemory {
 
     public static native void copy(long to, long from, long bytes);
 
-    static native long stringLength(long address);
+    public static native long stringLength(long address);
 
     public static native long addressOf(Buffer direct);
 

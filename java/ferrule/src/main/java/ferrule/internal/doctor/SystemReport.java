@@ -2,6 +2,7 @@ package ferrule.internal.doctor;
 
 import ferrule.internal.loader.Bridge;
 import ferrule.internal.loader.CudaLibrary;
+import ferrule.internal.loader.CudnnFiles;
 import ferrule.internal.loader.DriverProblems;
 import ferrule.internal.loader.Outcome;
 import ferrule.internal.system.Problem;
@@ -58,6 +59,11 @@ public final class SystemReport {
                 Map<String, Object> fields =
                         describe(library.title(), library.outcome(), version != null ? version + ", " : "", false);
                 fields.put("version", version);
+                Problem incomplete = library == CudaLibrary.CUDNN ? CudnnFiles.incompleteness() : null;
+                if (incomplete != null) {
+                    report.line("", incomplete.cause() + " " + incomplete.remedy());
+                    fields.put("problem", Report.toJson(incomplete));
+                }
                 libraries.put(library.name().toLowerCase(Locale.ROOT), fields);
             }
         }

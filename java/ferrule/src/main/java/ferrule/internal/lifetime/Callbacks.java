@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicReference;
 public final class Callbacks {
     /** The C signatures that the bridge has a function for, in the bridge's order. */
     public enum Kind {
-        HOST_FUNCTION, STREAM_CALLBACK, OCCUPANCY, ASYNC_NOTIFICATION, LOG, CUBLAS_LOG;
+        HOST_FUNCTION, STREAM_CALLBACK, OCCUPANCY, ASYNC_NOTIFICATION, LOG, CUBLAS_LOG, CUDNN_LOG;
 
         /** The function pointer to give to CUDA. */
         public long address() {

@@ -92,6 +92,9 @@ public final class CudaLibrary implements CudaLibraries {
             Problem problem = DriverProblems.missingFunction(this, name, since, successor);
             throw new UnsupportedOperationException(problem.toString());
         }
+        if (this == CUDNN) {
+            CudnnFiles.openHomeOf(name);
+        }
     }
 
     /** Returns the file that was opened (the resource, for the simulator), or null if the library is unavailable. */
@@ -106,6 +109,9 @@ public final class CudaLibrary implements CudaLibraries {
 
     /** Returns the CUDA version that a file asks of the driver beyond what its name says, or 0. */
     int driverNeededBy(String path) {
+        if (this == CUDNN) {
+            return CudnnFiles.cudaOfWheel(path);
+        }
         if (firstOf13 == 0) {
             return hasNeeds() ? Dependencies.majorOf(this, new File(path)) * 1000 : 0;
         }

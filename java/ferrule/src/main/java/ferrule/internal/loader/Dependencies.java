@@ -51,7 +51,8 @@ final class Dependencies {
         return null;
     }
 
-    private static Problem openOne(CudaLibrary needed, String name, int major, CudaLibrary library, File file,
+    /** Also for a library that {@code file} opens by name while it runs. */
+    static Problem openOne(CudaLibrary needed, String name, int major, CudaLibrary library, File file,
             Outcome outcome) {
         if (Settings.get(needed.setting()) != null) {
             needed.outcome();

@@ -255,7 +255,8 @@ final class LibrarySearch implements Opener {
             problem = Dependencies.ofOtherCuda(library, file, dependentMajor);
         }
         if (problem == null && library.hasCompanion()) {
-            problem = Companions.open(library, file, !named, outcome);
+            // Without its companion, cuDNN would end the process when asked for its version.
+            problem = Companions.open(library, file, !named || library == CudaLibrary.CUDNN, outcome);
         }
         if (problem != null) {
             return problem;
@@ -300,8 +301,9 @@ final class LibrarySearch implements Opener {
         if (library == CudaLibrary.DRIVER) {
             return new Problem("no-driver", cause, DriverProblems.howToInstall());
         }
-        String install = "Install the CUDA Toolkit, or the package " + Wheels.name(library.wheel, driverVersion)
-                + " with " + Wheels.install(library.wheel, driverVersion);
+        String install = "Install " + (library == CudaLibrary.CUDNN ? "cuDNN 9" : "the CUDA Toolkit")
+                + ", or the package " + Wheels.name(library.wheel, driverVersion) + " with "
+                + Wheels.install(library.wheel, driverVersion);
         String other = home != null ? ", and unset " + CUDA_HOME + " or point it there; or name"
                 : "; or name a toolkit with -D" + CUDA_HOME + "=DIR or";
         return new Problem("no-library", cause, install + other + " the file with -D" + library.setting() + "=PATH.");

@@ -18,6 +18,9 @@ final class LoaderNative {
     /** Opens a library that another will ask for by name. Returns null, or the system's error text. */
     static native String openCompanion(String path);
 
+    /** For a file that {@link #openCompanion} has opened. */
+    static native boolean companionExports(String path, String name);
+
     /** Returns 0 if the library lacks the symbol. */
     static native long address(int slot, String name);
 

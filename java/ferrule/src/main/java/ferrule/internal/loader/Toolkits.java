@@ -66,8 +66,9 @@ final class Toolkits {
         List<File> bases = new ArrayList<>();
         bases.add(root);
         if (library.wheel != null) {
-            // CUDA 12 has a folder for each wheel; later versions share one.
-            bases.add(new File(root, major == 12 ? wheelFolder(library) : "cu" + major));
+            // CUDA 12 has a folder for each wheel; later versions share one, but for cuDNN.
+            boolean hasOwnFolder = major == 12 || library == CudaLibrary.CUDNN;
+            bases.add(new File(root, hasOwnFolder ? wheelFolder(library) : "cu" + major));
         }
         List<File> folders = new ArrayList<>();
         for (File base : bases) {

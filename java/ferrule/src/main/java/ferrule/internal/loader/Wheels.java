@@ -2,6 +2,9 @@ package ferrule.internal.loader;
 
 /** NVIDIA's pip wheels, named without {@code nvidia-} and {@code -cu12}, and the commands that install them. */
 public final class Wheels {
+    /** It is no part of the toolkit, and its name tells CUDA 13 too. */
+    private static final String CUDNN = "cudnn";
+
     private Wheels() {
     }
 
@@ -10,6 +13,9 @@ public final class Wheels {
      * through NVIDIA's list of each CUDA release, since most wheels count their versions apart from CUDA's.
      */
     public static String install(String wheel, int cudaVersion) {
+        if (wheel.equals(CUDNN)) {
+            return "pip install \"" + name(wheel, cudaVersion) + "==9.*\"";
+        }
         int major = cudaVersion / 1000;
         String range = major < CudaLibrary.OLDEST_MAJOR || major > CudaLibrary.NEWEST_MAJOR
                 ? "==" + CudaLibrary.NEWEST_MAJOR + ".0.*"
@@ -19,7 +25,8 @@ public final class Wheels {
     }
 
     static String name(String wheel, int cudaVersion) {
-        return "nvidia-" + wheel + (cudaVersion / 1000 == CudaLibrary.OLDEST_MAJOR ? "-cu12" : "");
+        String newest = wheel.equals(CUDNN) ? "-cu" + CudaLibrary.NEWEST_MAJOR : "";
+        return "nvidia-" + wheel + (cudaVersion / 1000 == CudaLibrary.OLDEST_MAJOR ? "-cu12" : newest);
     }
 
     /** Completes a sentence about a file that belongs beside NVRTC. */

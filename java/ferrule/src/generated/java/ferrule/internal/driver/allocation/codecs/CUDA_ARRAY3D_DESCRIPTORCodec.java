@@ -44,7 +44,7 @@ public final class CUDA_ARRAY3D_DESCRIPTORCodec {
 
     public static CUDA_ARRAY3D_DESCRIPTOR[] readAll(Frame frame, long at, CUDA_ARRAY3D_DESCRIPTOR[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -41,7 +41,7 @@ public final class CUDA_ARRAY_SPARSE_PROPERTIESCodec {
 
     public static CUDA_ARRAY_SPARSE_PROPERTIES[] readAll(Frame frame, long at, CUDA_ARRAY_SPARSE_PROPERTIES[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

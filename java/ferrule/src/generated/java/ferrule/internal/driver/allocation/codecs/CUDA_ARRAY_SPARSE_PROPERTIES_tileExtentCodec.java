@@ -40,7 +40,7 @@ public final class CUDA_ARRAY_SPARSE_PROPERTIES_tileExtentCodec {
 
     public static CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent[] readAll(Frame frame, long at,
             CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -61,7 +61,7 @@ public final class CUarrayMapInfoCodec {
     }
 
     public static CUarrayMapInfo[] readAll(Frame frame, long at, CUarrayMapInfo[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -43,7 +43,7 @@ public final class CUmemAllocationPropCodec {
     }
 
     public static CUmemAllocationProp[] readAll(Frame frame, long at, CUmemAllocationProp[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

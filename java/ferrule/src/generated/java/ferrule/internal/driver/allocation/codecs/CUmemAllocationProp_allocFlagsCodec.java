@@ -39,7 +39,7 @@ public final class CUmemAllocationProp_allocFlagsCodec {
 
     public static CUmemAllocationProp_allocFlags[] readAll(Frame frame, long at,
             CUmemAllocationProp_allocFlags[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

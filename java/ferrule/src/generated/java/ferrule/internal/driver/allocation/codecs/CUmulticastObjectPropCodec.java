@@ -41,7 +41,7 @@ public final class CUmulticastObjectPropCodec {
     }
 
     public static CUmulticastObjectProp[] readAll(Frame frame, long at, CUmulticastObjectProp[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

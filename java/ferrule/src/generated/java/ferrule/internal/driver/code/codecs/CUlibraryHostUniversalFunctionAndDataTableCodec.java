@@ -45,7 +45,7 @@ public final class CUlibraryHostUniversalFunctionAndDataTableCodec {
 
     public static CUlibraryHostUniversalFunctionAndDataTable[] readAll(Frame frame, long at,
             CUlibraryHostUniversalFunctionAndDataTable[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

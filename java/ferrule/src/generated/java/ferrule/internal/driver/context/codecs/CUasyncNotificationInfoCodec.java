@@ -39,7 +39,7 @@ public final class CUasyncNotificationInfoCodec {
 
     public static CUasyncNotificationInfo[] readAll(Frame frame, long at, CUasyncNotificationInfo[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -36,7 +36,7 @@ public final class CUcheckpointLockArgsCodec {
     }
 
     public static CUcheckpointLockArgs[] readAll(Frame frame, long at, CUcheckpointLockArgs[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

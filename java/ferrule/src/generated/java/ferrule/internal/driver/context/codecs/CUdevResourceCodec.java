@@ -40,7 +40,7 @@ public final class CUdevResourceCodec {
     }
 
     public static CUdevResource[] readAll(Frame frame, long at, CUdevResource[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -38,7 +38,7 @@ public final class CUdevSmResourceCodec {
     }
 
     public static CUdevSmResource[] readAll(Frame frame, long at, CUdevSmResource[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -46,7 +46,7 @@ public final class CUdevpropCodec {
     }
 
     public static CUdevprop[] readAll(Frame frame, long at, CUdevprop[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -37,7 +37,7 @@ public final class CUexecAffinityParamCodec {
     }
 
     public static CUexecAffinityParam[] readAll(Frame frame, long at, CUexecAffinityParam[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

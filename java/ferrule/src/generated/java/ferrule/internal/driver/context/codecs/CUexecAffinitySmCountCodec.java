@@ -36,7 +36,7 @@ public final class CUexecAffinitySmCountCodec {
     }
 
     public static CUexecAffinitySmCount[] readAll(Frame frame, long at, CUexecAffinitySmCount[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -58,7 +58,7 @@ public final class CUDA_MEMCPY2DCodec {
     }
 
     public static CUDA_MEMCPY2D[] readAll(Frame frame, long at, CUDA_MEMCPY2D[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

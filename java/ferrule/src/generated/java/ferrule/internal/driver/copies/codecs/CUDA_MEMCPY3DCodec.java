@@ -65,7 +65,7 @@ public final class CUDA_MEMCPY3DCodec {
     }
 
     public static CUDA_MEMCPY3D[] readAll(Frame frame, long at, CUDA_MEMCPY3D[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -41,7 +41,7 @@ public final class CUDA_MEMCPY3D_BATCH_OPCodec {
     }
 
     public static CUDA_MEMCPY3D_BATCH_OP[] readAll(Frame frame, long at, CUDA_MEMCPY3D_BATCH_OP[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

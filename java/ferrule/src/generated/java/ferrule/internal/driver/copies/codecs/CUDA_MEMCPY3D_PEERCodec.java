@@ -68,7 +68,7 @@ public final class CUDA_MEMCPY3D_PEERCodec {
     }
 
     public static CUDA_MEMCPY3D_PEER[] readAll(Frame frame, long at, CUDA_MEMCPY3D_PEER[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

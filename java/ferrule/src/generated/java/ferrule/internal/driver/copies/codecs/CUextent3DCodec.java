@@ -40,7 +40,7 @@ public final class CUextent3DCodec {
     }
 
     public static CUextent3D[] readAll(Frame frame, long at, CUextent3D[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -40,7 +40,7 @@ public final class CUmemcpyAttributesCodec {
     }
 
     public static CUmemcpyAttributes[] readAll(Frame frame, long at, CUmemcpyAttributes[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -40,7 +40,7 @@ public final class CUDA_EVENT_RECORD_NODE_PARAMSCodec {
 
     public static CUDA_EVENT_RECORD_NODE_PARAMS[] readAll(Frame frame, long at, CUDA_EVENT_RECORD_NODE_PARAMS[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

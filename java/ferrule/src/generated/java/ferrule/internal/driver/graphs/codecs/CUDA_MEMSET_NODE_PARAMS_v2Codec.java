@@ -49,7 +49,7 @@ public final class CUDA_MEMSET_NODE_PARAMS_v2Codec {
 
     public static CUDA_MEMSET_NODE_PARAMS_v2[] readAll(Frame frame, long at, CUDA_MEMSET_NODE_PARAMS_v2[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

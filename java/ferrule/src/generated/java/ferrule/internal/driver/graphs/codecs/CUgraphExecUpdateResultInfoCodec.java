@@ -42,7 +42,7 @@ public final class CUgraphExecUpdateResultInfoCodec {
 
     public static CUgraphExecUpdateResultInfo[] readAll(Frame frame, long at, CUgraphExecUpdateResultInfo[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -46,7 +46,7 @@ public final class CUDA_EXTERNAL_MEMORY_HANDLE_DESCCodec {
 
     public static CUDA_EXTERNAL_MEMORY_HANDLE_DESC[] readAll(Frame frame, long at,
             CUDA_EXTERNAL_MEMORY_HANDLE_DESC[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -56,7 +56,7 @@ public final class CUDA_RESOURCE_DESCCodec {
     }
 
     public static CUDA_RESOURCE_DESC[] readAll(Frame frame, long at, CUDA_RESOURCE_DESC[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

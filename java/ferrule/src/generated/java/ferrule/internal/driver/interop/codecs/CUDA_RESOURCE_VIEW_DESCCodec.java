@@ -46,7 +46,7 @@ public final class CUDA_RESOURCE_VIEW_DESCCodec {
 
     public static CUDA_RESOURCE_VIEW_DESC[] readAll(Frame frame, long at, CUDA_RESOURCE_VIEW_DESC[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

@@ -45,7 +45,7 @@ public final class CUDA_TEXTURE_DESCCodec {
     }
 
     public static CUDA_TEXTURE_DESC[] readAll(Frame frame, long at, CUDA_TEXTURE_DESC[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

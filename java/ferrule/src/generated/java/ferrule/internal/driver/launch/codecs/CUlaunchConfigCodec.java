@@ -49,7 +49,7 @@ public final class CUlaunchConfigCodec {
     }
 
     public static CUlaunchConfig[] readAll(Frame frame, long at, CUlaunchConfig[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

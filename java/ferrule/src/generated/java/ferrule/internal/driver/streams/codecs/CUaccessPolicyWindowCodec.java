@@ -44,7 +44,7 @@ public final class CUaccessPolicyWindowCodec {
     }
 
     public static CUaccessPolicyWindow[] readAll(Frame frame, long at, CUaccessPolicyWindow[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

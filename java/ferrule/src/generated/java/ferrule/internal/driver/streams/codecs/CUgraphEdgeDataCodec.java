@@ -38,7 +38,7 @@ public final class CUgraphEdgeDataCodec {
     }
 
     public static CUgraphEdgeData[] readAll(Frame frame, long at, CUgraphEdgeData[] values, long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

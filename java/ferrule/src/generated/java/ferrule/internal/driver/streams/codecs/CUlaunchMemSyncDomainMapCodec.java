@@ -38,7 +38,7 @@ public final class CUlaunchMemSyncDomainMapCodec {
 
     public static CUlaunchMemSyncDomainMap[] readAll(Frame frame, long at, CUlaunchMemSyncDomainMap[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;

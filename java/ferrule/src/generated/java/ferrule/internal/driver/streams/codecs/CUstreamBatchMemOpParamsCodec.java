@@ -52,7 +52,7 @@ public final class CUstreamBatchMemOpParamsCodec {
 
     public static CUstreamBatchMemOpParams[] readAll(Frame frame, long at, CUstreamBatchMemOpParams[] values,
             long count) {
-        for (int i = 0; i < values.length && i < count; i++) {
+        for (int i = 0; i < count && i < values.length; i++) {
             values[i] = read(frame, at + (long) i * SIZE, values[i]);
         }
         return values;
