@@ -7,6 +7,7 @@ use std::ffi::{c_int, c_void};
 use std::ptr::{from_mut, null_mut};
 
 use cudarc::cublas::sys as blas;
+use cudarc::cudnn::sys as dnn;
 use cudarc::cusparse::sys as sparse;
 use cudarc::driver::sys as cuda;
 
@@ -63,6 +64,14 @@ burst!(Java_ferrule_bench_Floor_spmv(handle: i64, a: i64, x: i64, y: i64, buffer
         handle as _, sparse::cusparseOperation_t::CUSPARSE_OPERATION_NON_TRANSPOSE, from_mut(&mut 1f32).cast(), a as _,
         x as _, from_mut(&mut 0f32).cast(), y as _, sparse::cudaDataType::CUDA_R_32F,
         sparse::cusparseSpMVAlg_t::CUSPARSE_SPMV_ALG_DEFAULT, buffer as _,
+    )
+});
+
+burst!(Java_ferrule_bench_Floor_convolve(handle: i64, images: i64, x: i64, filter: i64, w: i64, conv: i64, y: i64) |_| {
+    dnn::cudnnConvolutionForward(
+        handle as _, from_mut(&mut 1f32).cast(), images as _, x as _, filter as _, w as _, conv as _,
+        dnn::cudnnConvolutionFwdAlgo_t::CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, null_mut(), 0,
+        from_mut(&mut 0f32).cast(), images as _, y as _,
     )
 });
 

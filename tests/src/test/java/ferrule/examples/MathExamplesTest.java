@@ -46,6 +46,17 @@ class MathExamplesTest {
 
     @Test
     @NeedsGpu(WHY)
+    void theNetworkLearnsToTellLinesThatItHasNotSeen() {
+        try (ConvolutionalNetwork network = new ConvolutionalNetwork()) {
+            double before = network.loss();
+            network.train(300);
+            double after = network.loss();
+            assertTrue(before > 1 && after < 0.2, before + " became " + after);
+        }
+    }
+
+    @Test
+    @NeedsGpu(WHY)
     void withItsLibraryAnExampleRunsAndWithoutItIsSkipped() {
         String output = ChildJvm.of(FftConvolution.class).property("ferrule.cublas", "absent").output();
         assertTrue(output.contains("The smoothed step: 0 0 2 6 8 8 6 2 0 0"), output);
@@ -55,7 +66,8 @@ class MathExamplesTest {
 
     @HostOnly
     @ParameterizedTest
-    @ValueSource(classes = {Sgemm.class, MonteCarloPi.class, FftConvolution.class, ConjugateGradient.class})
+    @ValueSource(classes = {Sgemm.class, MonteCarloPi.class, FftConvolution.class, ConjugateGradient.class,
+        ConvolutionalNetwork.class})
     void withoutAGpuAnExampleIsSkippedWithTheReason(Class<?> example) {
         String simulated = ChildJvm.of(example).property("ferrule.driver", "sim").output();
         assertTrue(simulated.contains("Skipped: NVIDIA's math libraries need a GPU"), simulated);

@@ -33,5 +33,8 @@ final class Floor {
 
     static native int spmv(int count, long handle, long a, long x, long y, long buffer);
 
+    static native int convolve(int count, long handle, long images, long x, long filter, long w, long convolution,
+            long y);
+
     static native long allocate(long bytes);
 }

@@ -11,6 +11,7 @@ enum Group {
     THREADS(ParallelLaunches::measure),
     CUBLAS(Sgemm::measure),
     CUSPARSE(SparseProduct::measure),
+    CUDNN(SmallConvolution::measure),
     OBJECTS(ObjectApi::measure),
     COPIES(Copies::onAllCores),
     COPIES2(Copies::onTwoCores),
@@ -53,6 +54,7 @@ enum Group {
             case THREADS:
             case CUBLAS:
             case CUSPARSE:
+            case CUDNN:
             case OBJECTS:
                 // As in a program that has run for a while, allocating costs no page faults.
                 return jvm.options("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
