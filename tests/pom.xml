@@ -78,7 +78,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <!-- Programs compiled against JCuda must run on Ferrule. Its jar is never on the tests' class path. -->
+            <!-- Programs compiled against JCuda must run on Ferrule. Its jars are never on the tests' class path. -->
             <id>jcuda-jar</id>
             <phase>process-test-classes</phase>
             <goals>
@@ -92,6 +92,33 @@
                   <artifactId>jcuda</artifactId>
                   <version>12.6.0</version>
                   <destFileName>jcuda.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcusparse</artifactId>
+                  <version>12.6.0</version>
+                  <destFileName>jcusparse.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcusparse-natives</artifactId>
+                  <version>12.6.0</version>
+                  <classifier>linux-x86_64</classifier>
+                  <destFileName>jcusparse-natives.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcusolver-natives</artifactId>
+                  <version>12.6.0</version>
+                  <classifier>linux-x86_64</classifier>
+                  <destFileName>jcusolver-natives.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcudnn-natives</artifactId>
+                  <version>12.6.0</version>
+                  <classifier>linux-x86_64</classifier>
+                  <destFileName>jcudnn-natives.jar</destFileName>
                 </artifactItem>
                 <artifactItem>
                   <!-- Only to build a Spring Boot jar from. -->
