@@ -8,6 +8,7 @@ import static ferrule.cudnn.Descriptors.lstm;
 import static ferrule.cudnn.Descriptors.rnnData;
 import static ferrule.cudnn.Descriptors.seqData;
 import static ferrule.cudnn.Descriptors.tensorDescriptor;
+import static ferrule.safety.Refusals.assertRefused;
 import static ferrule.safety.Refusals.assertStale;
 import static ferrule.safety.Refusals.assertWrong;
 import static ferrule.testing.Outputs.filled;
@@ -28,7 +29,6 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
 import ferrule.internal.core.Abi;
-import ferrule.internal.lifetime.Handles;
 import ferrule.marshalling.Echo;
 import ferrule.marshalling.Memory;
 import ferrule.testing.Cleanup;
@@ -36,6 +36,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.jcudnn.JCudnn;
@@ -55,6 +56,7 @@ import jcuda.jcudnn.cudnnTensorDescriptor;
 import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
 /** What is refused before cuDNN is called, and what only looks as if it should be. */
 @SuppressWarnings("deprecation")
@@ -70,6 +72,15 @@ class CudnnMistakeTest extends EchoFixture {
         cudnnHandle gone = filled(new cudnnHandle(), JCudnn::cudnnCreate);
         cudnnDestroy(gone);
         assertStale(() -> cudnnScaleTensor(gone, y.descriptor(), y.memory, one()), "cudnnScaleTensor: handle was");
+    }
+
+    @Test
+    void whatWasNeverCreatedGetsAStatusInPlaceOfACrash() {
+        Executable derive = () -> cudnnDeriveBNTensorDescriptor(tensorDescriptor(), new cudnnTensorDescriptor(), 0);
+        assertRefused(CudaException.class, derive, "CUDNN_STATUS_BAD_PARAM in cudnnDeriveBNTensorDescriptor",
+                "xDesc is the null cudnnTensorDescriptor: it was never created");
+        JCudnn.setExceptionsEnabled(false);
+        assertEquals(CUDNN_STATUS_BAD_PARAM, cudnnDropoutGetStatesSize(new cudnnHandle(), new long[1]));
     }
 
     @Test
@@ -132,7 +143,7 @@ class CudnnMistakeTest extends EchoFixture {
         });
         Cleanup.afterTest(() -> Echo.always("cudnnGetTensorNdDescriptor", c -> 0));
         type = DOUBLE;
-        cudnnTensorDescriptor foreign = Handles.assign(new cudnnTensorDescriptor(), 0x7777_0000L, null);
+        cudnnTensorDescriptor foreign = foreign(new cudnnTensorDescriptor());
         assertWrong(() -> cudnnScaleTensor(handle, foreign, space(71), one()), "cudnnScaleTensor: y needs 72 bytes");
     }
 
@@ -169,7 +180,7 @@ class CudnnMistakeTest extends EchoFixture {
                 "cudnnSetTensorNdDescriptor: strideA needs 4 elements but has 3");
         cudnnTensorDescriptor probabilities = tensorDescriptor(FLOAT, 9, 2, 5);
         BiConsumer<int[], int[]> ask = (labels, lengths) -> cudnnGetCTCLossWorkspaceSize(handle, probabilities, null,
-                labels, lengths, ints(9, 9), 0, new cudnnCTCLossDescriptor(), new long[1]);
+                labels, lengths, ints(9, 9), 0, foreign(new cudnnCTCLossDescriptor()), new long[1]);
         ask.accept(new int[5], ints(2, 3, 100));
         assertWrong(() -> ask.accept(new int[4], ints(2, 3)), "cudnnGetCTCLossWorkspaceSize: labels needs 5 elements");
         assertWrong(() -> ask.accept(new int[5], ints(2)), "cudnnGetCTCLossWorkspaceSize: labelLengths needs 2");
@@ -188,7 +199,7 @@ class CudnnMistakeTest extends EchoFixture {
 
     @Test
     void theWindowsCoverTheStepsThatAreComputed() {
-        cudnnAttnDescriptor attention = new cudnnAttnDescriptor();
+        cudnnAttnDescriptor attention = foreign(new cudnnAttnDescriptor());
         attend(attention, 1, new int[2], null);
         assertWrong(() -> attend(attention, -1, new int[2], null), "cudnnMultiHeadAttnForward: loWinIdx needs 3");
     }
@@ -240,7 +251,7 @@ class CudnnMistakeTest extends EchoFixture {
         Echo.expect("cudnnGetRNNWeightParams", c -> {
             Memory.put(c[7], Abi.WORD, c[4] + 52);
             return 0;
-        }, () -> cudnnGetRNNWeightParams(handle, new cudnnRNNDescriptor(), 0, 64, weights, 0, null,
+        }, () -> cudnnGetRNNWeightParams(handle, foreign(new cudnnRNNDescriptor()), 0, 64, weights, 0, null,
                 matrix, null, null));
         assertWrong(() -> cudnnSetTensor(handle, tensorDescriptor(FLOAT, 1, 2, 2), matrix, one()),
                 "cudnnSetTensor: y needs 16 bytes but has 12");

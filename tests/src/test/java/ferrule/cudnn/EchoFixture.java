@@ -3,8 +3,10 @@ package ferrule.cudnn;
 import static ferrule.testing.Outputs.filled;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
 
+import ferrule.internal.lifetime.Handles;
 import ferrule.math.EchoedLibraries;
 import ferrule.testing.HostOnly;
+import jcuda.NativePointerObject;
 import jcuda.driver.CUdeviceptr;
 import org.junit.jupiter.api.BeforeAll;
 
@@ -14,6 +16,11 @@ abstract class EchoFixture extends CudnnFixture {
     @BeforeAll
     static void start() {
         EchoedLibraries.start();
+    }
+
+    /** Gives it a value, as if other code had created it. */
+    static <T extends NativePointerObject> T foreign(T object) {
+        return Handles.assign(object, 0x7777_0000L, null);
     }
 
     /** Device memory for the test to free. */

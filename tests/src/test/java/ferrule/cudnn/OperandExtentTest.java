@@ -26,6 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.jcudnn.JCudnn;
 import jcuda.jcudnn.cudnnFilterDescriptor;
@@ -117,7 +118,8 @@ class OperandExtentTest extends EchoFixture {
             if (kind.isPrimitive()) {
                 return kind == long.class ? (Object) sizeAt(index) : (Object) 1;
             }
-            return kind.isArray() ? Array.newInstance(kind.getComponentType(), 8) : kind.getConstructor().newInstance();
+            return kind.isArray() ? Array.newInstance(kind.getComponentType(), 8)
+                    : foreign((NativePointerObject) kind.getConstructor().newInstance());
         }
     }
 

@@ -3961,7 +3961,7 @@ public class JCudnn {
      * @param dimA in; not null; at least {@code nbDims} elements
      * @param axes in; not null; at least {@code nbDims} elements
      * @param seqLengthArraySize in
-     * @param seqLengthArray in; may be null; at least {@code seqLengthArraySize} elements
+     * @param seqLengthArray in; not null; at least {@code seqLengthArraySize} elements
      * @param paddingFill in; may be null; as many bytes as the other arguments call for
      * @return the status
      * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html">NVIDIA's
@@ -4504,7 +4504,7 @@ public class JCudnn {
     /**
      * Calls {@code cudnnBackendDestroyDescriptor}.
      *
-     * @param descriptor in, and refused afterwards; not null
+     * @param descriptor in, and refused afterwards; may be null
      * @return the status
      * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-graph-library.html">NVIDIA's
      *     reference</a>

@@ -29,10 +29,12 @@ public final class AttentionCalls {
         final String function = "cudnnSetSeqDataDescriptor";
         try (Frame frame = Frame.open(function)) {
             long seqDataDescValue = Handles.required(seqDataDesc, function, "seqDataDesc");
+            if (seqDataDescValue == 0) {
+                return CudnnErrors.status(seqDataDesc, "seqDataDesc");
+            }
             long dimAAt = ScalarArrays.lower(frame, dimA, "dimA", nbDims, 4);
             long axesAt = ScalarArrays.lower(frame, axes, "axes", nbDims, 4);
-            long seqLengthArrayAt = seqLengthArray == null ? 0 : ScalarArrays.lower(frame, seqLengthArray,
-                    "seqLengthArray", seqLengthArraySize, 4);
+            long seqLengthArrayAt = ScalarArrays.lower(frame, seqLengthArray, "seqLengthArray", seqLengthArraySize, 4);
             long paddingFillAt = Pointers.isNull(paddingFill) ? 0 : MemoryPlace.HOST.source(frame, paddingFill,
                     "paddingFill", ElementSizes.ofValue(dataType));
             if (Check.ENABLED) {
@@ -58,6 +60,9 @@ public final class AttentionCalls {
         final String function = "cudnnGetSeqDataDescriptor";
         try (Frame frame = Frame.open(function)) {
             long seqDataDescValue = Handles.required(seqDataDesc, function, "seqDataDesc");
+            if (seqDataDescValue == 0) {
+                return CudnnErrors.status(seqDataDesc, "seqDataDesc");
+            }
             long dataTypeAt = dataType == null ? 0 : frame.slotFor(dataType.length, "dataType");
             long nbDimsAt = nbDims == null ? 0 : frame.slotFor(nbDims.length, "nbDims");
             long seqLengthArraySizeAt = seqLengthArraySize == null ? 0 : frame.slotFor(seqLengthArraySize.length,
@@ -111,6 +116,9 @@ public final class AttentionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetAttnDescriptor";
         long attnDescValue = Handles.required(attnDesc, function, "attnDesc");
+        if (attnDescValue == 0) {
+            return CudnnErrors.status(attnDesc, "attnDesc");
+        }
         long attnDropoutDescValue = Handles.optional(attnDropoutDesc, function, "attnDropoutDesc");
         long postDropoutDescValue = Handles.optional(postDropoutDesc, function, "postDropoutDesc");
         int outcome = CudnnNative.cudnnSetAttnDescriptor(attnDescValue, attnMode, nHeads, smScaler, dataType,
@@ -131,6 +139,9 @@ public final class AttentionCalls {
         final String function = "cudnnGetAttnDescriptor";
         try (Frame frame = Frame.open(function)) {
             long attnDescValue = Handles.required(attnDesc, function, "attnDesc");
+            if (attnDescValue == 0) {
+                return CudnnErrors.status(attnDesc, "attnDesc");
+            }
             long attnModeAt = attnMode == null ? 0 : frame.slotFor(attnMode.length, "attnMode");
             long nHeadsAt = nHeads == null ? 0 : frame.slotFor(nHeads.length, "nHeads");
             long smScalerAt = smScaler == null ? 0 : frame.slotFor(smScaler.length, "smScaler");
@@ -223,7 +234,13 @@ public final class AttentionCalls {
         final String function = "cudnnGetMultiHeadAttnBuffers";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long attnDescValue = Handles.required(attnDesc, function, "attnDesc");
+            if (attnDescValue == 0) {
+                return CudnnErrors.status(attnDesc, "attnDesc");
+            }
             long weightSizeInBytesAt = weightSizeInBytes == null ? 0 : frame.slotFor(weightSizeInBytes.length,
                     "weightSizeInBytes");
             long workSpaceSizeInBytesAt = workSpaceSizeInBytes == null ? 0 : frame.slotFor(workSpaceSizeInBytes.length,
@@ -254,7 +271,13 @@ public final class AttentionCalls {
         final String function = "cudnnGetMultiHeadAttnWeights";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long attnDescValue = Handles.required(attnDesc, function, "attnDesc");
+            if (attnDescValue == 0) {
+                return CudnnErrors.status(attnDesc, "attnDesc");
+            }
             long weightsAt = MemoryPlace.onDevice(weights, function, "weights");
             long wDescValue = Handles.optional(wDesc, function, "wDesc");
             long wAddrAt = wAddr == null ? 0 : frame.slot();
@@ -281,22 +304,40 @@ public final class AttentionCalls {
         final String function = "cudnnMultiHeadAttnForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long attnDescValue = Handles.required(attnDesc, function, "attnDesc");
+            if (attnDescValue == 0) {
+                return CudnnErrors.status(attnDesc, "attnDesc");
+            }
             Check.required(devSeqLengthsQO, function, "devSeqLengthsQO");
             long devSeqLengthsQOAt = MemoryPlace.onDevice(devSeqLengthsQO, function, "devSeqLengthsQO");
             Check.required(devSeqLengthsKV, function, "devSeqLengthsKV");
             long devSeqLengthsKVAt = MemoryPlace.onDevice(devSeqLengthsKV, function, "devSeqLengthsKV");
             long qDescValue = Handles.required(qDesc, function, "qDesc");
+            if (qDescValue == 0) {
+                return CudnnErrors.status(qDesc, "qDesc");
+            }
             Check.required(queries, function, "queries");
             long queriesAt = MemoryPlace.onDevice(queries, function, "queries");
             long residualsAt = MemoryPlace.onDevice(residuals, function, "residuals");
             long kDescValue = Handles.required(kDesc, function, "kDesc");
+            if (kDescValue == 0) {
+                return CudnnErrors.status(kDesc, "kDesc");
+            }
             Check.required(keys, function, "keys");
             long keysAt = MemoryPlace.onDevice(keys, function, "keys");
             long vDescValue = Handles.required(vDesc, function, "vDesc");
+            if (vDescValue == 0) {
+                return CudnnErrors.status(vDesc, "vDesc");
+            }
             Check.required(values, function, "values");
             long valuesAt = MemoryPlace.onDevice(values, function, "values");
             long oDescValue = Handles.required(oDesc, function, "oDesc");
+            if (oDescValue == 0) {
+                return CudnnErrors.status(oDesc, "oDesc");
+            }
             Check.required(out, function, "out");
             long outAt = MemoryPlace.onDevice(out, function, "out");
             long weightsAt = MemoryPlace.onDevice(weights, function, "weights");
@@ -349,25 +390,43 @@ public final class AttentionCalls {
         final String function = "cudnnMultiHeadAttnBackwardData";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long attnDescValue = Handles.required(attnDesc, function, "attnDesc");
+            if (attnDescValue == 0) {
+                return CudnnErrors.status(attnDesc, "attnDesc");
+            }
             Check.required(devSeqLengthsDQDO, function, "devSeqLengthsDQDO");
             long devSeqLengthsDQDOAt = MemoryPlace.onDevice(devSeqLengthsDQDO, function, "devSeqLengthsDQDO");
             Check.required(devSeqLengthsDKDV, function, "devSeqLengthsDKDV");
             long devSeqLengthsDKDVAt = MemoryPlace.onDevice(devSeqLengthsDKDV, function, "devSeqLengthsDKDV");
             long doDescValue = Handles.required(doDesc, function, "doDesc");
+            if (doDescValue == 0) {
+                return CudnnErrors.status(doDesc, "doDesc");
+            }
             Check.required(dout, function, "dout");
             long doutAt = MemoryPlace.onDevice(dout, function, "dout");
             long dqDescValue = Handles.required(dqDesc, function, "dqDesc");
+            if (dqDescValue == 0) {
+                return CudnnErrors.status(dqDesc, "dqDesc");
+            }
             Check.required(dqueries, function, "dqueries");
             long dqueriesAt = MemoryPlace.onDevice(dqueries, function, "dqueries");
             Check.required(queries, function, "queries");
             long queriesAt = MemoryPlace.onDevice(queries, function, "queries");
             long dkDescValue = Handles.required(dkDesc, function, "dkDesc");
+            if (dkDescValue == 0) {
+                return CudnnErrors.status(dkDesc, "dkDesc");
+            }
             Check.required(dkeys, function, "dkeys");
             long dkeysAt = MemoryPlace.onDevice(dkeys, function, "dkeys");
             Check.required(keys, function, "keys");
             long keysAt = MemoryPlace.onDevice(keys, function, "keys");
             long dvDescValue = Handles.required(dvDesc, function, "dvDesc");
+            if (dvDescValue == 0) {
+                return CudnnErrors.status(dvDesc, "dvDesc");
+            }
             Check.required(dvalues, function, "dvalues");
             long dvaluesAt = MemoryPlace.onDevice(dvalues, function, "dvalues");
             Check.required(values, function, "values");
@@ -420,17 +479,35 @@ public final class AttentionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnMultiHeadAttnBackwardWeights";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long attnDescValue = Handles.required(attnDesc, function, "attnDesc");
+        if (attnDescValue == 0) {
+            return CudnnErrors.status(attnDesc, "attnDesc");
+        }
         long qDescValue = Handles.required(qDesc, function, "qDesc");
+        if (qDescValue == 0) {
+            return CudnnErrors.status(qDesc, "qDesc");
+        }
         Check.required(queries, function, "queries");
         long queriesAt = MemoryPlace.onDevice(queries, function, "queries");
         long kDescValue = Handles.required(kDesc, function, "kDesc");
+        if (kDescValue == 0) {
+            return CudnnErrors.status(kDesc, "kDesc");
+        }
         Check.required(keys, function, "keys");
         long keysAt = MemoryPlace.onDevice(keys, function, "keys");
         long vDescValue = Handles.required(vDesc, function, "vDesc");
+        if (vDescValue == 0) {
+            return CudnnErrors.status(vDesc, "vDesc");
+        }
         Check.required(values, function, "values");
         long valuesAt = MemoryPlace.onDevice(values, function, "values");
         long doDescValue = Handles.required(doDesc, function, "doDesc");
+        if (doDescValue == 0) {
+            return CudnnErrors.status(doDesc, "doDesc");
+        }
         Check.required(dout, function, "dout");
         long doutAt = MemoryPlace.onDevice(dout, function, "dout");
         long weightsAt = MemoryPlace.onDevice(weights, function, "weights");

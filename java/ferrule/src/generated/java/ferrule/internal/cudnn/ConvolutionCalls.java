@@ -34,6 +34,9 @@ public final class ConvolutionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetConvolutionMathType";
         long convDescValue = Handles.required(convDesc, function, "convDesc");
+        if (convDescValue == 0) {
+            return CudnnErrors.status(convDesc, "convDesc");
+        }
         return CudnnNative.cudnnSetConvolutionMathType(convDescValue, mathType);
     }
 
@@ -41,6 +44,9 @@ public final class ConvolutionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetConvolutionGroupCount";
         long convDescValue = Handles.required(convDesc, function, "convDesc");
+        if (convDescValue == 0) {
+            return CudnnErrors.status(convDesc, "convDesc");
+        }
         return CudnnNative.cudnnSetConvolutionGroupCount(convDescValue, groupCount);
     }
 
@@ -48,6 +54,9 @@ public final class ConvolutionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetConvolutionReorderType";
         long convDescValue = Handles.required(convDesc, function, "convDesc");
+        if (convDescValue == 0) {
+            return CudnnErrors.status(convDesc, "convDesc");
+        }
         return CudnnNative.cudnnSetConvolutionReorderType(convDescValue, reorderType);
     }
 
@@ -56,6 +65,9 @@ public final class ConvolutionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetConvolution2dDescriptor";
         long convDescValue = Handles.required(convDesc, function, "convDesc");
+        if (convDescValue == 0) {
+            return CudnnErrors.status(convDesc, "convDesc");
+        }
         return CudnnNative.cudnnSetConvolution2dDescriptor(convDescValue, pad_h, pad_w, u, v, dilation_h, dilation_w,
                 mode, computeType);
     }
@@ -65,6 +77,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionMathType";
         try (Frame frame = Frame.open(function)) {
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             Check.required(mathType, function, "mathType");
             long mathTypeAt = frame.slotFor(mathType.length, "mathType");
             int outcome = CudnnNative.cudnnGetConvolutionMathType(convDescValue, mathTypeAt);
@@ -80,6 +95,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionGroupCount";
         try (Frame frame = Frame.open(function)) {
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             Check.required(groupCount, function, "groupCount");
             long groupCountAt = frame.slotFor(groupCount.length, "groupCount");
             int outcome = CudnnNative.cudnnGetConvolutionGroupCount(convDescValue, groupCountAt);
@@ -95,6 +113,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionReorderType";
         try (Frame frame = Frame.open(function)) {
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             Check.required(reorderType, function, "reorderType");
             long reorderTypeAt = frame.slotFor(reorderType.length, "reorderType");
             int outcome = CudnnNative.cudnnGetConvolutionReorderType(convDescValue, reorderTypeAt);
@@ -111,6 +132,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolution2dDescriptor";
         try (Frame frame = Frame.open(function)) {
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             Check.required(pad_h, function, "pad_h");
             long pad_hAt = frame.slotFor(pad_h.length, "pad_h");
             Check.required(pad_w, function, "pad_w");
@@ -149,6 +173,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnSetConvolutionNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long padAAt = ScalarArrays.lower(frame, padA, "padA", arrayLength, 4);
             long filterStrideAAt = ScalarArrays.lower(frame, filterStrideA, "filterStrideA", arrayLength, 4);
             long dilationAAt = ScalarArrays.lower(frame, dilationA, "dilationA", arrayLength, 4);
@@ -163,6 +190,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             Check.required(arrayLength, function, "arrayLength");
             long arrayLengthAt = frame.slotFor(arrayLength.length, "arrayLength");
             Check.required(mode, function, "mode");
@@ -193,8 +223,17 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolution2dForwardOutputDim";
         try (Frame frame = Frame.open(function)) {
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long inputTensorDescValue = Handles.required(inputTensorDesc, function, "inputTensorDesc");
+            if (inputTensorDescValue == 0) {
+                return CudnnErrors.status(inputTensorDesc, "inputTensorDesc");
+            }
             long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+            if (filterDescValue == 0) {
+                return CudnnErrors.status(filterDesc, "filterDesc");
+            }
             Check.required(n, function, "n");
             long nAt = frame.slotFor(n.length, "n");
             Check.required(c, function, "c");
@@ -222,8 +261,17 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionNdForwardOutputDim";
         try (Frame frame = Frame.open(function)) {
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long inputTensorDescValue = Handles.required(inputTensorDesc, function, "inputTensorDesc");
+            if (inputTensorDescValue == 0) {
+                return CudnnErrors.status(inputTensorDesc, "inputTensorDesc");
+            }
             long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+            if (filterDescValue == 0) {
+                return CudnnErrors.status(filterDesc, "filterDesc");
+            }
             long tensorOuputDimAAt = ScalarArrays.lower(frame, tensorOuputDimA, "tensorOuputDimA", nbDims, 4);
             int outcome = CudnnNative.cudnnGetConvolutionNdForwardOutputDim(convDescValue, inputTensorDescValue,
                     filterDescValue, nbDims, tensorOuputDimAAt);
@@ -243,18 +291,57 @@ public final class ConvolutionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnGetFoldedConvBackwardDataDescriptors";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+        if (filterDescValue == 0) {
+            return CudnnErrors.status(filterDesc, "filterDesc");
+        }
         long diffDescValue = Handles.required(diffDesc, function, "diffDesc");
+        if (diffDescValue == 0) {
+            return CudnnErrors.status(diffDesc, "diffDesc");
+        }
         long convDescValue = Handles.required(convDesc, function, "convDesc");
+        if (convDescValue == 0) {
+            return CudnnErrors.status(convDesc, "convDesc");
+        }
         long gradDescValue = Handles.required(gradDesc, function, "gradDesc");
+        if (gradDescValue == 0) {
+            return CudnnErrors.status(gradDesc, "gradDesc");
+        }
         long foldedFilterDescValue = Handles.required(foldedFilterDesc, function, "foldedFilterDesc");
+        if (foldedFilterDescValue == 0) {
+            return CudnnErrors.status(foldedFilterDesc, "foldedFilterDesc");
+        }
         long paddedDiffDescValue = Handles.required(paddedDiffDesc, function, "paddedDiffDesc");
+        if (paddedDiffDescValue == 0) {
+            return CudnnErrors.status(paddedDiffDesc, "paddedDiffDesc");
+        }
         long foldedConvDescValue = Handles.required(foldedConvDesc, function, "foldedConvDesc");
+        if (foldedConvDescValue == 0) {
+            return CudnnErrors.status(foldedConvDesc, "foldedConvDesc");
+        }
         long foldedGradDescValue = Handles.required(foldedGradDesc, function, "foldedGradDesc");
+        if (foldedGradDescValue == 0) {
+            return CudnnErrors.status(foldedGradDesc, "foldedGradDesc");
+        }
         long filterFoldTransDescValue = Handles.required(filterFoldTransDesc, function, "filterFoldTransDesc");
+        if (filterFoldTransDescValue == 0) {
+            return CudnnErrors.status(filterFoldTransDesc, "filterFoldTransDesc");
+        }
         long diffPadTransDescValue = Handles.required(diffPadTransDesc, function, "diffPadTransDesc");
+        if (diffPadTransDescValue == 0) {
+            return CudnnErrors.status(diffPadTransDesc, "diffPadTransDesc");
+        }
         long gradFoldTransDescValue = Handles.required(gradFoldTransDesc, function, "gradFoldTransDesc");
+        if (gradFoldTransDescValue == 0) {
+            return CudnnErrors.status(gradFoldTransDesc, "gradFoldTransDesc");
+        }
         long gradUnfoldTransDescValue = Handles.required(gradUnfoldTransDesc, function, "gradUnfoldTransDesc");
+        if (gradUnfoldTransDescValue == 0) {
+            return CudnnErrors.status(gradUnfoldTransDesc, "gradUnfoldTransDesc");
+        }
         int outcome = CudnnNative.cudnnGetFoldedConvBackwardDataDescriptors(handleValue, filterDescValue, diffDescValue,
                 convDescValue, gradDescValue, transformFormat, foldedFilterDescValue, paddedDiffDescValue,
                 foldedConvDescValue, foldedGradDescValue, filterFoldTransDescValue, diffPadTransDescValue,
@@ -270,6 +357,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionForwardAlgorithmMaxCount";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             Check.required(count, function, "count");
             long countAt = frame.slotFor(count.length, "count");
             LibraryContext.follow();
@@ -288,10 +378,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionForwardAlgorithm_v7";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long srcDescValue = Handles.required(srcDesc, function, "srcDesc");
+            if (srcDescValue == 0) {
+                return CudnnErrors.status(srcDesc, "srcDesc");
+            }
             long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+            if (filterDescValue == 0) {
+                return CudnnErrors.status(filterDesc, "filterDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long destDescValue = Handles.required(destDesc, function, "destDesc");
+            if (destDescValue == 0) {
+                return CudnnErrors.status(destDesc, "destDesc");
+            }
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
             long returnedAlgoCountAt = frame.slotFor(returnedAlgoCount.length, "returnedAlgoCount");
             long perfResultsAt = frame.holds(perfResults, "perfResults",
@@ -315,10 +420,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionForwardWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -336,6 +456,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionBackwardDataAlgorithmMaxCount";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             Check.required(count, function, "count");
             long countAt = frame.slotFor(count.length, "count");
             LibraryContext.follow();
@@ -354,10 +477,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionBackwardDataAlgorithm_v7";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+            if (filterDescValue == 0) {
+                return CudnnErrors.status(filterDesc, "filterDesc");
+            }
             long diffDescValue = Handles.required(diffDesc, function, "diffDesc");
+            if (diffDescValue == 0) {
+                return CudnnErrors.status(diffDesc, "diffDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long gradDescValue = Handles.required(gradDesc, function, "gradDesc");
+            if (gradDescValue == 0) {
+                return CudnnErrors.status(gradDesc, "gradDesc");
+            }
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
             long returnedAlgoCountAt = frame.slotFor(returnedAlgoCount.length, "returnedAlgoCount");
             long perfResultsAt = frame.holds(perfResults, "perfResults",
@@ -382,10 +520,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionBackwardDataWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -403,6 +556,9 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             Check.required(count, function, "count");
             long countAt = frame.slotFor(count.length, "count");
             LibraryContext.follow();
@@ -421,10 +577,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionBackwardFilterAlgorithm_v7";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long srcDescValue = Handles.required(srcDesc, function, "srcDesc");
+            if (srcDescValue == 0) {
+                return CudnnErrors.status(srcDesc, "srcDesc");
+            }
             long diffDescValue = Handles.required(diffDesc, function, "diffDesc");
+            if (diffDescValue == 0) {
+                return CudnnErrors.status(diffDesc, "diffDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long gradDescValue = Handles.required(gradDesc, function, "gradDesc");
+            if (gradDescValue == 0) {
+                return CudnnErrors.status(gradDesc, "gradDesc");
+            }
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
             long returnedAlgoCountAt = frame.slotFor(returnedAlgoCount.length, "returnedAlgoCount");
             long perfResultsAt = frame.holds(perfResults, "perfResults",
@@ -450,10 +621,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnGetConvolutionBackwardFilterWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long gradDescValue = Handles.required(gradDesc, function, "gradDesc");
+            if (gradDescValue == 0) {
+                return CudnnErrors.status(gradDesc, "gradDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -473,10 +659,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnFindConvolutionForwardAlgorithm";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
             long returnedAlgoCountAt = frame.slotFor(returnedAlgoCount.length, "returnedAlgoCount");
             long perfResultsAt = frame.holds(perfResults, "perfResults",
@@ -501,14 +702,29 @@ public final class ConvolutionCalls {
         final String function = "cudnnFindConvolutionForwardAlgorithmEx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             Check.required(w, function, "w");
             long wAt = MemoryPlace.onDevice(w, function, "w");
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
@@ -544,10 +760,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnFindConvolutionBackwardDataAlgorithm";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
             long returnedAlgoCountAt = frame.slotFor(returnedAlgoCount.length, "returnedAlgoCount");
             long perfResultsAt = frame.holds(perfResults, "perfResults",
@@ -572,14 +803,29 @@ public final class ConvolutionCalls {
         final String function = "cudnnFindConvolutionBackwardDataAlgorithmEx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             Check.required(w, function, "w");
             long wAt = MemoryPlace.onDevice(w, function, "w");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
@@ -615,10 +861,25 @@ public final class ConvolutionCalls {
         final String function = "cudnnFindConvolutionBackwardFilterAlgorithm";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long dwDescValue = Handles.required(dwDesc, function, "dwDesc");
+            if (dwDescValue == 0) {
+                return CudnnErrors.status(dwDesc, "dwDesc");
+            }
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
             long returnedAlgoCountAt = frame.slotFor(returnedAlgoCount.length, "returnedAlgoCount");
             long perfResultsAt = frame.holds(perfResults, "perfResults",
@@ -644,14 +905,29 @@ public final class ConvolutionCalls {
         final String function = "cudnnFindConvolutionBackwardFilterAlgorithmEx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long dwDescValue = Handles.required(dwDesc, function, "dwDesc");
+            if (dwDescValue == 0) {
+                return CudnnErrors.status(dwDesc, "dwDesc");
+            }
             Check.required(dw, function, "dw");
             long dwAt = MemoryPlace.onDevice(dw, function, "dw");
             Check.required(returnedAlgoCount, function, "returnedAlgoCount");
@@ -688,15 +964,30 @@ public final class ConvolutionCalls {
         final String function = "cudnnConvolutionForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             Check.required(w, function, "w");
             long wAt = MemoryPlace.onDevice(w, function, "w");
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long workSpaceAt = MemoryPlace.onDevice(workSpace, function, "workSpace");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -731,21 +1022,45 @@ public final class ConvolutionCalls {
         final String function = "cudnnConvolutionBiasActivationForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             Check.required(w, function, "w");
             long wAt = MemoryPlace.onDevice(w, function, "w");
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long workSpaceAt = MemoryPlace.onDevice(workSpace, function, "workSpace");
             long zDescValue = Handles.required(zDesc, function, "zDesc");
+            if (zDescValue == 0) {
+                return CudnnErrors.status(zDesc, "zDesc");
+            }
             long zAt = MemoryPlace.onDevice(z, function, "z");
             long biasDescValue = Handles.required(biasDesc, function, "biasDesc");
+            if (biasDescValue == 0) {
+                return CudnnErrors.status(biasDesc, "biasDesc");
+            }
             Check.required(bias, function, "bias");
             long biasAt = MemoryPlace.onDevice(bias, function, "bias");
             long activationDescValue = Handles.required(activationDesc, function, "activationDesc");
+            if (activationDescValue == 0) {
+                return CudnnErrors.status(activationDesc, "activationDesc");
+            }
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha1, function, "alpha1");
@@ -785,15 +1100,30 @@ public final class ConvolutionCalls {
         final String function = "cudnnConvolutionBackwardData";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
             Check.required(w, function, "w");
             long wAt = MemoryPlace.onDevice(w, function, "w");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long workSpaceAt = MemoryPlace.onDevice(workSpace, function, "workSpace");
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             Check.required(alpha, function, "alpha");
@@ -826,15 +1156,30 @@ public final class ConvolutionCalls {
         final String function = "cudnnConvolutionBackwardFilter";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long convDescValue = Handles.required(convDesc, function, "convDesc");
+            if (convDescValue == 0) {
+                return CudnnErrors.status(convDesc, "convDesc");
+            }
             long workSpaceAt = MemoryPlace.onDevice(workSpace, function, "workSpace");
             long dwDescValue = Handles.required(dwDesc, function, "dwDesc");
+            if (dwDescValue == 0) {
+                return CudnnErrors.status(dwDesc, "dwDesc");
+            }
             Check.required(dw, function, "dw");
             long dwAt = MemoryPlace.onDevice(dw, function, "dw");
             Check.required(alpha, function, "alpha");
@@ -866,10 +1211,19 @@ public final class ConvolutionCalls {
         final String function = "cudnnConvolutionBackwardBias";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long dbDescValue = Handles.required(dbDesc, function, "dbDesc");
+            if (dbDescValue == 0) {
+                return CudnnErrors.status(dbDesc, "dbDesc");
+            }
             Check.required(db, function, "db");
             long dbAt = MemoryPlace.onDevice(db, function, "db");
             Check.required(alpha, function, "alpha");
@@ -895,11 +1249,23 @@ public final class ConvolutionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnIm2Col";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long xDescValue = Handles.required(xDesc, function, "xDesc");
+        if (xDescValue == 0) {
+            return CudnnErrors.status(xDesc, "xDesc");
+        }
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
         long wDescValue = Handles.required(wDesc, function, "wDesc");
+        if (wDescValue == 0) {
+            return CudnnErrors.status(wDesc, "wDesc");
+        }
         long convDescValue = Handles.required(convDesc, function, "convDesc");
+        if (convDescValue == 0) {
+            return CudnnErrors.status(convDesc, "convDesc");
+        }
         Check.required(colBuffer, function, "colBuffer");
         long colBufferAt = MemoryPlace.onDevice(colBuffer, function, "colBuffer");
         if (Check.ENABLED) {
@@ -916,7 +1282,13 @@ public final class ConvolutionCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnReorderFilterAndBias";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+        if (filterDescValue == 0) {
+            return CudnnErrors.status(filterDesc, "filterDesc");
+        }
         Check.required(filterData, function, "filterData");
         long filterDataAt = MemoryPlace.onDevice(filterData, function, "filterData");
         Check.required(reorderedFilterData, function, "reorderedFilterData");

@@ -24,6 +24,9 @@ public final class CtcCalls {
         final String function = "cudnnGetCTCLossDescriptor";
         try (Frame frame = Frame.open(function)) {
             long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+            if (ctcLossDescValue == 0) {
+                return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+            }
             long compTypeAt = compType == null ? 0 : frame.slotFor(compType.length, "compType");
             int outcome = CudnnNative.cudnnGetCTCLossDescriptor(ctcLossDescValue, compTypeAt);
             if (outcome == 0) {
@@ -41,6 +44,9 @@ public final class CtcCalls {
         final String function = "cudnnGetCTCLossDescriptorEx";
         try (Frame frame = Frame.open(function)) {
             long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+            if (ctcLossDescValue == 0) {
+                return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+            }
             long compTypeAt = compType == null ? 0 : frame.slotFor(compType.length, "compType");
             long normModeAt = normMode == null ? 0 : frame.slotFor(normMode.length, "normMode");
             long gradModeAt = gradMode == null ? 0 : frame.slotFor(gradMode.length, "gradMode");
@@ -66,6 +72,9 @@ public final class CtcCalls {
         final String function = "cudnnGetCTCLossDescriptor_v8";
         try (Frame frame = Frame.open(function)) {
             long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+            if (ctcLossDescValue == 0) {
+                return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+            }
             long compTypeAt = compType == null ? 0 : frame.slotFor(compType.length, "compType");
             long normModeAt = normMode == null ? 0 : frame.slotFor(normMode.length, "normMode");
             long gradModeAt = gradMode == null ? 0 : frame.slotFor(gradMode.length, "gradMode");
@@ -96,6 +105,9 @@ public final class CtcCalls {
         final String function = "cudnnGetCTCLossDescriptor_v9";
         try (Frame frame = Frame.open(function)) {
             long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+            if (ctcLossDescValue == 0) {
+                return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+            }
             long compTypeAt = compType == null ? 0 : frame.slotFor(compType.length, "compType");
             long normModeAt = normMode == null ? 0 : frame.slotFor(normMode.length, "normMode");
             long ctcGradModeAt = ctcGradMode == null ? 0 : frame.slotFor(ctcGradMode.length, "ctcGradMode");
@@ -124,6 +136,9 @@ public final class CtcCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetCTCLossDescriptor";
         long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+        if (ctcLossDescValue == 0) {
+            return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+        }
         return CudnnNative.cudnnSetCTCLossDescriptor(ctcLossDescValue, compType);
     }
 
@@ -132,6 +147,9 @@ public final class CtcCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetCTCLossDescriptorEx";
         long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+        if (ctcLossDescValue == 0) {
+            return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+        }
         return CudnnNative.cudnnSetCTCLossDescriptorEx(ctcLossDescValue, compType, normMode, gradMode);
     }
 
@@ -140,6 +158,9 @@ public final class CtcCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetCTCLossDescriptor_v8";
         long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+        if (ctcLossDescValue == 0) {
+            return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+        }
         return CudnnNative.cudnnSetCTCLossDescriptor_v8(ctcLossDescValue, compType, normMode, gradMode, maxLabelLength);
     }
 
@@ -148,6 +169,9 @@ public final class CtcCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetCTCLossDescriptor_v9";
         long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+        if (ctcLossDescValue == 0) {
+            return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+        }
         return CudnnNative.cudnnSetCTCLossDescriptor_v9(ctcLossDescValue, compType, normMode, ctcGradMode,
                 maxLabelLength);
     }
@@ -159,9 +183,18 @@ public final class CtcCalls {
         final String function = "cudnnGetCTCLossWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long probsDescValue = Handles.required(probsDesc, function, "probsDesc");
+            if (probsDescValue == 0) {
+                return CudnnErrors.status(probsDesc, "probsDesc");
+            }
             long gradientsDescValue = Handles.optional(gradientsDesc, function, "gradientsDesc");
             long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+            if (ctcLossDescValue == 0) {
+                return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             Check.required(labels, function, "labels");
@@ -186,8 +219,17 @@ public final class CtcCalls {
         final String function = "cudnnGetCTCLossWorkspaceSize_v8";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+            if (ctcLossDescValue == 0) {
+                return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+            }
             long probsDescValue = Handles.required(probsDesc, function, "probsDesc");
+            if (probsDescValue == 0) {
+                return CudnnErrors.status(probsDesc, "probsDesc");
+            }
             long gradientsDescValue = Handles.optional(gradientsDesc, function, "gradientsDesc");
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
@@ -209,7 +251,13 @@ public final class CtcCalls {
         final String function = "cudnnCTCLoss";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long probsDescValue = Handles.required(probsDesc, function, "probsDesc");
+            if (probsDescValue == 0) {
+                return CudnnErrors.status(probsDesc, "probsDesc");
+            }
             Check.required(probs, function, "probs");
             long probsAt = MemoryPlace.onDevice(probs, function, "probs");
             Check.required(costs, function, "costs");
@@ -217,6 +265,9 @@ public final class CtcCalls {
             long gradientsDescValue = Handles.optional(gradientsDesc, function, "gradientsDesc");
             long gradientsAt = MemoryPlace.onDevice(gradients, function, "gradients");
             long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+            if (ctcLossDescValue == 0) {
+                return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+            }
             long workspaceAt = MemoryPlace.onDevice(workspace, function, "workspace");
             Check.required(hostLabels, function, "hostLabels");
             long hostLabelsAt = Labels.all(frame, hostLabels, "hostLabels", hostLabelLengths, probsDesc);
@@ -248,8 +299,17 @@ public final class CtcCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnCTCLoss_v8";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long ctcLossDescValue = Handles.required(ctcLossDesc, function, "ctcLossDesc");
+        if (ctcLossDescValue == 0) {
+            return CudnnErrors.status(ctcLossDesc, "ctcLossDesc");
+        }
         long probsDescValue = Handles.required(probsDesc, function, "probsDesc");
+        if (probsDescValue == 0) {
+            return CudnnErrors.status(probsDesc, "probsDesc");
+        }
         Check.required(probs, function, "probs");
         long probsAt = MemoryPlace.onDevice(probs, function, "probs");
         Check.required(labels, function, "labels");

@@ -452,6 +452,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetTensor4dDescriptor";
         long tensorDescValue = Handles.required(tensorDesc, function, "tensorDesc");
+        if (tensorDescValue == 0) {
+            return CudnnErrors.status(tensorDesc, "tensorDesc");
+        }
         int outcome = CudnnNative.cudnnSetTensor4dDescriptor(tensorDescValue, format, dataType, n, c, h, w);
         if (outcome == 0) {
             Tensors.packed(tensorDesc, dataType, 4, n, c, h, w);
@@ -464,6 +467,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetTensor4dDescriptorEx";
         long tensorDescValue = Handles.required(tensorDesc, function, "tensorDesc");
+        if (tensorDescValue == 0) {
+            return CudnnErrors.status(tensorDesc, "tensorDesc");
+        }
         int outcome = CudnnNative.cudnnSetTensor4dDescriptorEx(tensorDescValue, dataType, n, c, h, w, nStride, cStride,
                 hStride, wStride);
         if (outcome == 0) {
@@ -478,6 +484,9 @@ public final class DescriptorCalls {
         final String function = "cudnnSetTensorNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long tensorDescValue = Handles.required(tensorDesc, function, "tensorDesc");
+            if (tensorDescValue == 0) {
+                return CudnnErrors.status(tensorDesc, "tensorDesc");
+            }
             long dimAAt = ScalarArrays.lower(frame, dimA, "dimA", nbDims, 4);
             long strideAAt = ScalarArrays.lower(frame, strideA, "strideA", nbDims, 4);
             int outcome = CudnnNative.cudnnSetTensorNdDescriptor(tensorDescValue, dataType, nbDims, dimAAt, strideAAt);
@@ -494,6 +503,9 @@ public final class DescriptorCalls {
         final String function = "cudnnSetTensorNdDescriptorEx";
         try (Frame frame = Frame.open(function)) {
             long tensorDescValue = Handles.required(tensorDesc, function, "tensorDesc");
+            if (tensorDescValue == 0) {
+                return CudnnErrors.status(tensorDesc, "tensorDesc");
+            }
             long dimAAt = ScalarArrays.lower(frame, dimA, "dimA", nbDims, 4);
             int outcome = CudnnNative.cudnnSetTensorNdDescriptorEx(tensorDescValue, format, dataType, nbDims, dimAAt);
             if (outcome == 0) {
@@ -508,6 +520,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetFilter4dDescriptor";
         long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+        if (filterDescValue == 0) {
+            return CudnnErrors.status(filterDesc, "filterDesc");
+        }
         int outcome = CudnnNative.cudnnSetFilter4dDescriptor(filterDescValue, dataType, format, k, c, h, w);
         if (outcome == 0) {
             Tensors.packed(filterDesc, dataType, 4, k, c, h, w);
@@ -521,6 +536,9 @@ public final class DescriptorCalls {
         final String function = "cudnnSetFilterNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+            if (filterDescValue == 0) {
+                return CudnnErrors.status(filterDesc, "filterDesc");
+            }
             long filterDimAAt = ScalarArrays.lower(frame, filterDimA, "filterDimA", nbDims, 4);
             int outcome = CudnnNative.cudnnSetFilterNdDescriptor(filterDescValue, dataType, format, nbDims,
                     filterDimAAt);
@@ -537,6 +555,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetTensor4dDescriptor";
         try (Frame frame = Frame.open(function)) {
             long tensorDescValue = Handles.required(tensorDesc, function, "tensorDesc");
+            if (tensorDescValue == 0) {
+                return CudnnErrors.status(tensorDesc, "tensorDesc");
+            }
             Check.required(dataType, function, "dataType");
             long dataTypeAt = frame.slotFor(dataType.length, "dataType");
             Check.required(n, function, "n");
@@ -577,6 +598,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetTensorSizeInBytes";
         try (Frame frame = Frame.open(function)) {
             long tensorDescValue = Handles.required(tensorDesc, function, "tensorDesc");
+            if (tensorDescValue == 0) {
+                return CudnnErrors.status(tensorDesc, "tensorDesc");
+            }
             Check.required(size, function, "size");
             long sizeAt = frame.slotFor(size.length, "size");
             int outcome = CudnnNative.cudnnGetTensorSizeInBytes(tensorDescValue, sizeAt);
@@ -593,6 +617,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetFilter4dDescriptor";
         try (Frame frame = Frame.open(function)) {
             long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+            if (filterDescValue == 0) {
+                return CudnnErrors.status(filterDesc, "filterDesc");
+            }
             Check.required(dataType, function, "dataType");
             long dataTypeAt = frame.slotFor(dataType.length, "dataType");
             Check.required(format, function, "format");
@@ -624,6 +651,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetFilterSizeInBytes";
         try (Frame frame = Frame.open(function)) {
             long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+            if (filterDescValue == 0) {
+                return CudnnErrors.status(filterDesc, "filterDesc");
+            }
             Check.required(size, function, "size");
             long sizeAt = frame.slotFor(size.length, "size");
             int outcome = CudnnNative.cudnnGetFilterSizeInBytes(filterDescValue, sizeAt);
@@ -640,6 +670,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetTensorNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long tensorDescValue = Handles.required(tensorDesc, function, "tensorDesc");
+            if (tensorDescValue == 0) {
+                return CudnnErrors.status(tensorDesc, "tensorDesc");
+            }
             Check.required(dataType, function, "dataType");
             long dataTypeAt = frame.slotFor(dataType.length, "dataType");
             Check.required(nbDims, function, "nbDims");
@@ -664,6 +697,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetFilterNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long filterDescValue = Handles.required(filterDesc, function, "filterDesc");
+            if (filterDescValue == 0) {
+                return CudnnErrors.status(filterDesc, "filterDesc");
+            }
             Check.required(dataType, function, "dataType");
             long dataTypeAt = frame.slotFor(dataType.length, "dataType");
             Check.required(format, function, "format");
@@ -689,7 +725,13 @@ public final class DescriptorCalls {
         final String function = "cudnnGetPooling2dForwardOutputDim";
         try (Frame frame = Frame.open(function)) {
             long poolingDescValue = Handles.required(poolingDesc, function, "poolingDesc");
+            if (poolingDescValue == 0) {
+                return CudnnErrors.status(poolingDesc, "poolingDesc");
+            }
             long inputTensorDescValue = Handles.required(inputTensorDesc, function, "inputTensorDesc");
+            if (inputTensorDescValue == 0) {
+                return CudnnErrors.status(inputTensorDesc, "inputTensorDesc");
+            }
             Check.required(n, function, "n");
             long nAt = frame.slotFor(n.length, "n");
             Check.required(c, function, "c");
@@ -716,6 +758,9 @@ public final class DescriptorCalls {
         final String function = "cudnnSetTensorTransformDescriptor";
         try (Frame frame = Frame.open(function)) {
             long transformDescValue = Handles.required(transformDesc, function, "transformDesc");
+            if (transformDescValue == 0) {
+                return CudnnErrors.status(transformDesc, "transformDesc");
+            }
             long padBeforeAAt = padBeforeA == null ? 0 : ScalarArrays.lower(frame, padBeforeA, "padBeforeA", nbDims, 4);
             long padAfterAAt = padAfterA == null ? 0 : ScalarArrays.lower(frame, padAfterA, "padAfterA", nbDims, 4);
             long foldACount = Math.max(0, nbDims - 2);
@@ -731,6 +776,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetTensorTransformDescriptor";
         try (Frame frame = Frame.open(function)) {
             long transformDescValue = Handles.required(transformDesc, function, "transformDesc");
+            if (transformDescValue == 0) {
+                return CudnnErrors.status(transformDesc, "transformDesc");
+            }
             long destFormatAt = destFormat == null ? 0 : frame.slotFor(destFormat.length, "destFormat");
             Check.required(direction, function, "direction");
             long directionAt = frame.slotFor(direction.length, "direction");
@@ -767,8 +815,17 @@ public final class DescriptorCalls {
         final String function = "cudnnInitTransformDest";
         try (Frame frame = Frame.open(function)) {
             long transformDescValue = Handles.required(transformDesc, function, "transformDesc");
+            if (transformDescValue == 0) {
+                return CudnnErrors.status(transformDesc, "transformDesc");
+            }
             long srcDescValue = Handles.required(srcDesc, function, "srcDesc");
+            if (srcDescValue == 0) {
+                return CudnnErrors.status(srcDesc, "srcDesc");
+            }
             long destDescValue = Handles.required(destDesc, function, "destDesc");
+            if (destDescValue == 0) {
+                return CudnnErrors.status(destDesc, "destDesc");
+            }
             Check.required(destSizeInBytes, function, "destSizeInBytes");
             long destSizeInBytesAt = frame.slotFor(destSizeInBytes.length, "destSizeInBytes");
             int outcome = CudnnNative.cudnnInitTransformDest(transformDescValue, srcDescValue, destDescValue,
@@ -786,6 +843,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetOpTensorDescriptor";
         long opTensorDescValue = Handles.required(opTensorDesc, function, "opTensorDesc");
+        if (opTensorDescValue == 0) {
+            return CudnnErrors.status(opTensorDesc, "opTensorDesc");
+        }
         return CudnnNative.cudnnSetOpTensorDescriptor(opTensorDescValue, opTensorOp, opTensorCompType, opTensorNanOpt);
     }
 
@@ -794,6 +854,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetReduceTensorDescriptor";
         long reduceTensorDescValue = Handles.required(reduceTensorDesc, function, "reduceTensorDesc");
+        if (reduceTensorDescValue == 0) {
+            return CudnnErrors.status(reduceTensorDesc, "reduceTensorDesc");
+        }
         return CudnnNative.cudnnSetReduceTensorDescriptor(reduceTensorDescValue, reduceTensorOp, reduceTensorCompType,
                 reduceTensorNanOpt, reduceTensorIndices, reduceTensorIndicesType);
     }
@@ -804,6 +867,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetPooling2dDescriptor";
         long poolingDescValue = Handles.required(poolingDesc, function, "poolingDesc");
+        if (poolingDescValue == 0) {
+            return CudnnErrors.status(poolingDesc, "poolingDesc");
+        }
         return CudnnNative.cudnnSetPooling2dDescriptor(poolingDescValue, mode, maxpoolingNanOpt, windowHeight,
                 windowWidth, verticalPadding, horizontalPadding, verticalStride, horizontalStride);
     }
@@ -813,6 +879,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetActivationDescriptor";
         long activationDescValue = Handles.required(activationDesc, function, "activationDesc");
+        if (activationDescValue == 0) {
+            return CudnnErrors.status(activationDesc, "activationDesc");
+        }
         return CudnnNative.cudnnSetActivationDescriptor(activationDescValue, mode, reluNanOpt, coef);
     }
 
@@ -821,6 +890,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetLRNDescriptor";
         long normDescValue = Handles.required(normDesc, function, "normDesc");
+        if (normDescValue == 0) {
+            return CudnnErrors.status(normDesc, "normDesc");
+        }
         return CudnnNative.cudnnSetLRNDescriptor(normDescValue, lrnN, lrnAlpha, lrnBeta, lrnK);
     }
 
@@ -830,6 +902,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetOpTensorDescriptor";
         try (Frame frame = Frame.open(function)) {
             long opTensorDescValue = Handles.required(opTensorDesc, function, "opTensorDesc");
+            if (opTensorDescValue == 0) {
+                return CudnnErrors.status(opTensorDesc, "opTensorDesc");
+            }
             Check.required(opTensorOp, function, "opTensorOp");
             long opTensorOpAt = frame.slotFor(opTensorOp.length, "opTensorOp");
             Check.required(opTensorCompType, function, "opTensorCompType");
@@ -854,6 +929,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetReduceTensorDescriptor";
         try (Frame frame = Frame.open(function)) {
             long reduceTensorDescValue = Handles.required(reduceTensorDesc, function, "reduceTensorDesc");
+            if (reduceTensorDescValue == 0) {
+                return CudnnErrors.status(reduceTensorDesc, "reduceTensorDesc");
+            }
             Check.required(reduceTensorOp, function, "reduceTensorOp");
             long reduceTensorOpAt = frame.slotFor(reduceTensorOp.length, "reduceTensorOp");
             Check.required(reduceTensorCompType, function, "reduceTensorCompType");
@@ -884,6 +962,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetPooling2dDescriptor";
         try (Frame frame = Frame.open(function)) {
             long poolingDescValue = Handles.required(poolingDesc, function, "poolingDesc");
+            if (poolingDescValue == 0) {
+                return CudnnErrors.status(poolingDesc, "poolingDesc");
+            }
             Check.required(mode, function, "mode");
             long modeAt = frame.slotFor(mode.length, "mode");
             Check.required(maxpoolingNanOpt, function, "maxpoolingNanOpt");
@@ -923,6 +1004,9 @@ public final class DescriptorCalls {
         final String function = "cudnnSetPoolingNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long poolingDescValue = Handles.required(poolingDesc, function, "poolingDesc");
+            if (poolingDescValue == 0) {
+                return CudnnErrors.status(poolingDesc, "poolingDesc");
+            }
             long windowDimAAt = ScalarArrays.lower(frame, windowDimA, "windowDimA", nbDims, 4);
             long paddingAAt = ScalarArrays.lower(frame, paddingA, "paddingA", nbDims, 4);
             long strideAAt = ScalarArrays.lower(frame, strideA, "strideA", nbDims, 4);
@@ -937,6 +1021,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetPoolingNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long poolingDescValue = Handles.required(poolingDesc, function, "poolingDesc");
+            if (poolingDescValue == 0) {
+                return CudnnErrors.status(poolingDesc, "poolingDesc");
+            }
             Check.required(mode, function, "mode");
             long modeAt = frame.slotFor(mode.length, "mode");
             Check.required(maxpoolingNanOpt, function, "maxpoolingNanOpt");
@@ -966,7 +1053,13 @@ public final class DescriptorCalls {
         final String function = "cudnnGetPoolingNdForwardOutputDim";
         try (Frame frame = Frame.open(function)) {
             long poolingDescValue = Handles.required(poolingDesc, function, "poolingDesc");
+            if (poolingDescValue == 0) {
+                return CudnnErrors.status(poolingDesc, "poolingDesc");
+            }
             long inputTensorDescValue = Handles.required(inputTensorDesc, function, "inputTensorDesc");
+            if (inputTensorDescValue == 0) {
+                return CudnnErrors.status(inputTensorDesc, "inputTensorDesc");
+            }
             long outputTensorDimAAt = ScalarArrays.lower(frame, outputTensorDimA, "outputTensorDimA", nbDims, 4);
             int outcome = CudnnNative.cudnnGetPoolingNdForwardOutputDim(poolingDescValue, inputTensorDescValue, nbDims,
                     outputTensorDimAAt);
@@ -983,6 +1076,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetActivationDescriptor";
         try (Frame frame = Frame.open(function)) {
             long activationDescValue = Handles.required(activationDesc, function, "activationDesc");
+            if (activationDescValue == 0) {
+                return CudnnErrors.status(activationDesc, "activationDesc");
+            }
             Check.required(mode, function, "mode");
             long modeAt = frame.slotFor(mode.length, "mode");
             Check.required(reluNanOpt, function, "reluNanOpt");
@@ -1004,6 +1100,9 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetActivationDescriptorSwishBeta";
         long activationDescValue = Handles.required(activationDesc, function, "activationDesc");
+        if (activationDescValue == 0) {
+            return CudnnErrors.status(activationDesc, "activationDesc");
+        }
         return CudnnNative.cudnnSetActivationDescriptorSwishBeta(activationDescValue, swish_beta);
     }
 
@@ -1013,6 +1112,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetActivationDescriptorSwishBeta";
         try (Frame frame = Frame.open(function)) {
             long activationDescValue = Handles.required(activationDesc, function, "activationDesc");
+            if (activationDescValue == 0) {
+                return CudnnErrors.status(activationDesc, "activationDesc");
+            }
             Check.required(swish_beta, function, "swish_beta");
             long swish_betaAt = frame.slotFor(swish_beta.length, "swish_beta");
             int outcome = CudnnNative.cudnnGetActivationDescriptorSwishBeta(activationDescValue, swish_betaAt);
@@ -1029,6 +1131,9 @@ public final class DescriptorCalls {
         final String function = "cudnnGetLRNDescriptor";
         try (Frame frame = Frame.open(function)) {
             long normDescValue = Handles.required(normDesc, function, "normDesc");
+            if (normDescValue == 0) {
+                return CudnnErrors.status(normDesc, "normDesc");
+            }
             long lrnNAt = lrnN == null ? 0 : frame.slotFor(lrnN.length, "lrnN");
             long lrnAlphaAt = lrnAlpha == null ? 0 : frame.slotFor(lrnAlpha.length, "lrnAlpha");
             long lrnBetaAt = lrnBeta == null ? 0 : frame.slotFor(lrnBeta.length, "lrnBeta");
@@ -1057,7 +1162,13 @@ public final class DescriptorCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnDeriveBNTensorDescriptor";
         long derivedBnDescValue = Handles.required(derivedBnDesc, function, "derivedBnDesc");
+        if (derivedBnDescValue == 0) {
+            return CudnnErrors.status(derivedBnDesc, "derivedBnDesc");
+        }
         long xDescValue = Handles.required(xDesc, function, "xDesc");
+        if (xDescValue == 0) {
+            return CudnnErrors.status(xDesc, "xDesc");
+        }
         int outcome = CudnnNative.cudnnDeriveBNTensorDescriptor(derivedBnDescValue, xDescValue, mode);
         if (outcome == 0) {
             Tensors.written(derivedBnDesc);
@@ -1071,8 +1182,17 @@ public final class DescriptorCalls {
         final String function = "cudnnDeriveNormTensorDescriptor";
         long derivedNormScaleBiasDescValue = Handles.required(derivedNormScaleBiasDesc, function,
                 "derivedNormScaleBiasDesc");
+        if (derivedNormScaleBiasDescValue == 0) {
+            return CudnnErrors.status(derivedNormScaleBiasDesc, "derivedNormScaleBiasDesc");
+        }
         long derivedNormMeanVarDescValue = Handles.required(derivedNormMeanVarDesc, function, "derivedNormMeanVarDesc");
+        if (derivedNormMeanVarDescValue == 0) {
+            return CudnnErrors.status(derivedNormMeanVarDesc, "derivedNormMeanVarDesc");
+        }
         long xDescValue = Handles.required(xDesc, function, "xDesc");
+        if (xDescValue == 0) {
+            return CudnnErrors.status(xDesc, "xDesc");
+        }
         int outcome = CudnnNative.cudnnDeriveNormTensorDescriptor(derivedNormScaleBiasDescValue,
                 derivedNormMeanVarDescValue, xDescValue, mode, groupCnt);
         if (outcome == 0) {
@@ -1087,6 +1207,9 @@ public final class DescriptorCalls {
         final String function = "cudnnSetSpatialTransformerNdDescriptor";
         try (Frame frame = Frame.open(function)) {
             long stDescValue = Handles.required(stDesc, function, "stDesc");
+            if (stDescValue == 0) {
+                return CudnnErrors.status(stDesc, "stDesc");
+            }
             long dimAAt = ScalarArrays.lower(frame, dimA, "dimA", nbDims, 4);
             int outcome = CudnnNative.cudnnSetSpatialTransformerNdDescriptor(stDescValue, samplerType, dataType, nbDims,
                     dimAAt);

@@ -106,6 +106,9 @@ public final class FusedCalls {
         final String function = "cudnnSetFusedOpsConstParamPackAttribute";
         try (Frame frame = Frame.open(function)) {
             long constPackValue = Handles.required(constPack, function, "constPack");
+            if (constPackValue == 0) {
+                return CudnnErrors.status(constPack, "constPack");
+            }
             long paramAt = FusedPacks.constant(frame, paramLabel, param, false);
             int outcome = CudnnNative.cudnnSetFusedOpsConstParamPackAttribute(constPackValue, paramLabel, paramAt);
             if (outcome == 0) {
@@ -121,6 +124,9 @@ public final class FusedCalls {
         final String function = "cudnnGetFusedOpsConstParamPackAttribute";
         try (Frame frame = Frame.open(function)) {
             long constPackValue = Handles.required(constPack, function, "constPack");
+            if (constPackValue == 0) {
+                return CudnnErrors.status(constPack, "constPack");
+            }
             Check.required(isNULL, function, "isNULL");
             long isNULLAt = frame.slotFor(isNULL.length, "isNULL");
             Check.required(param, function, "param");
@@ -142,6 +148,9 @@ public final class FusedCalls {
         final String function = "cudnnSetFusedOpsVariantParamPackAttribute";
         try (Frame frame = Frame.open(function)) {
             long varPackValue = Handles.required(varPack, function, "varPack");
+            if (varPackValue == 0) {
+                return CudnnErrors.status(varPack, "varPack");
+            }
             long ptrAt = FusedPacks.variant(frame, paramLabel, ptr);
             int outcome = CudnnNative.cudnnSetFusedOpsVariantParamPackAttribute(varPackValue, paramLabel, ptrAt);
             if (outcome == 0) {
@@ -157,6 +166,9 @@ public final class FusedCalls {
         final String function = "cudnnGetFusedOpsVariantParamPackAttribute";
         try (Frame frame = Frame.open(function)) {
             long varPackValue = Handles.required(varPack, function, "varPack");
+            if (varPackValue == 0) {
+                return CudnnErrors.status(varPack, "varPack");
+            }
             Check.required(ptr, function, "ptr");
             long ptrAt = MemoryPlace.HOST.destination(frame, ptr, "ptr", FusedPacks.variantBytes(paramLabel));
             if (Check.ENABLED) {
@@ -178,8 +190,17 @@ public final class FusedCalls {
         final String function = "cudnnMakeFusedOpsPlan";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long planValue = Handles.required(plan, function, "plan");
+            if (planValue == 0) {
+                return CudnnErrors.status(plan, "plan");
+            }
             long constPackValue = Handles.required(constPack, function, "constPack");
+            if (constPackValue == 0) {
+                return CudnnErrors.status(constPack, "constPack");
+            }
             Check.required(workspaceSizeInBytes, function, "workspaceSizeInBytes");
             long workspaceSizeInBytesAt = frame.slotFor(workspaceSizeInBytes.length, "workspaceSizeInBytes");
             LibraryContext.follow();
@@ -198,8 +219,17 @@ public final class FusedCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnFusedOpsExecute";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long planValue = Handles.required(plan, function, "plan");
+        if (planValue == 0) {
+            return CudnnErrors.status(plan, "plan");
+        }
         long varPackValue = Handles.required(varPack, function, "varPack");
+        if (varPackValue == 0) {
+            return CudnnErrors.status(varPack, "varPack");
+        }
         if (Check.ENABLED) {
             FusedPacks.check(plan, varPack, function);
         }

@@ -106,6 +106,9 @@ public final class HandleCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetStream";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long streamIdValue = Handles.optional(streamId, function, "streamId");
         LibraryContext.follow();
         int outcome = CudnnNative.cudnnSetStream(handleValue, streamIdValue);
@@ -120,6 +123,9 @@ public final class HandleCalls {
         final String function = "cudnnGetStream";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             Check.required(streamId, function, "streamId");
             long streamIdAt = frame.slot();
             int outcome = CudnnNative.cudnnGetStream(handleValue, streamIdAt);
@@ -136,6 +142,9 @@ public final class HandleCalls {
         final String function = "cudnnQueryRuntimeError";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             Check.required(rstatus, function, "rstatus");
             long rstatusAt = frame.slotFor(rstatus.length, "rstatus");
             long tagValue = Handles.optional(tag, function, "tag");

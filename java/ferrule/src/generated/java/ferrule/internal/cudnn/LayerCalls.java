@@ -31,10 +31,19 @@ public final class LayerCalls {
         final String function = "cudnnSoftmaxForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -61,11 +70,23 @@ public final class LayerCalls {
         final String function = "cudnnPoolingForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long poolingDescValue = Handles.required(poolingDesc, function, "poolingDesc");
+            if (poolingDescValue == 0) {
+                return CudnnErrors.status(poolingDesc, "poolingDesc");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -93,11 +114,23 @@ public final class LayerCalls {
         final String function = "cudnnActivationForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long activationDescValue = Handles.required(activationDesc, function, "activationDesc");
+            if (activationDescValue == 0) {
+                return CudnnErrors.status(activationDesc, "activationDesc");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -125,11 +158,23 @@ public final class LayerCalls {
         final String function = "cudnnLRNCrossChannelForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long normDescValue = Handles.required(normDesc, function, "normDesc");
+            if (normDescValue == 0) {
+                return CudnnErrors.status(normDesc, "normDesc");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -157,8 +202,17 @@ public final class LayerCalls {
         final String function = "cudnnDivisiveNormalizationForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long normDescValue = Handles.required(normDesc, function, "normDesc");
+            if (normDescValue == 0) {
+                return CudnnErrors.status(normDesc, "normDesc");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long meansAt = MemoryPlace.onDevice(means, function, "means");
@@ -167,6 +221,9 @@ public final class LayerCalls {
             Check.required(temp2, function, "temp2");
             long temp2At = MemoryPlace.onDevice(temp2, function, "temp2");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -197,7 +254,13 @@ public final class LayerCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSpatialTfGridGeneratorForward";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long stDescValue = Handles.required(stDesc, function, "stDesc");
+        if (stDescValue == 0) {
+            return CudnnErrors.status(stDesc, "stDesc");
+        }
         Check.required(theta, function, "theta");
         long thetaAt = MemoryPlace.onDevice(theta, function, "theta");
         Check.required(grid, function, "grid");
@@ -217,13 +280,25 @@ public final class LayerCalls {
         final String function = "cudnnSpatialTfSamplerForward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long stDescValue = Handles.required(stDesc, function, "stDesc");
+            if (stDescValue == 0) {
+                return CudnnErrors.status(stDesc, "stDesc");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             Check.required(grid, function, "grid");
             long gridAt = MemoryPlace.onDevice(grid, function, "grid");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -252,13 +327,25 @@ public final class LayerCalls {
         final String function = "cudnnSoftmaxBackward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             Check.required(alpha, function, "alpha");
@@ -287,17 +374,35 @@ public final class LayerCalls {
         final String function = "cudnnLRNCrossChannelBackward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long normDescValue = Handles.required(normDesc, function, "normDesc");
+            if (normDescValue == 0) {
+                return CudnnErrors.status(normDesc, "normDesc");
+            }
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             Check.required(alpha, function, "alpha");
@@ -327,15 +432,27 @@ public final class LayerCalls {
         final String function = "cudnnPoolingBackward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long poolingDescValue = Handles.required(poolingDesc, function, "poolingDesc");
+            if (poolingDescValue == 0) {
+                return CudnnErrors.status(poolingDesc, "poolingDesc");
+            }
             long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long xDescValue = Handles.optional(xDesc, function, "xDesc");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             Check.required(alpha, function, "alpha");
@@ -369,15 +486,27 @@ public final class LayerCalls {
         final String function = "cudnnActivationBackward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long activationDescValue = Handles.required(activationDesc, function, "activationDesc");
+            if (activationDescValue == 0) {
+                return CudnnErrors.status(activationDesc, "activationDesc");
+            }
             long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long xDescValue = Handles.optional(xDesc, function, "xDesc");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             Check.required(alpha, function, "alpha");
@@ -411,8 +540,17 @@ public final class LayerCalls {
         final String function = "cudnnDivisiveNormalizationBackward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long normDescValue = Handles.required(normDesc, function, "normDesc");
+            if (normDescValue == 0) {
+                return CudnnErrors.status(normDesc, "normDesc");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long meansAt = MemoryPlace.onDevice(means, function, "means");
@@ -423,6 +561,9 @@ public final class LayerCalls {
             Check.required(temp2, function, "temp2");
             long temp2At = MemoryPlace.onDevice(temp2, function, "temp2");
             long dXdMeansDescValue = Handles.required(dXdMeansDesc, function, "dXdMeansDesc");
+            if (dXdMeansDescValue == 0) {
+                return CudnnErrors.status(dXdMeansDesc, "dXdMeansDesc");
+            }
             Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             long dMeansAt = MemoryPlace.onDevice(dMeans, function, "dMeans");
@@ -459,7 +600,13 @@ public final class LayerCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSpatialTfGridGeneratorBackward";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long stDescValue = Handles.required(stDesc, function, "stDesc");
+        if (stDescValue == 0) {
+            return CudnnErrors.status(stDesc, "stDesc");
+        }
         Check.required(dgrid, function, "dgrid");
         long dgridAt = MemoryPlace.onDevice(dgrid, function, "dgrid");
         Check.required(dtheta, function, "dtheta");
@@ -480,14 +627,29 @@ public final class LayerCalls {
         final String function = "cudnnSpatialTfSamplerBackward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long stDescValue = Handles.required(stDesc, function, "stDesc");
+            if (stDescValue == 0) {
+                return CudnnErrors.status(stDesc, "stDesc");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             Check.required(grid, function, "grid");
@@ -529,6 +691,9 @@ public final class LayerCalls {
         final String function = "cudnnDropoutGetStatesSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -545,7 +710,13 @@ public final class LayerCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetDropoutDescriptor";
         long dropoutDescValue = Handles.required(dropoutDesc, function, "dropoutDesc");
+        if (dropoutDescValue == 0) {
+            return CudnnErrors.status(dropoutDesc, "dropoutDesc");
+        }
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long statesAt = MemoryPlace.onDevice(states, function, "states");
         if (Check.ENABLED) {
             if (!Pointers.isNull(states)) {
@@ -567,7 +738,13 @@ public final class LayerCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnRestoreDropoutDescriptor";
         long dropoutDescValue = Handles.required(dropoutDesc, function, "dropoutDesc");
+        if (dropoutDescValue == 0) {
+            return CudnnErrors.status(dropoutDesc, "dropoutDesc");
+        }
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long statesAt = MemoryPlace.onDevice(states, function, "states");
         if (Check.ENABLED) {
             if (!Pointers.isNull(states)) {
@@ -590,11 +767,23 @@ public final class LayerCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnDropoutForward";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long dropoutDescValue = Handles.required(dropoutDesc, function, "dropoutDesc");
+        if (dropoutDescValue == 0) {
+            return CudnnErrors.status(dropoutDesc, "dropoutDesc");
+        }
         long xdescValue = Handles.required(xdesc, function, "xdesc");
+        if (xdescValue == 0) {
+            return CudnnErrors.status(xdesc, "xdesc");
+        }
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
         long ydescValue = Handles.required(ydesc, function, "ydesc");
+        if (ydescValue == 0) {
+            return CudnnErrors.status(ydesc, "ydesc");
+        }
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
         long reserveSpaceAt = MemoryPlace.onDevice(reserveSpace, function, "reserveSpace");
@@ -617,11 +806,23 @@ public final class LayerCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnDropoutBackward";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long dropoutDescValue = Handles.required(dropoutDesc, function, "dropoutDesc");
+        if (dropoutDescValue == 0) {
+            return CudnnErrors.status(dropoutDesc, "dropoutDesc");
+        }
         long dydescValue = Handles.required(dydesc, function, "dydesc");
+        if (dydescValue == 0) {
+            return CudnnErrors.status(dydesc, "dydesc");
+        }
         Check.required(dy, function, "dy");
         long dyAt = MemoryPlace.onDevice(dy, function, "dy");
         long dxdescValue = Handles.required(dxdesc, function, "dxdesc");
+        if (dxdescValue == 0) {
+            return CudnnErrors.status(dxdesc, "dxdesc");
+        }
         Check.required(dx, function, "dx");
         long dxAt = MemoryPlace.onDevice(dx, function, "dx");
         long reserveSpaceAt = MemoryPlace.onDevice(reserveSpace, function, "reserveSpace");
@@ -642,6 +843,9 @@ public final class LayerCalls {
         final String function = "cudnnDropoutGetReserveSpaceSize";
         try (Frame frame = Frame.open(function)) {
             long xdescValue = Handles.required(xdesc, function, "xdesc");
+            if (xdescValue == 0) {
+                return CudnnErrors.status(xdesc, "xdesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             int outcome = CudnnNative.cudnnDropoutGetReserveSpaceSize(xdescValue, sizeInBytesAt);
@@ -658,7 +862,13 @@ public final class LayerCalls {
         final String function = "cudnnGetDropoutDescriptor";
         try (Frame frame = Frame.open(function)) {
             long dropoutDescValue = Handles.required(dropoutDesc, function, "dropoutDesc");
+            if (dropoutDescValue == 0) {
+                return CudnnErrors.status(dropoutDesc, "dropoutDesc");
+            }
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             Check.required(dropout, function, "dropout");
             long dropoutAt = frame.slotFor(dropout.length, "dropout");
             Check.required(states, function, "states");

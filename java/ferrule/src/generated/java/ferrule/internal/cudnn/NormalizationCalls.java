@@ -28,11 +28,20 @@ public final class NormalizationCalls {
         final String function = "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long zDescValue = Handles.optional(zDesc, function, "zDesc");
             long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long bnScaleBiasMeanVarDescValue = Handles.required(bnScaleBiasMeanVarDesc, function,
                     "bnScaleBiasMeanVarDesc");
+            if (bnScaleBiasMeanVarDescValue == 0) {
+                return CudnnErrors.status(bnScaleBiasMeanVarDesc, "bnScaleBiasMeanVarDesc");
+            }
             long activationDescValue = Handles.optional(activationDesc, function, "activationDesc");
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
@@ -55,12 +64,24 @@ public final class NormalizationCalls {
         final String function = "cudnnGetBatchNormalizationBackwardExWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             long dzDescValue = Handles.optional(dzDesc, function, "dzDesc");
             long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
             long dBnScaleBiasDescValue = Handles.required(dBnScaleBiasDesc, function, "dBnScaleBiasDesc");
+            if (dBnScaleBiasDescValue == 0) {
+                return CudnnErrors.status(dBnScaleBiasDesc, "dBnScaleBiasDesc");
+            }
             long activationDescValue = Handles.optional(activationDesc, function, "activationDesc");
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
@@ -81,8 +102,14 @@ public final class NormalizationCalls {
         final String function = "cudnnGetBatchNormalizationTrainingExReserveSpaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long activationDescValue = Handles.optional(activationDesc, function, "activationDesc");
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -103,12 +130,24 @@ public final class NormalizationCalls {
         final String function = "cudnnGetNormalizationForwardTrainingWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long zDescValue = Handles.optional(zDesc, function, "zDesc");
             long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long normScaleBiasDescValue = Handles.required(normScaleBiasDesc, function, "normScaleBiasDesc");
+            if (normScaleBiasDescValue == 0) {
+                return CudnnErrors.status(normScaleBiasDesc, "normScaleBiasDesc");
+            }
             long activationDescValue = Handles.optional(activationDesc, function, "activationDesc");
             long normMeanVarDescValue = Handles.required(normMeanVarDesc, function, "normMeanVarDesc");
+            if (normMeanVarDescValue == 0) {
+                return CudnnErrors.status(normMeanVarDesc, "normMeanVarDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -131,14 +170,29 @@ public final class NormalizationCalls {
         final String function = "cudnnGetNormalizationBackwardWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             long dzDescValue = Handles.optional(dzDesc, function, "dzDesc");
             long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
             long dNormScaleBiasDescValue = Handles.required(dNormScaleBiasDesc, function, "dNormScaleBiasDesc");
+            if (dNormScaleBiasDescValue == 0) {
+                return CudnnErrors.status(dNormScaleBiasDesc, "dNormScaleBiasDesc");
+            }
             long activationDescValue = Handles.optional(activationDesc, function, "activationDesc");
             long normMeanVarDescValue = Handles.required(normMeanVarDesc, function, "normMeanVarDesc");
+            if (normMeanVarDescValue == 0) {
+                return CudnnErrors.status(normMeanVarDesc, "normMeanVarDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -158,8 +212,14 @@ public final class NormalizationCalls {
         final String function = "cudnnGetNormalizationTrainingReserveSpaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long activationDescValue = Handles.optional(activationDesc, function, "activationDesc");
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -180,14 +240,26 @@ public final class NormalizationCalls {
         final String function = "cudnnBatchNormalizationForwardInference";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long bnScaleBiasMeanVarDescValue = Handles.required(bnScaleBiasMeanVarDesc, function,
                     "bnScaleBiasMeanVarDesc");
+            if (bnScaleBiasMeanVarDescValue == 0) {
+                return CudnnErrors.status(bnScaleBiasMeanVarDesc, "bnScaleBiasMeanVarDesc");
+            }
             Check.required(bnScale, function, "bnScale");
             long bnScaleAt = MemoryPlace.onDevice(bnScale, function, "bnScale");
             Check.required(bnBias, function, "bnBias");
@@ -229,14 +301,26 @@ public final class NormalizationCalls {
         final String function = "cudnnBatchNormalizationForwardTraining";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long bnScaleBiasMeanVarDescValue = Handles.required(bnScaleBiasMeanVarDesc, function,
                     "bnScaleBiasMeanVarDesc");
+            if (bnScaleBiasMeanVarDescValue == 0) {
+                return CudnnErrors.status(bnScaleBiasMeanVarDesc, "bnScaleBiasMeanVarDesc");
+            }
             Check.required(bnScale, function, "bnScale");
             long bnScaleAt = MemoryPlace.onDevice(bnScale, function, "bnScale");
             Check.required(bnBias, function, "bnBias");
@@ -296,16 +380,28 @@ public final class NormalizationCalls {
         final String function = "cudnnBatchNormalizationForwardTrainingEx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(xData, function, "xData");
             long xDataAt = MemoryPlace.onDevice(xData, function, "xData");
             long zDescValue = Handles.optional(zDesc, function, "zDesc");
             long zDataAt = MemoryPlace.onDevice(zData, function, "zData");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(yData, function, "yData");
             long yDataAt = MemoryPlace.onDevice(yData, function, "yData");
             long bnScaleBiasMeanVarDescValue = Handles.required(bnScaleBiasMeanVarDesc, function,
                     "bnScaleBiasMeanVarDesc");
+            if (bnScaleBiasMeanVarDescValue == 0) {
+                return CudnnErrors.status(bnScaleBiasMeanVarDesc, "bnScaleBiasMeanVarDesc");
+            }
             Check.required(bnScale, function, "bnScale");
             long bnScaleAt = MemoryPlace.onDevice(bnScale, function, "bnScale");
             Check.required(bnBias, function, "bnBias");
@@ -378,15 +474,27 @@ public final class NormalizationCalls {
         final String function = "cudnnNormalizationForwardInference";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long normScaleBiasDescValue = Handles.required(normScaleBiasDesc, function, "normScaleBiasDesc");
+            if (normScaleBiasDescValue == 0) {
+                return CudnnErrors.status(normScaleBiasDesc, "normScaleBiasDesc");
+            }
             Check.required(normScale, function, "normScale");
             long normScaleAt = MemoryPlace.onDevice(normScale, function, "normScale");
             Check.required(normBias, function, "normBias");
             long normBiasAt = MemoryPlace.onDevice(normBias, function, "normBias");
             long normMeanVarDescValue = Handles.required(normMeanVarDesc, function, "normMeanVarDesc");
+            if (normMeanVarDescValue == 0) {
+                return CudnnErrors.status(normMeanVarDesc, "normMeanVarDesc");
+            }
             Check.required(estimatedMean, function, "estimatedMean");
             long estimatedMeanAt = MemoryPlace.onDevice(estimatedMean, function, "estimatedMean");
             Check.required(estimatedVariance, function, "estimatedVariance");
@@ -395,6 +503,9 @@ public final class NormalizationCalls {
             long zAt = MemoryPlace.onDevice(z, function, "z");
             long activationDescValue = Handles.optional(activationDesc, function, "activationDesc");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -436,15 +547,27 @@ public final class NormalizationCalls {
         final String function = "cudnnNormalizationForwardTraining";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(xData, function, "xData");
             long xDataAt = MemoryPlace.onDevice(xData, function, "xData");
             long normScaleBiasDescValue = Handles.required(normScaleBiasDesc, function, "normScaleBiasDesc");
+            if (normScaleBiasDescValue == 0) {
+                return CudnnErrors.status(normScaleBiasDesc, "normScaleBiasDesc");
+            }
             Check.required(normScale, function, "normScale");
             long normScaleAt = MemoryPlace.onDevice(normScale, function, "normScale");
             Check.required(normBias, function, "normBias");
             long normBiasAt = MemoryPlace.onDevice(normBias, function, "normBias");
             long normMeanVarDescValue = Handles.required(normMeanVarDesc, function, "normMeanVarDesc");
+            if (normMeanVarDescValue == 0) {
+                return CudnnErrors.status(normMeanVarDesc, "normMeanVarDesc");
+            }
             long resultRunningMeanAt = MemoryPlace.onDevice(resultRunningMean, function, "resultRunningMean");
             long resultRunningVarianceAt = MemoryPlace.onDevice(resultRunningVariance, function,
                     "resultRunningVariance");
@@ -455,6 +578,9 @@ public final class NormalizationCalls {
             long zDescValue = Handles.optional(zDesc, function, "zDesc");
             long zDataAt = MemoryPlace.onDevice(zData, function, "zData");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(yData, function, "yData");
             long yDataAt = MemoryPlace.onDevice(yData, function, "yData");
             long workspaceAt = MemoryPlace.onDevice(workspace, function, "workspace");
@@ -517,15 +643,27 @@ public final class NormalizationCalls {
         final String function = "cudnnBatchNormalizationBackward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
             long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             long dBnScaleBiasDescValue = Handles.required(dBnScaleBiasDesc, function, "dBnScaleBiasDesc");
+            if (dBnScaleBiasDescValue == 0) {
+                return CudnnErrors.status(dBnScaleBiasDesc, "dBnScaleBiasDesc");
+            }
             Check.required(bnScale, function, "bnScale");
             long bnScaleAt = MemoryPlace.onDevice(bnScale, function, "bnScale");
             long dBnScaleResultAt = MemoryPlace.onDevice(dBnScaleResult, function, "dBnScaleResult");
@@ -592,12 +730,21 @@ public final class NormalizationCalls {
         final String function = "cudnnBatchNormalizationBackwardEx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(xData, function, "xData");
             long xDataAt = MemoryPlace.onDevice(xData, function, "xData");
             long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long yDataAt = MemoryPlace.onDevice(yData, function, "yData");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dyData, function, "dyData");
             long dyDataAt = MemoryPlace.onDevice(dyData, function, "dyData");
             long dzDescValue = Handles.optional(dzDesc, function, "dzDesc");
@@ -605,6 +752,9 @@ public final class NormalizationCalls {
             long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
             long dxDataAt = MemoryPlace.onDevice(dxData, function, "dxData");
             long dBnScaleBiasDescValue = Handles.required(dBnScaleBiasDesc, function, "dBnScaleBiasDesc");
+            if (dBnScaleBiasDescValue == 0) {
+                return CudnnErrors.status(dBnScaleBiasDesc, "dBnScaleBiasDesc");
+            }
             Check.required(bnScaleData, function, "bnScaleData");
             long bnScaleDataAt = MemoryPlace.onDevice(bnScaleData, function, "bnScaleData");
             long bnBiasDataAt = MemoryPlace.onDevice(bnBiasData, function, "bnBiasData");
@@ -694,12 +844,21 @@ public final class NormalizationCalls {
         final String function = "cudnnNormalizationBackward";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(xData, function, "xData");
             long xDataAt = MemoryPlace.onDevice(xData, function, "xData");
             long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long yDataAt = MemoryPlace.onDevice(yData, function, "yData");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
+            if (dyDescValue == 0) {
+                return CudnnErrors.status(dyDesc, "dyDesc");
+            }
             Check.required(dyData, function, "dyData");
             long dyDataAt = MemoryPlace.onDevice(dyData, function, "dyData");
             long dzDescValue = Handles.optional(dzDesc, function, "dzDesc");
@@ -707,12 +866,18 @@ public final class NormalizationCalls {
             long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
             long dxDataAt = MemoryPlace.onDevice(dxData, function, "dxData");
             long dNormScaleBiasDescValue = Handles.required(dNormScaleBiasDesc, function, "dNormScaleBiasDesc");
+            if (dNormScaleBiasDescValue == 0) {
+                return CudnnErrors.status(dNormScaleBiasDesc, "dNormScaleBiasDesc");
+            }
             Check.required(normScaleData, function, "normScaleData");
             long normScaleDataAt = MemoryPlace.onDevice(normScaleData, function, "normScaleData");
             long normBiasDataAt = MemoryPlace.onDevice(normBiasData, function, "normBiasData");
             long dNormScaleDataAt = MemoryPlace.onDevice(dNormScaleData, function, "dNormScaleData");
             long dNormBiasDataAt = MemoryPlace.onDevice(dNormBiasData, function, "dNormBiasData");
             long normMeanVarDescValue = Handles.required(normMeanVarDesc, function, "normMeanVarDesc");
+            if (normMeanVarDescValue == 0) {
+                return CudnnErrors.status(normMeanVarDesc, "normMeanVarDesc");
+            }
             long savedMeanAt = MemoryPlace.onDevice(savedMean, function, "savedMean");
             long savedInvVarianceAt = MemoryPlace.onDevice(savedInvVariance, function, "savedInvVariance");
             long activationDescValue = Handles.optional(activationDesc, function, "activationDesc");

@@ -30,6 +30,9 @@ public final class RnnCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetRNNDescriptor_v8";
         long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+        if (rnnDescValue == 0) {
+            return CudnnErrors.status(rnnDesc, "rnnDesc");
+        }
         long dropoutDescValue = Handles.optional(dropoutDesc, function, "dropoutDesc");
         int outcome = CudnnNative.cudnnSetRNNDescriptor_v8(rnnDescValue, algo, cellMode, biasMode, dirMode, inputMode,
                 dataType, mathPrec, mathType, inputSize, hiddenSize, projSize, numLayers, dropoutDescValue, auxFlags);
@@ -46,6 +49,9 @@ public final class RnnCalls {
         final String function = "cudnnGetRNNDescriptor_v8";
         try (Frame frame = Frame.open(function)) {
             long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+            if (rnnDescValue == 0) {
+                return CudnnErrors.status(rnnDesc, "rnnDesc");
+            }
             long algoAt = algo == null ? 0 : frame.slotFor(algo.length, "algo");
             long cellModeAt = cellMode == null ? 0 : frame.slotFor(cellMode.length, "cellMode");
             long biasModeAt = biasMode == null ? 0 : frame.slotFor(biasMode.length, "biasMode");
@@ -116,6 +122,9 @@ public final class RnnCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnRNNSetClip_v8";
         long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+        if (rnnDescValue == 0) {
+            return CudnnErrors.status(rnnDesc, "rnnDesc");
+        }
         return CudnnNative.cudnnRNNSetClip_v8(rnnDescValue, clipMode, clipNanOpt, lclip, rclip);
     }
 
@@ -123,6 +132,9 @@ public final class RnnCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnRNNSetClip_v9";
         long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+        if (rnnDescValue == 0) {
+            return CudnnErrors.status(rnnDesc, "rnnDesc");
+        }
         return CudnnNative.cudnnRNNSetClip_v9(rnnDescValue, clipMode, lclip, rclip);
     }
 
@@ -132,6 +144,9 @@ public final class RnnCalls {
         final String function = "cudnnRNNGetClip_v8";
         try (Frame frame = Frame.open(function)) {
             long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+            if (rnnDescValue == 0) {
+                return CudnnErrors.status(rnnDesc, "rnnDesc");
+            }
             long clipModeAt = clipMode == null ? 0 : frame.slotFor(clipMode.length, "clipMode");
             long clipNanOptAt = clipNanOpt == null ? 0 : frame.slotFor(clipNanOpt.length, "clipNanOpt");
             long lclipAt = lclip == null ? 0 : frame.slotFor(lclip.length, "lclip");
@@ -160,6 +175,9 @@ public final class RnnCalls {
         final String function = "cudnnRNNGetClip_v9";
         try (Frame frame = Frame.open(function)) {
             long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+            if (rnnDescValue == 0) {
+                return CudnnErrors.status(rnnDesc, "rnnDesc");
+            }
             long clipModeAt = clipMode == null ? 0 : frame.slotFor(clipMode.length, "clipMode");
             long lclipAt = lclip == null ? 0 : frame.slotFor(lclip.length, "lclip");
             long rclipAt = rclip == null ? 0 : frame.slotFor(rclip.length, "rclip");
@@ -185,6 +203,9 @@ public final class RnnCalls {
         final String function = "cudnnSetRNNDataDescriptor";
         try (Frame frame = Frame.open(function)) {
             long rnnDataDescValue = Handles.required(rnnDataDesc, function, "rnnDataDesc");
+            if (rnnDataDescValue == 0) {
+                return CudnnErrors.status(rnnDataDesc, "rnnDataDesc");
+            }
             long seqLengthArrayAt = seqLengthArray == null ? 0 : ScalarArrays.lower(frame, seqLengthArray,
                     "seqLengthArray", batchSize, 4);
             long paddingFillAt = Pointers.isNull(paddingFill) ? 0 : MemoryPlace.HOST.source(frame, paddingFill,
@@ -212,6 +233,9 @@ public final class RnnCalls {
         final String function = "cudnnGetRNNDataDescriptor";
         try (Frame frame = Frame.open(function)) {
             long rnnDataDescValue = Handles.required(rnnDataDesc, function, "rnnDataDesc");
+            if (rnnDataDescValue == 0) {
+                return CudnnErrors.status(rnnDataDesc, "rnnDataDesc");
+            }
             Check.required(dataType, function, "dataType");
             long dataTypeAt = frame.slotFor(dataType.length, "dataType");
             Check.required(layout, function, "layout");
@@ -256,7 +280,13 @@ public final class RnnCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnBuildRNNDynamic";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+        if (rnnDescValue == 0) {
+            return CudnnErrors.status(rnnDesc, "rnnDesc");
+        }
         LibraryContext.follow();
         return CudnnNative.cudnnBuildRNNDynamic(handleValue, rnnDescValue, miniBatch);
     }
@@ -267,8 +297,17 @@ public final class RnnCalls {
         final String function = "cudnnGetRNNTempSpaceSizes";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+            if (rnnDescValue == 0) {
+                return CudnnErrors.status(rnnDesc, "rnnDesc");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             long workSpaceSizeAt = workSpaceSize == null ? 0 : frame.slotFor(workSpaceSize.length, "workSpaceSize");
             long reserveSpaceSizeAt = reserveSpaceSize == null ? 0 : frame.slotFor(reserveSpaceSize.length,
                     "reserveSpaceSize");
@@ -293,7 +332,13 @@ public final class RnnCalls {
         final String function = "cudnnGetRNNWeightSpaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+            if (rnnDescValue == 0) {
+                return CudnnErrors.status(rnnDesc, "rnnDesc");
+            }
             Check.required(weightSpaceSize, function, "weightSpaceSize");
             long weightSpaceSizeAt = frame.slotFor(weightSpaceSize.length, "weightSpaceSize");
             LibraryContext.follow();
@@ -312,7 +357,13 @@ public final class RnnCalls {
         final String function = "cudnnGetRNNWeightParams";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+            if (rnnDescValue == 0) {
+                return CudnnErrors.status(rnnDesc, "rnnDesc");
+            }
             long weightSpaceAt = MemoryPlace.onDevice(weightSpace, function, "weightSpace");
             long mDescValue = Handles.optional(mDesc, function, "mDesc");
             long mAddrAt = mAddr == null ? 0 : frame.slot();
@@ -344,12 +395,24 @@ public final class RnnCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnRNNForward";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+        if (rnnDescValue == 0) {
+            return CudnnErrors.status(rnnDesc, "rnnDesc");
+        }
         long devSeqLengthsAt = MemoryPlace.onDevice(devSeqLengths, function, "devSeqLengths");
         long xDescValue = Handles.required(xDesc, function, "xDesc");
+        if (xDescValue == 0) {
+            return CudnnErrors.status(xDesc, "xDesc");
+        }
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
         long yDescValue = Handles.required(yDesc, function, "yDesc");
+        if (yDescValue == 0) {
+            return CudnnErrors.status(yDesc, "yDesc");
+        }
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
         long hDescValue = Handles.optional(hDesc, function, "hDesc");
@@ -404,14 +467,26 @@ public final class RnnCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnRNNBackwardData_v8";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+        if (rnnDescValue == 0) {
+            return CudnnErrors.status(rnnDesc, "rnnDesc");
+        }
         long devSeqLengthsAt = MemoryPlace.onDevice(devSeqLengths, function, "devSeqLengths");
         long yDescValue = Handles.required(yDesc, function, "yDesc");
+        if (yDescValue == 0) {
+            return CudnnErrors.status(yDesc, "yDesc");
+        }
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
         Check.required(dy, function, "dy");
         long dyAt = MemoryPlace.onDevice(dy, function, "dy");
         long xDescValue = Handles.required(xDesc, function, "xDesc");
+        if (xDescValue == 0) {
+            return CudnnErrors.status(xDesc, "xDesc");
+        }
         long dxAt = MemoryPlace.onDevice(dx, function, "dx");
         long hDescValue = Handles.optional(hDesc, function, "hDesc");
         long hxAt = MemoryPlace.onDevice(hx, function, "hx");
@@ -476,14 +551,26 @@ public final class RnnCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnRNNBackwardWeights_v8";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long rnnDescValue = Handles.required(rnnDesc, function, "rnnDesc");
+        if (rnnDescValue == 0) {
+            return CudnnErrors.status(rnnDesc, "rnnDesc");
+        }
         long devSeqLengthsAt = MemoryPlace.onDevice(devSeqLengths, function, "devSeqLengths");
         long xDescValue = Handles.required(xDesc, function, "xDesc");
+        if (xDescValue == 0) {
+            return CudnnErrors.status(xDesc, "xDesc");
+        }
         Check.required(x, function, "x");
         long xAt = MemoryPlace.onDevice(x, function, "x");
         long hDescValue = Handles.optional(hDesc, function, "hDesc");
         long hxAt = MemoryPlace.onDevice(hx, function, "hx");
         long yDescValue = Handles.required(yDesc, function, "yDesc");
+        if (yDescValue == 0) {
+            return CudnnErrors.status(yDesc, "yDesc");
+        }
         Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
         Check.required(dweightSpace, function, "dweightSpace");

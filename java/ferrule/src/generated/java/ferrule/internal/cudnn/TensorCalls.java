@@ -28,7 +28,13 @@ public final class TensorCalls {
         final String function = "cudnnSetTensor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(valuePtr, function, "valuePtr");
@@ -48,7 +54,13 @@ public final class TensorCalls {
         final String function = "cudnnScaleTensor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -69,10 +81,19 @@ public final class TensorCalls {
         final String function = "cudnnTransformTensor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long xDescValue = Handles.required(xDesc, function, "xDesc");
+            if (xDescValue == 0) {
+                return CudnnErrors.status(xDesc, "xDesc");
+            }
             Check.required(x, function, "x");
             long xAt = MemoryPlace.onDevice(x, function, "x");
             long yDescValue = Handles.required(yDesc, function, "yDesc");
+            if (yDescValue == 0) {
+                return CudnnErrors.status(yDesc, "yDesc");
+            }
             Check.required(y, function, "y");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             Check.required(alpha, function, "alpha");
@@ -100,11 +121,23 @@ public final class TensorCalls {
         final String function = "cudnnTransformTensorEx";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long transDescValue = Handles.required(transDesc, function, "transDesc");
+            if (transDescValue == 0) {
+                return CudnnErrors.status(transDesc, "transDesc");
+            }
             long srcDescValue = Handles.required(srcDesc, function, "srcDesc");
+            if (srcDescValue == 0) {
+                return CudnnErrors.status(srcDesc, "srcDesc");
+            }
             Check.required(srcData, function, "srcData");
             long srcDataAt = MemoryPlace.onDevice(srcData, function, "srcData");
             long destDescValue = Handles.required(destDesc, function, "destDesc");
+            if (destDescValue == 0) {
+                return CudnnErrors.status(destDesc, "destDesc");
+            }
             Check.required(destData, function, "destData");
             long destDataAt = MemoryPlace.onDevice(destData, function, "destData");
             Check.required(alpha, function, "alpha");
@@ -132,11 +165,23 @@ public final class TensorCalls {
         final String function = "cudnnTransformFilter";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long transDescValue = Handles.required(transDesc, function, "transDesc");
+            if (transDescValue == 0) {
+                return CudnnErrors.status(transDesc, "transDesc");
+            }
             long srcDescValue = Handles.required(srcDesc, function, "srcDesc");
+            if (srcDescValue == 0) {
+                return CudnnErrors.status(srcDesc, "srcDesc");
+            }
             Check.required(srcData, function, "srcData");
             long srcDataAt = MemoryPlace.onDevice(srcData, function, "srcData");
             long destDescValue = Handles.required(destDesc, function, "destDesc");
+            if (destDescValue == 0) {
+                return CudnnErrors.status(destDesc, "destDesc");
+            }
             Check.required(destData, function, "destData");
             long destDataAt = MemoryPlace.onDevice(destData, function, "destData");
             Check.required(alpha, function, "alpha");
@@ -163,10 +208,19 @@ public final class TensorCalls {
         final String function = "cudnnAddTensor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long aDescValue = Handles.required(aDesc, function, "aDesc");
+            if (aDescValue == 0) {
+                return CudnnErrors.status(aDesc, "aDesc");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long cDescValue = Handles.required(cDesc, function, "cDesc");
+            if (cDescValue == 0) {
+                return CudnnErrors.status(cDesc, "cDesc");
+            }
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
             Check.required(alpha, function, "alpha");
@@ -194,13 +248,28 @@ public final class TensorCalls {
         final String function = "cudnnOpTensor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long opTensorDescValue = Handles.required(opTensorDesc, function, "opTensorDesc");
+            if (opTensorDescValue == 0) {
+                return CudnnErrors.status(opTensorDesc, "opTensorDesc");
+            }
             long aDescValue = Handles.required(aDesc, function, "aDesc");
+            if (aDescValue == 0) {
+                return CudnnErrors.status(aDesc, "aDesc");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long bDescValue = Handles.required(bDesc, function, "bDesc");
+            if (bDescValue == 0) {
+                return CudnnErrors.status(bDesc, "bDesc");
+            }
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long cDescValue = Handles.required(cDesc, function, "cDesc");
+            if (cDescValue == 0) {
+                return CudnnErrors.status(cDesc, "cDesc");
+            }
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
             Check.required(alpha1, function, "alpha1");
@@ -234,9 +303,21 @@ public final class TensorCalls {
         final String function = "cudnnGetReductionIndicesSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long reduceTensorDescValue = Handles.required(reduceTensorDesc, function, "reduceTensorDesc");
+            if (reduceTensorDescValue == 0) {
+                return CudnnErrors.status(reduceTensorDesc, "reduceTensorDesc");
+            }
             long aDescValue = Handles.required(aDesc, function, "aDesc");
+            if (aDescValue == 0) {
+                return CudnnErrors.status(aDesc, "aDesc");
+            }
             long cDescValue = Handles.required(cDesc, function, "cDesc");
+            if (cDescValue == 0) {
+                return CudnnErrors.status(cDesc, "cDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -255,9 +336,21 @@ public final class TensorCalls {
         final String function = "cudnnGetReductionWorkspaceSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long reduceTensorDescValue = Handles.required(reduceTensorDesc, function, "reduceTensorDesc");
+            if (reduceTensorDescValue == 0) {
+                return CudnnErrors.status(reduceTensorDesc, "reduceTensorDesc");
+            }
             long aDescValue = Handles.required(aDesc, function, "aDesc");
+            if (aDescValue == 0) {
+                return CudnnErrors.status(aDesc, "aDesc");
+            }
             long cDescValue = Handles.required(cDesc, function, "cDesc");
+            if (cDescValue == 0) {
+                return CudnnErrors.status(cDesc, "cDesc");
+            }
             Check.required(sizeInBytes, function, "sizeInBytes");
             long sizeInBytesAt = frame.slotFor(sizeInBytes.length, "sizeInBytes");
             LibraryContext.follow();
@@ -277,13 +370,25 @@ public final class TensorCalls {
         final String function = "cudnnReduceTensor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return CudnnErrors.status(handle, "handle");
+            }
             long reduceTensorDescValue = Handles.required(reduceTensorDesc, function, "reduceTensorDesc");
+            if (reduceTensorDescValue == 0) {
+                return CudnnErrors.status(reduceTensorDesc, "reduceTensorDesc");
+            }
             long indicesAt = MemoryPlace.onDevice(indices, function, "indices");
             long workspaceAt = MemoryPlace.onDevice(workspace, function, "workspace");
             long aDescValue = Handles.required(aDesc, function, "aDesc");
+            if (aDescValue == 0) {
+                return CudnnErrors.status(aDesc, "aDesc");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long cDescValue = Handles.required(cDesc, function, "cDesc");
+            if (cDescValue == 0) {
+                return CudnnErrors.status(cDesc, "cDesc");
+            }
             Check.required(C, function, "C");
             long CAt = MemoryPlace.onDevice(C, function, "C");
             Check.required(alpha, function, "alpha");

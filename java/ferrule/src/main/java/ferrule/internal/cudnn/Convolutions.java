@@ -1,7 +1,6 @@
 package ferrule.internal.cudnn;
 
 import ferrule.internal.core.Check;
-import ferrule.internal.lifetime.Handles;
 import jcuda.jcudnn.cudnnConvolutionDescriptor;
 import jcuda.jcudnn.cudnnFilterDescriptor;
 import jcuda.jcudnn.cudnnTensorDescriptor;
@@ -16,7 +15,7 @@ final class Convolutions {
         int[] filter = Tensors.of(w).dimensions;
         int rank = filter.length;
         int[] output = new int[rank];
-        if (rank == 0 || Handles.value(convolution) == 0 || Handles.value(x) == 0
+        if (rank == 0
                 || ConvolutionCalls.cudnnGetConvolutionNdForwardOutputDim(convolution, x, w, rank, output) != 0) {
             return 0;
         }

@@ -9,6 +9,7 @@ import ferrule.internal.core.Strings;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.LibraryContext;
 import jcuda.CudaException;
+import jcuda.NativePointerObject;
 
 /** Turns a failed {@code cudnnStatus} into an exception. */
 public final class CudnnErrors {
@@ -22,16 +23,24 @@ public final class CudnnErrors {
     public static int failed(int status, String function, boolean throwing) {
         // cuDNN keeps a reason until it is read, and would give it for a later failure that has none.
         String reason = takeReason();
-        Causes.forget();
+        String noted = Causes.take(status);
         if (throwing) {
             String name = stringFor(status);
             if (name.startsWith("INVALID ")) {
                 name = HandleCalls.cudnnGetErrorString(status) + " (" + status + ")";
             }
             throw BareMessages.ifRecoverable(new CudaException(status,
-                    Causes.message(name, function, reason.isEmpty() ? null : reason, cause(status))));
+                    Causes.message(name, function, reason.isEmpty() ? null : reason,
+                            noted != null ? noted : cause(status))));
         }
         return status;
+    }
+
+    /** Some of cuDNN's functions crash on a null handle or descriptor. All get the status that the others give. */
+    public static int status(NativePointerObject blank, String name) {
+        Causes.note(CUDNN_STATUS_BAD_PARAM, () -> name + " is the null " + blank.getClass().getSimpleName()
+                + ": it was never created, or its create function failed.");
+        return CUDNN_STATUS_BAD_PARAM;
     }
 
     private static String takeReason() {

@@ -3,6 +3,7 @@ package ferrule.internal.cudnn.backend;
 
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.cudnn.CudnnErrors;
 import ferrule.internal.cudnn.CudnnNative;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
@@ -39,7 +40,7 @@ public final class BackendCalls {
     public static int cudnnBackendDestroyDescriptor(cudnnBackendDescriptor descriptor) {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnBackendDestroyDescriptor";
-        long descriptorValue = Handles.required(descriptor, function, "descriptor");
+        long descriptorValue = Handles.optional(descriptor, function, "descriptor");
         Lifetime ending = Handles.known(descriptor, cudnnBackendDescriptor.class);
         LibraryContext.follow();
         int outcome = CudnnNative.cudnnBackendDestroyDescriptor(descriptorValue);
@@ -53,6 +54,9 @@ public final class BackendCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnBackendInitialize";
         long descriptorValue = Handles.required(descriptor, function, "descriptor");
+        if (descriptorValue == 0) {
+            return CudnnErrors.status(descriptor, "descriptor");
+        }
         int outcome = CudnnNative.cudnnBackendInitialize(descriptorValue);
         if (outcome == 0) {
             Attributes.reset(descriptor);
@@ -64,6 +68,9 @@ public final class BackendCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnBackendFinalize";
         long descriptorValue = Handles.required(descriptor, function, "descriptor");
+        if (descriptorValue == 0) {
+            return CudnnErrors.status(descriptor, "descriptor");
+        }
         LibraryContext.follow();
         int outcome = CudnnNative.cudnnBackendFinalize(descriptorValue);
         if (outcome == 0) {
@@ -78,6 +85,9 @@ public final class BackendCalls {
         final String function = "cudnnBackendSetAttribute";
         try (Frame frame = Frame.open(function)) {
             long descriptorValue = Handles.required(descriptor, function, "descriptor");
+            if (descriptorValue == 0) {
+                return CudnnErrors.status(descriptor, "descriptor");
+            }
             long arrayOfElementsAt = Pointers.isNull(arrayOfElements) ? 0 : MemoryPlace.HOST.source(frame,
                     arrayOfElements, "arrayOfElements", Attributes.bytes(attributeType, elementCount));
             if (Check.ENABLED) {
@@ -105,6 +115,9 @@ public final class BackendCalls {
         final String function = "cudnnBackendGetAttribute";
         try (Frame frame = Frame.open(function)) {
             long descriptorValue = Handles.required(descriptor, function, "descriptor");
+            if (descriptorValue == 0) {
+                return CudnnErrors.status(descriptor, "descriptor");
+            }
             long elementCountAt = elementCount == null ? 0 : frame.slotFor(elementCount.length, "elementCount");
             long arrayOfElementsAt = Pointers.isNull(arrayOfElements) ? 0 : MemoryPlace.HOST.destination(frame,
                     arrayOfElements, "arrayOfElements", Attributes.bytes(attributeType, requestedElementCount));
@@ -137,8 +150,17 @@ public final class BackendCalls {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnBackendExecute";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return CudnnErrors.status(handle, "handle");
+        }
         long executionPlanValue = Handles.required(executionPlan, function, "executionPlan");
+        if (executionPlanValue == 0) {
+            return CudnnErrors.status(executionPlan, "executionPlan");
+        }
         long variantPackValue = Handles.required(variantPack, function, "variantPack");
+        if (variantPackValue == 0) {
+            return CudnnErrors.status(variantPack, "variantPack");
+        }
         if (Check.ENABLED) {
             VariantPack.check(variantPack, executionPlan, function);
         }
