@@ -25,7 +25,8 @@ class CudnnFilesTest {
             + "static int need(const char *name) { if (!dlopen(name, 2)) abort(); return 0; }\n"
             + "int cudnnGetProperty(int type, int *v) { *v = type ? 14 : 9; return need(\"libcudnn_graph.so.9\"); }\n"
             + "long cudnnGetCudartVersion(void) { return MAJOR * 1000; }\n"
-            + "int cudnnCreate(void **h) { need(\"libcudnn_heuristic.so.9\"); return need(BLAS) + STATUS; }\n"
+            + "char *getenv(const char *); int cudnnCreate(void **h) { need(\"libcudnn_heuristic.so.9\");\n"
+            + "return getenv(\"CUDNN_LIB_CONFIG\") ? 0 : need(BLAS) + STATUS; }\n"
             + "void cudnnGetLastErrorString(void) { }\n"
             + "int cudnnOpsVersionCheck(void) { return need(\"libcudnn_ops.so.9\"); }\n"
             + "int cudnnAdvVersionCheck(void) { return need(\"libcudnn_adv.so.9\"); }\n";
@@ -117,10 +118,11 @@ class CudnnFilesTest {
     }
 
     @Test
-    void withoutCublasNoHandleIsMade() throws Exception {
+    void withoutCublasNoHandleIsMadeUnlessCudnnCompilesAllItsKernels() throws Exception {
         Path folder = wheel("venv", 13, 0);
         Files.delete(folder.resolve("../../cu13/lib/libcublas.so.13"));
         Files.delete(folder.resolve("../../cu13/lib/libcublasLt.so.13"));
+        confined(13000).environment("CUDNN_LIB_CONFIG", "GRAPH_JIT_ONLY").run(CudnnFilesTest.class).has("create: 0");
         Child.Result result = confined(13000).run(CudnnFilesTest.class).exitsWith(0);
         assumeFalse(result.output.contains("create: 0"), "the system's search finds a cuBLAS");
         result.has("ops: 0", "needs libcublas.so.13", "cuda-toolkit[cublas]");

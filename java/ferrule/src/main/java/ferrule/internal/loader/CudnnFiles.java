@@ -3,6 +3,7 @@ package ferrule.internal.loader;
 import ferrule.internal.system.FileCheck;
 import ferrule.internal.system.Platform;
 import ferrule.internal.system.Problem;
+import ferrule.internal.system.Settings;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,16 +52,19 @@ public final class CudnnFiles {
         if (!hasSubLibraries()) {
             return;
         }
+        boolean compilesAll = "GRAPH_JIT_ONLY".equals(Settings.environment("CUDNN_LIB_CONFIG"));
         int major = cudaVersion / 1000;
         if (major >= CudaLibrary.OLDEST_MAJOR && major <= CudaLibrary.NEWEST_MAJOR) {
-            Problem blas = isPresent(PRECOMPILED) ? openDependency(CudaLibrary.CUBLAS, major) : null;
+            boolean usesBlas = !compilesAll && (isPresent(PRECOMPILED) || isPresent("adv"));
+            Problem blas = usesBlas ? openDependency(CudaLibrary.CUBLAS, major) : null;
             if (blas != null && open(CudaLibrary.CUBLAS.companionPrefix(major)) != null) {
                 throw new UnsatisfiedLinkError(blas.toString());
             }
             openDependency(CudaLibrary.NVRTC, major);
         }
         for (List<String> parts : Arrays.asList(ENGINES, FURTHER_ENGINES)) {
-            parts.forEach(part -> open(pathOf(part)));
+            parts.stream().filter(part -> !compilesAll || !part.equals(PRECOMPILED))
+                    .forEach(part -> open(pathOf(part)));
         }
     }
 
@@ -84,7 +88,7 @@ public final class CudnnFiles {
 
     private static Problem openDependency(CudaLibrary library, int major) {
         return Dependencies.openOne(library, library.fileNames(major)[0], major, CudaLibrary.CUDNN,
-                new File(CudaLibrary.CUDNN.path()).getAbsoluteFile(), new Outcome());
+                new File(CudaLibrary.CUDNN.path()), new Outcome());
     }
 
     /** Takes a path, or a bare name for the system's search. Returns null once it is open. */

@@ -83,6 +83,10 @@ final class Toolkits {
     /** Returns the roots of the installation that a library's file belongs to. */
     static List<Place> around(File file, CudaLibrary library) {
         List<Place> roots = new ArrayList<>();
+        if (file.getParent() == null) {
+            // The system found it by its bare name, which does not mean the working folder.
+            return roots;
+        }
         for (File folder : new LinkedHashSet<>(Arrays.asList(file.getParentFile(),
                 FileCheck.realFile(file).getParentFile()))) {
             Place.add(roots, folder.getPath(), "beside " + library.title());
