@@ -81,6 +81,7 @@ class CudnnMistakeTest extends EchoFixture {
                 "xDesc is the null cudnnTensorDescriptor: it was never created");
         JCudnn.setExceptionsEnabled(false);
         assertEquals(CUDNN_STATUS_BAD_PARAM, cudnnDropoutGetStatesSize(new cudnnHandle(), new long[1]));
+        assertEquals(CUDNN_STATUS_BAD_PARAM, cudnnSetRNNDataDescriptor(rnnData(), FLOAT, 0, 3, 2, 4, null, null));
     }
 
     @Test

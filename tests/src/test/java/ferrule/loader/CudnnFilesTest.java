@@ -98,6 +98,8 @@ class CudnnFilesTest {
                 "adv: cudnnAdvVersionCheck needs a sub-library of cuDNN: libcudnn_adv.so.9 is not in " + folder,
                 "nvidia-cudnn-cu13");
         jvm(13000).jar(ChildJvm.JAR, "doctor").has("9.14, " + folder, "lacks libcudnn_adv.so.9");
+        Files.delete(folder.resolve("libcudnn_cnn.so.9"));
+        jvm(13000).run(CudnnFilesTest.class).has("libcudnn_cnn.so.9 is not in", "libcudnn_adv.so.9 is not in");
     }
 
     @Test

@@ -201,6 +201,10 @@ public final class RnnCalls {
             int maxSeqLength, int batchSize, int vectorSize, int[] seqLengthArray, Pointer paddingFill) {
         CudaLibrary.CUDNN.require();
         final String function = "cudnnSetRNNDataDescriptor";
+        int shortcut = seqLengthArray == null ? CudnnErrors.badParameter("seqLengthArray is null.") : -1;
+        if (shortcut >= 0) {
+            return shortcut;
+        }
         try (Frame frame = Frame.open(function)) {
             long rnnDataDescValue = Handles.required(rnnDataDesc, function, "rnnDataDesc");
             if (rnnDataDescValue == 0) {

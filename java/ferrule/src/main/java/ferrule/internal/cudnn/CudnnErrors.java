@@ -38,8 +38,12 @@ public final class CudnnErrors {
 
     /** Some of cuDNN's functions crash on a null handle or descriptor. All get the status that the others give. */
     public static int status(NativePointerObject blank, String name) {
-        Causes.note(CUDNN_STATUS_BAD_PARAM, () -> name + " is the null " + blank.getClass().getSimpleName()
+        return badParameter(name + " is the null " + blank.getClass().getSimpleName()
                 + ": it was never created, or its create function failed.");
+    }
+
+    static int badParameter(String cause) {
+        Causes.note(CUDNN_STATUS_BAD_PARAM, () -> cause);
         return CUDNN_STATUS_BAD_PARAM;
     }
 

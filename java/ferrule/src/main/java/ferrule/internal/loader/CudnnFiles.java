@@ -30,16 +30,20 @@ public final class CudnnFiles {
         if (!hasSubLibraries()) {
             return;
         }
-        Problem first = null;
+        Problem unusable = null;
         for (String part : INTERFACES) {
             String path = pathOf(part);
             Problem problem = open(path);
             if (problem == null && LoaderNative.companionExports(path, function)) {
                 return;
             }
-            first = first != null ? first : problem;
+            if (problem != null) {
+                // Only a file that opens can tell whether it has the function, so each that does not is named.
+                unusable = unusable == null ? problem
+                        : new Problem(CODE, unusable.cause() + " " + problem.cause(), unusable.remedy());
+            }
         }
-        Problem problem = first != null ? first : new Problem(CODE, "none of those beside "
+        Problem problem = unusable != null ? unusable : new Problem(CODE, "none of those beside "
                 + CudaLibrary.CUDNN.path() + " exports it, so they are of another version.", reinstall());
         throw new UnsatisfiedLinkError(problem.within(function + " needs a sub-library of cuDNN").toString());
     }
