@@ -3,18 +3,19 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::panic::catch_unwind;
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use jni::JNIEnv;
-use jni::objects::{GlobalRef, JClass, JStaticMethodID};
+use jni::objects::JClass;
 use jni::signature::{Primitive, ReturnType};
 use jni::sys::{jint, jlong, jvalue};
-use once_cell::sync::OnceCell;
 
 use crate::boundary::{guard, java_vm};
+use crate::residence;
+use crate::upcall::Upcall;
 
-/// The class reference also keeps this library loaded while CUDA holds pointers into it.
-static DISPATCH: OnceCell<(GlobalRef, JStaticMethodID)> = OnceCell::new();
+static DISPATCH: Upcall = Upcall::new();
 /// Once the JVM has halted, a thread that enters it blocks for ever, and a driver that joins the thread would too.
 static EXITING: AtomicBool = AtomicBool::new(false);
 
@@ -64,18 +65,15 @@ fn attached() -> Option<JNIEnv<'static>> {
 
 fn dispatch(id: usize, first: jlong, second: jlong, third: jlong) -> jlong {
     let call = || {
-        let (class, method) = DISPATCH.get().filter(|_| !EXITING.load(Ordering::Acquire))?;
-        let mut env = attached()?;
+        let mut env = (!EXITING.load(Ordering::Acquire)).then(attached)??;
         let arguments = [jvalue { i: id as jint }, jvalue { j: first }, jvalue { j: second }, jvalue { j: third }];
-        // SAFETY: the method was looked up in this class, with this signature.
-        let result = unsafe {
-            env.call_static_method_unchecked(class, method, ReturnType::Primitive(Primitive::Long), &arguments)
-        };
+        // SAFETY: these are the types of the signature below.
+        let result = unsafe { DISPATCH.call(&mut env, ReturnType::Primitive(Primitive::Long), &arguments) };
         // Java reports what a callback throws, so this is only a failure to run Java at all.
         if result.is_err() {
             env.exception_describe().and(env.exception_clear()).ok()?;
         }
-        result.ok()?.j().ok()
+        result.ok()??.j().ok()
     };
     catch_unwind(call).ok().flatten().unwrap_or(0)
 }
@@ -116,14 +114,13 @@ extern "system" fn Java_ferrule_internal_lifetime_Callbacks_trampoline(
     kind: jint,
 ) -> jlong {
     guard(&mut env, |env| {
-        DISPATCH.get_or_try_init(|| {
+        static FIRST_USE: Once = Once::new();
+        FIRST_USE.call_once(|| {
+            residence::stay_loaded();
             // Handlers run last to first, so this one runs before those of the driver, which is loaded by now.
             atexit(note_exit);
-            jni::errors::Result::Ok((
-                env.new_global_ref(&class)?,
-                env.get_static_method_id(&class, "dispatch", "(IJJJ)J")?,
-            ))
-        })?;
+        });
+        DISPATCH.aim(env, &class, "dispatch", "(IJJJ)J")?;
         let trampolines: [*const (); 7] = [
             host_function as _,
             stream_callback as _,

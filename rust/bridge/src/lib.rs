@@ -13,7 +13,9 @@ mod loader;
 mod logging;
 mod memory;
 mod pages;
+mod residence;
 mod staging;
+mod upcall;
 mod version;
 mod waiting;
 

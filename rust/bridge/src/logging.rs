@@ -1,24 +1,23 @@
 //! Hands `log` records to Java. Nothing may be logged while a Java array is pinned.
 
 use jni::JNIEnv;
-use jni::objects::{GlobalRef, JClass};
+use jni::objects::{JClass, JValue};
+use jni::signature::{Primitive, ReturnType};
 use jni::sys::jint;
 use log::{LevelFilter, Log, Metadata, Record};
-use once_cell::sync::OnceCell;
 
 use crate::boundary::{self, Error, guard};
+use crate::upcall::Upcall;
 
-/// Holds `Logging`, which a driver thread could not find by name. The reference also keeps the class loader
-/// alive, so the JVM never unloads this library while CUDA can still call back into it.
-struct JavaLogger(GlobalRef);
+struct JavaLogger(Upcall);
 
-static LOGGER: OnceCell<JavaLogger> = OnceCell::new();
+static LOGGER: JavaLogger = JavaLogger(Upcall::new());
 
 /// Sends records up to `level` (0 is off, 1 errors, ... 5 trace) to the static method `log` of `class`.
 fn forward_to(env: &mut JNIEnv, class: &JClass, level: i32) -> Result<(), Error> {
-    let logger = LOGGER.get_or_try_init(|| env.new_global_ref(class).map(JavaLogger))?;
+    LOGGER.0.aim(env, class, "log", "(ILjava/lang/String;)V")?;
     // Fails only when this same logger is installed already.
-    let _ = log::set_logger(logger);
+    let _ = log::set_logger(&LOGGER);
     log::set_max_level(LevelFilter::iter().nth(level as usize).unwrap_or(LevelFilter::Trace));
     Ok(())
 }
@@ -31,8 +30,9 @@ impl JavaLogger {
             let pending = env.exception_occurred()?;
             env.exception_clear()?;
             let delivered = env.new_string(record.args().to_string()).and_then(|message| {
-                let arguments = [(record.level() as i32).into(), (&message).into()];
-                env.call_static_method(&self.0, "log", "(ILjava/lang/String;)V", &arguments).map(drop)
+                let arguments = [JValue::Int(record.level() as i32).as_jni(), JValue::Object(&message).as_jni()];
+                // SAFETY: these are the types of the signature above.
+                unsafe { self.0.call(env, ReturnType::Primitive(Primitive::Void), &arguments) }.map(drop)
             });
             env.exception_clear()?;
             if !pending.is_null() {

@@ -113,3 +113,52 @@ unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_launchIn(
         }
     }
 }
+
+type Exchange = unsafe extern "system" fn(*mut i32) -> Status;
+
+/// Pushes `context` and relaxes the thread's capture mode. Returns the former mode, or the negated status of a failure.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_enter(
+    env: *mut JNIEnv,
+    _: jclass,
+    context: jlong,
+) -> jint {
+    const CAPTURE_MODE_RELAXED: i32 = 2;
+    let mut mode = CAPTURE_MODE_RELAXED;
+    // SAFETY: `env` is the calling thread's, the types are the header's, and Java knows that the context lives.
+    unsafe {
+        let push = function!(env, c"cuCtxPushCurrent_v2" as unsafe extern "system" fn(usize) -> Status);
+        let exchange = function!(env, c"cuThreadExchangeStreamCaptureMode" as Exchange);
+        match push(context as usize) {
+            0 => {
+                exchange(&mut mode);
+                mode
+            }
+            status => -status,
+        }
+    }
+}
+
+/// Undoes `enter`, which returned `mode`.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_leave(
+    env: *mut JNIEnv,
+    _: jclass,
+    mut mode: jint,
+) -> Status {
+    // SAFETY: `env` is the calling thread's, and the types are the header's.
+    unsafe {
+        function!(env, c"cuThreadExchangeStreamCaptureMode" as Exchange)(&mut mode);
+        function!(env, c"cuCtxPopCurrent_v2" as unsafe extern "system" fn(*mut usize) -> Status)(null_mut())
+    }
+}
+
+/// Only the simulator has this function.
+#[unsafe(no_mangle)]
+unsafe extern "system" fn Java_ferrule_internal_driver_ShortcutNative_forgetSimulatedFaults(
+    env: *mut JNIEnv,
+    _: jclass,
+) -> Status {
+    // SAFETY: `env` is the calling thread's, and the type is that of the simulator's export.
+    unsafe { function!(env, c"ferruleSimForgetFaults" as unsafe extern "C" fn() -> Status)() }
+}

@@ -62,6 +62,8 @@ pub struct Api {
     /// Whether `setExceptionsEnabled` and `setLogLevel` throw without the library, as programs that probe for it expect.
     #[serde(default)]
     pub switches_load: bool,
+    /// A Java statement with which every function of the class starts.
+    pub prologue: Option<String>,
     /// The class of the same package whose `setExceptionsEnabled` and `setLogLevel` serve this one too.
     pub switches_in: Option<String>,
 }

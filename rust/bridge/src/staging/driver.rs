@@ -263,7 +263,7 @@ pub fn is_known(host: *mut u8) -> bool {
 /// Pins memory for every context, until the current one ends.
 ///
 /// # Safety
-/// The memory must never be freed.
+/// The memory must not be freed while it is pinned.
 pub unsafe fn pin(host: *mut u8, bytes: usize) -> Result<(), Status> {
     // SAFETY: the caller's promise.
     unsafe { call!(c"cuMemHostRegister_v2"(host => *mut u8, bytes => usize, HOST_REGISTER_PORTABLE => c_uint)) }

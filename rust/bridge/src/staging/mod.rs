@@ -53,6 +53,18 @@ extern "system" fn Java_ferrule_internal_staging_StagingNative_contextEnding(
     });
 }
 
+#[unsafe(no_mangle)]
+extern "system" fn Java_ferrule_internal_staging_StagingNative_releaseIdleBlocks(
+    mut env: JNIEnv,
+    _: JClass,
+    also_of_current_context: jboolean,
+) {
+    guard(&mut env, |_| {
+        pool::release_idle_blocks((also_of_current_context != 0).then(driver::Context::current).and_then(Result::ok));
+        Ok(())
+    });
+}
+
 /// `start` is a byte offset into `array`, or an address if that is null.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_ferrule_internal_staging_StagingNative_copy(

@@ -1,7 +1,7 @@
 //! The bounded pool of pinned blocks that all threads and contexts share.
 //!
-//! The memory is the bridge's own and is never freed; a context only pins it. So whoever destroys that context, no
-//! pointer here dangles: the block is found unpinned on its next use, and pinned again.
+//! The memory is the bridge's own; a context only pins it. So whoever destroys that context, no pointer here dangles:
+//! the block is found unpinned, and is pinned again or freed.
 
 use std::alloc::{self, Layout};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -103,9 +103,35 @@ pub fn set_limit(bytes: u64) {
     pool().capacity = usize::try_from(bytes).unwrap_or(usize::MAX) / BLOCK_BYTES;
 }
 
-/// The size of the blocks created so far.
+/// The size of the blocks that exist.
 pub fn size() -> usize {
-    pool().slots.len() * BLOCK_BYTES
+    pool().slots.iter().filter(|slot| slot.borrower.is_some() || slot.block.address != 0).count() * BLOCK_BYTES
+}
+
+/// Frees the unused blocks that are not pinned, or are pinned by `current`, which must be the current context.
+pub fn release_idle_blocks(current: Option<Context>) {
+    let mut released = Vec::new();
+    let mut pool = pool();
+    if let Some(current) = current {
+        pool.clear_backlogs(current);
+    }
+    for slot in pool.slots.iter_mut().filter(|slot| slot.borrower.is_none() && slot.block.address != 0) {
+        let lost_pin = slot.has_lost_pin();
+        if lost_pin || slot.is_free() && slot.pinned_by == current {
+            released.push((std::mem::take(&mut slot.block.address) as *mut u8, !lost_pin));
+            (slot.pinned_by, slot.pin_is_private, slot.backlog) = (None, false, None);
+        }
+    }
+    // Unpinning waits for the device, which other copies must not.
+    drop(pool);
+    for (memory, is_pinned) in released {
+        // SAFETY: the block has left the pool, no copy uses it, and `allocate_block` made it with this layout.
+        unsafe {
+            if !is_pinned || driver::unpin(memory).is_ok() {
+                alloc::dealloc(memory, block_layout());
+            }
+        }
+    }
 }
 
 /// Whether a caller is waiting, in which case helpers should hand their blocks back.
@@ -243,7 +269,7 @@ impl Lease {
         let pinned = !memory.is_null()
             && driver::RelaxedCapture::new()
                 .and_then(|_relaxed| {
-                    // SAFETY: the block is lent to this thread, and never freed.
+                    // SAFETY: the block is lent to this thread, and is freed only when it is not pinned.
                     unsafe {
                         if was_pinned {
                             // This fails if the old context is gone, which is as good.
@@ -295,11 +321,14 @@ impl Drop for Lease {
     }
 }
 
+fn block_layout() -> Layout {
+    Layout::from_size_align(BLOCK_BYTES, HUGE_PAGE).expect("a constant layout")
+}
+
 /// The address of a new block, or zero.
 fn allocate_block() -> usize {
-    let layout = Layout::from_size_align(BLOCK_BYTES, HUGE_PAGE).expect("a constant layout");
     // SAFETY: the size is not zero.
-    let memory = unsafe { alloc::alloc(layout) };
+    let memory = unsafe { alloc::alloc(block_layout()) };
     if !memory.is_null() {
         advise_huge_pages(memory, BLOCK_BYTES);
     }

@@ -7,6 +7,7 @@ use crate::model::Model;
 use crate::model::methods::{Body, Method, Returns};
 
 const CHECK: &str = "static int check(int status, String function)";
+const THROWING: &str = "exceptionsEnabled || Strictness.applies()";
 
 pub fn class(model: &Model) -> Option<JavaFile> {
     let library = &model.library;
@@ -79,10 +80,10 @@ fn switches(file: &mut JavaFile, model: &Model) {
 
 fn check(status: &Status) -> String {
     let failed = match &status.errors {
-        Some(class) => format!("{class}.failed(status, function, exceptionsEnabled)"),
+        Some(class) => format!("{class}.failed(status, function, {THROWING})"),
         None => {
             let class = status.c_type.trim_end_matches("_t");
-            format!("Causes.failed(status, {class}.stringFor(status), function, exceptionsEnabled)")
+            format!("Causes.failed(status, {class}.stringFor(status), function, {THROWING})")
         }
     };
     format!("return status == 0 ? 0 : {failed};")
@@ -97,12 +98,13 @@ fn body(method: &Method, model: &Model) -> Vec<String> {
         Body::HandWritten(class) => (vec![calls::require_library(model)], class.clone()),
         Body::Bound(_) => (Vec::new(), calls::class_of(method)),
     };
+    lines.extend(model.library.api.iter().filter_map(|api| api.prologue.clone()));
     let call = forward(&class, &method.signature);
     if let Some(status) = method.call().and_then(|it| it.status.as_ref()) {
         let has_result = method.returns != Returns::Nothing;
         let returned = &method.signature.head.java_type;
         lines.push(if has_result { format!("{returned} result = {call};") } else { format!("{call};") });
-        lines.extend(["if (exceptionsEnabled) {".into(), format!("check({status}, \"{name}\");"), "}".into()]);
+        lines.extend([format!("if ({THROWING}) {{"), format!("check({status}, \"{name}\");"), "}".into()]);
         lines.extend(has_result.then(|| "return result;".to_owned()));
         return lines;
     }

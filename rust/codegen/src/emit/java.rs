@@ -204,14 +204,18 @@ pub fn add_with_imports(java: Vec<JavaFile>, root: &Path, files: &mut Files) -> 
     Ok(())
 }
 
-/// The packages that have a class of each name. Bindings never depend on the object API or the doctor.
+/// The object API's packages and the doctor's, on which no binding depends.
+const ABOVE_BINDINGS: [&str; 6] = ["observe", "ordering", "pool", "transfer", "objects", "doctor"];
+
+/// The packages that have a class of each name.
 fn hand_written_classes(folder: &Path) -> BTreeMap<String, BTreeSet<String>> {
     let mut packages: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for entry in WalkDir::new(folder).into_iter().flatten() {
         let relative =
             entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().replace(['/', '\\'], ".");
         if let Some((package, name)) = relative.strip_suffix(".java").and_then(|class| class.rsplit_once('.'))
-            && !["ferrule", "ferrule.internal.doctor"].contains(&package)
+            && package != "ferrule"
+            && !ABOVE_BINDINGS.contains(&package.trim_start_matches("ferrule.internal."))
         {
             packages.entry(name.to_owned()).or_default().insert(package.to_owned());
         }

@@ -16,6 +16,7 @@ mod signature_assertions;
 mod simulator_stubs;
 #[cfg(test)]
 mod tests;
+mod typed_arrays;
 
 use crate::model::Model;
 use crate::output::Files;
@@ -49,6 +50,7 @@ pub fn all(models: &[Model], root: &Path) -> Result<Files> {
         let path = format!("tests/layout/generated/{}.cpp", model.library.name);
         files.add(path, signature_assertions::source(model, headers));
     }
+    typed_arrays::add(&mut files);
     round_trips::add(models, &mut files);
     lists::add_for_tools(models, &mut files);
     simulator_stubs::add(root, &mut files)?;

@@ -21,6 +21,7 @@ pub fn add(root: &Path, files: &mut Files) -> Result<()> {
             source += &format!("stub!({name}{});\n", ", u32".repeat(bytes.parse::<usize>()? / 4));
         }
     }
+    modelled.retain(|name| !name.starts_with("ferruleSim"));
     ensure!(modelled.is_empty(), "the simulator exports {modelled:?}, which driver/exports.txt does not list");
     files.add("rust/sim/src/generated/mod.rs", source);
     Ok(())

@@ -160,3 +160,14 @@ extern "system" fn cuDeviceGetByPCIBusId(out: Ptr<i32>, id: Text) -> Code {
         out.write(found.ok_or(status::INVALID_DEVICE)? as i32)
     })
 }
+
+/// No function of CUDA: lets new contexts work on every device. Those that exist keep their fault. Stream-ordered
+/// memory belongs to no context and could not be freed after the fault, so it goes too.
+#[unsafe(no_mangle)]
+extern "C" fn ferruleSimForgetFaults() -> Code {
+    call(|driver| {
+        driver.devices.iter_mut().for_each(|device| device.engine = Arc::default());
+        driver.release_memory_of(0);
+        Ok(())
+    })
+}

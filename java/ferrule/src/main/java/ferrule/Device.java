@@ -1,6 +1,6 @@
 package ferrule;
 
-import static ferrule.internal.objects.Context.check;
+import static ferrule.internal.ordering.Binding.check;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
 
@@ -11,18 +11,30 @@ import ferrule.internal.core.Texts;
 import ferrule.internal.driver.allocation.MemoryCalls;
 import ferrule.internal.driver.context.DeviceCalls;
 import ferrule.internal.lifetime.Handles;
+import ferrule.internal.objects.Action;
+import ferrule.internal.objects.Allocations;
 import ferrule.internal.objects.Capture;
 import ferrule.internal.objects.Code;
 import ferrule.internal.objects.Context;
 import ferrule.internal.objects.Elements;
 import ferrule.internal.objects.Launcher;
-import ferrule.internal.objects.Memory;
+import ferrule.internal.objects.OpenContexts;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
-import java.lang.reflect.Array;
+import ferrule.internal.objects.Scopes;
+import ferrule.internal.pool.Allocator;
+import ferrule.internal.transfer.SegmentData;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUevent;
@@ -32,7 +44,7 @@ import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
 
 /**
- * A GPU, and the owner of the programs, arrays, streams, events and graphs that are made with it.
+ * A GPU, and the owner of the scopes, programs, arrays, streams, events and graphs that are made with it.
  *
  * <pre>{@code
  * try (Device gpu = Device.open()) {
@@ -62,7 +74,7 @@ public final class Device implements AutoCloseable {
      * @throws jcuda.CudaException if the driver cannot start, as when it finds no GPU
      */
     public static int count() {
-        return Context.deviceCount();
+        return OpenContexts.deviceCount();
     }
 
     /** Opens the first GPU. It fails as {@link #count} does. */
@@ -72,12 +84,12 @@ public final class Device implements AutoCloseable {
 
     /** Opens the GPU with this number, from 0 to {@link #count} less one. */
     public static Device open(int ordinal) {
-        return new Device(Context.primary(ordinal));
+        return new Device(OpenContexts.primary(ordinal));
     }
 
     /** Returns a device that works in an existing context. Closing it leaves that context alive. */
     public static Device wrap(CUcontext context) {
-        return new Device(Context.of(context));
+        return new Device(OpenContexts.of(context));
     }
 
     /** Returns the GPU's number. */
@@ -112,11 +124,44 @@ public final class Device implements AutoCloseable {
         return total[0];
     }
 
-    /** Returns the bytes of memory that no process is using now. */
+    /** Returns the bytes of memory that are there for new arrays: what no process is using, and what is pooled. */
     public long freeMemory() {
-        long[] free = new long[1];
-        resource.run(() -> check(MemoryCalls.cuMemGetInfo(free, new long[1]), "cuMemGetInfo"));
-        return free[0];
+        return withAllocator(allocator -> allocator.freeOnDevice() + allocator.pooled(false));
+    }
+
+    /** Returns what the arrays of all {@code Device}s for this GPU hold now, and what is pooled for them. */
+    public MemoryUsage memoryUsage() {
+        return withAllocator(MemoryUsage::new);
+    }
+
+    /**
+     * Limits the device memory of the arrays of all {@code Device}s for this GPU. An allocation past it fails as if the
+     * GPU were full. {@code Long.MAX_VALUE} lifts the limit.
+     */
+    public void limitMemory(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("The limit cannot be " + bytes + " bytes");
+        }
+        withAllocator(allocator -> resource.context.blocking(() -> allocator.limit(bytes)));
+    }
+
+    /** Gives all pooled memory back to the GPU and the host. This may wait for all work on the GPU. */
+    public void trimMemory() {
+        resource.using(resource.context::trim);
+    }
+
+    private <T> T withAllocator(Function<Allocator, T> work) {
+        return resource.using(() -> work.apply(resource.context.allocator()));
+    }
+
+    /** Opens a scope for one request or task: a stream of its own, and pooled arrays that close with it. */
+    public Scope scope() {
+        return new Scope(Scopes.open(resource, null));
+    }
+
+    /** Opens a scope whose name shows in reports of leaks and of a full device, and as a range in Nsight. */
+    public Scope scope(String name) {
+        return new Scope(Scopes.open(resource, Objects.requireNonNull(name, "name")));
     }
 
     /** Compiles CUDA C++ text, as {@link #compile(Source)} does. */
@@ -152,37 +197,61 @@ public final class Device implements AutoCloseable {
 
     /** Returns an array of zeros on the GPU. {@code type} is the class of a Java array: {@code float[].class}. */
     public <A> DeviceArray<A> allocate(Class<A> type, long length) {
-        DeviceArray<A> array = new DeviceArray<>(type, Memory.onDevice(resource, Elements.bytes(type, length)));
-        return initialized(array, array.memory::zero);
+        return new DeviceArray<>(type, Allocations.onDevice(defaultStream.queue, Elements.bytes(type, length), true));
     }
 
-    /** Returns an array on the GPU with the content of a Java array of any primitive type but {@code boolean}. */
+    /**
+     * Returns an array on the GPU with the content of a Java array of any primitive type but {@code boolean}. For a
+     * {@code MemorySegment}, it is an array of bytes whose methods take and return segments.
+     */
     public <A> DeviceArray<A> copyOf(A values) {
+        if (Objects.requireNonNull(values, "values") instanceof Buffer) {
+            throw new IllegalArgumentException("Give Device.copyOf a buffer as a FloatBuffer, a ByteBuffer or the like,"
+                    + " or allocate an array and use its copyFrom");
+        }
         @SuppressWarnings("unchecked")
-        Class<A> type = (Class<A>) Objects.requireNonNull(values, "values").getClass();
-        long bytes = Elements.size(type) * (long) Array.getLength(values);
-        DeviceArray<A> array = new DeviceArray<>(type, Memory.onDevice(resource, bytes));
-        return initialized(array, () -> array.copyFrom(values));
+        Class<A> type = (Class<A>) values.getClass();
+        return SegmentData.isSegment(values) ? HostEnds.copyOf(defaultStream.queue, values, SegmentCopy<A>::new)
+                : copyOf(type, values);
+    }
+
+    /** Returns an array on the GPU with the remaining elements of a buffer, whose position stays. */
+    public DeviceArray<byte[]> copyOf(ByteBuffer values) {
+        return copyOf(byte[].class, values);
+    }
+
+    /** Returns an array on the GPU with the remaining elements of a buffer, whose position stays. */
+    public DeviceArray<short[]> copyOf(ShortBuffer values) {
+        return copyOf(short[].class, values);
+    }
+
+    /** Returns an array on the GPU with the remaining elements of a buffer, whose position stays. */
+    public DeviceArray<int[]> copyOf(IntBuffer values) {
+        return copyOf(int[].class, values);
+    }
+
+    /** Returns an array on the GPU with the remaining elements of a buffer, whose position stays. */
+    public DeviceArray<long[]> copyOf(LongBuffer values) {
+        return copyOf(long[].class, values);
+    }
+
+    /** Returns an array on the GPU with the remaining elements of a buffer, whose position stays. */
+    public DeviceArray<float[]> copyOf(FloatBuffer values) {
+        return copyOf(float[].class, values);
+    }
+
+    /** Returns an array on the GPU with the remaining elements of a buffer, whose position stays. */
+    public DeviceArray<double[]> copyOf(DoubleBuffer values) {
+        return copyOf(double[].class, values);
+    }
+
+    private <A> DeviceArray<A> copyOf(Class<A> type, Object values) {
+        return HostEnds.copyOf(defaultStream.queue, values, memory -> new DeviceArray<>(type, memory));
     }
 
     /** Returns an array of zeros in pinned host memory, for copies that overlap with other work. */
     public <A> PinnedArray<A> allocatePinned(Class<A> type, long length) {
-        PinnedArray<A> array = new PinnedArray<>(type, Memory.pinned(resource, Elements.bytes(type, length)));
-        return initialized(array, array.memory::zero);
-    }
-
-    private static <T extends CudaArray<?>> T initialized(T array, Runnable initialize) {
-        try {
-            initialize.run();
-            return array;
-        } catch (RuntimeException failure) {
-            try {
-                array.close();
-            } catch (RuntimeException e) {
-                failure.addSuppressed(e);
-            }
-            throw failure;
-        }
+        return new PinnedArray<>(type, Allocations.pinned(defaultStream.queue, Elements.bytes(type, length)));
     }
 
     /**
@@ -207,22 +276,38 @@ public final class Device implements AutoCloseable {
      */
     public Graph capture(Consumer<DeviceStream> work) {
         Objects.requireNonNull(work, "work");
+        return record(queue -> work.accept(new DeviceStream(queue, true)));
+    }
+
+    /**
+     * Records as a graph all that {@code work} does in the scope it is passed, as {@link #capture} does. Every launch
+     * of the graph zeroes or fills the scope's new arrays again. They last as long as the graph, and those that are
+     * {@linkplain Scope#keep kept} hold its results. The scope cannot be waited for, nor can its arrays be read.
+     */
+    public Graph captureScope(Consumer<Scope> work) {
+        Objects.requireNonNull(work, "work");
+        return record(origin -> Scopes.capturing(resource, origin, queue -> work.accept(new Scope(queue))));
+    }
+
+    private Graph record(Consumer<Queue> work) {
         Capture[] capture = new Capture[1];
-        run(() -> capture[0] = Capture.record(resource, queue -> work.accept(new DeviceStream(queue, true))));
+        run(() -> capture[0] = Capture.record(resource, work));
         return new Graph(capture[0], defaultStream);
     }
 
-    /** Waits for the default stream, the streams made here and those wrapped. It throws if a kernel has failed. */
+    /**
+     * Waits for the default stream, all scopes, and the streams made or wrapped here. It throws if a kernel has failed.
+     */
     public void synchronize() {
-        resource.run(resource.context::awaitAll);
+        resource.using(Resource.returningNull(resource.context::awaitAll));
     }
 
     /**
      * Runs code that uses {@code jcuda.*}, such as a cuBLAS call, with this device's context current. The thread's own
-     * context is restored afterwards. Called from a virtual thread, it runs the action on a platform thread and waits.
+     * context is restored afterwards. Statuses are returned as usual; in {@link Scope#run} they throw.
      */
     public void run(Runnable action) {
-        resource.runAction(Objects.requireNonNull(action, "action"));
+        Action.run(defaultStream.queue, Objects.requireNonNull(action, "action"));
     }
 
     /** Returns the context, for {@code jcuda.*} calls. Do not destroy it. */
@@ -231,11 +316,11 @@ public final class Device implements AutoCloseable {
         return resource.context.handle();
     }
 
-    /** Views existing device memory as an array. Closing that waits for work in flight, and frees nothing. */
+    /** Views existing device memory as an array. Closing that waits for the work it was given, and frees nothing. */
     public <A> DeviceArray<A> wrap(Pointer pointer, Class<A> type, long length) {
         Objects.requireNonNull(pointer, "pointer");
         long bytes = Elements.bytes(type, length);
-        return new DeviceArray<>(type, Memory.wrap(resource, pointer, bytes, Elements.size(type)));
+        return new DeviceArray<>(type, Allocations.wrap(defaultStream.queue, pointer, bytes, Elements.size(type)));
     }
 
     /**
@@ -262,7 +347,7 @@ public final class Device implements AutoCloseable {
     public Kernel wrap(CUfunction function) {
         Handles.required(function, "Device.wrap", "function");
         CUfunction copy = Handles.copy(function, new CUfunction());
-        return new Kernel(resource.call(() -> new Launcher(resource.view("kernel"), "(wrapped)", copy, null)),
+        return new Kernel(resource.call(() -> new Launcher(resource.view("kernel"), "(wrapped)", copy)),
                 defaultStream);
     }
 

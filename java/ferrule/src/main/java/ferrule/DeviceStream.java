@@ -1,9 +1,10 @@
 package ferrule;
 
-import static ferrule.internal.objects.Context.check;
-
-import ferrule.internal.driver.streams.StreamCalls;
+import ferrule.internal.driver.DriverNative;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.objects.Queue;
+import ferrule.internal.objects.Timeouts;
+import ferrule.internal.ordering.Waiter;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +28,12 @@ public final class DeviceStream implements AutoCloseable {
 
     /** Waits for the work added so far. It throws if a kernel has failed. An interrupt does not end the wait. */
     public void synchronize() {
-        queue.synchronize();
+        queue.await(Waiter.PATIENT, Long.MAX_VALUE);
+    }
+
+    /** Waits for the work added so far, for at most this long. Returns whether it is done; if not, it goes on. */
+    public boolean await(Duration timeout) throws InterruptedException {
+        return Timeouts.await(timeout, queue::await);
     }
 
     /**
@@ -56,9 +62,12 @@ public final class DeviceStream implements AutoCloseable {
 
     /** Makes later work wait for the event, which may be another GPU's. The caller does not wait. */
     public void waitFor(Event event) {
-        Objects.requireNonNull(event, "event").resource.run(() -> queue.resource.run(() -> check(
-                StreamCalls.cuStreamWaitEvent(queue.running("wait for an event"), event.event, 0),
-                "cuStreamWaitEvent")));
+        Objects.requireNonNull(event, "event").resource.holding(() -> {
+            long value = Handles.required(event.event, "DeviceStream.waitFor", "the event");
+            queue.run("wait for an event", "cuStreamWaitEvent",
+                    stream -> DriverNative.cuStreamWaitEvent(stream, value, 0));
+            return null;
+        });
     }
 
     /** Makes later work wait for the work added so far to {@code other}. The caller does not wait. */

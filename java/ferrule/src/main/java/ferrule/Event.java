@@ -1,11 +1,14 @@
 package ferrule;
 
-import static ferrule.internal.objects.Context.check;
+import static ferrule.internal.ordering.Binding.check;
 
 import ferrule.internal.driver.streams.EventCalls;
 import ferrule.internal.lifetime.Handles;
+import ferrule.internal.objects.Context;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
+import ferrule.internal.objects.Timeouts;
+import ferrule.internal.ordering.Waiter;
 import java.time.Duration;
 import java.util.Objects;
 import jcuda.driver.CUevent;
@@ -25,13 +28,12 @@ public final class Event implements AutoCloseable {
     }
 
     static Event recordedIn(Queue queue) {
-        return queue.resource.call(() -> {
-            CUevent event = Queue.record(queue.running("record an event"), CUevent_flags.CU_EVENT_DEFAULT);
-            return new Event(queue.resource.adoptHeldByCalls("event", () -> {
-                if (!Resource.isDestroyed(event)) {
-                    check(EventCalls.cuEventDestroy(event), "cuEventDestroy");
-                }
-            }), event);
+        queue.requireRunning("record an event");
+        Context context = queue.resource.context;
+        return queue.resource.using(() -> {
+            CUevent event = queue.record(CUevent_flags.CU_EVENT_DEFAULT);
+            return new Event(queue.resource.adopt("event",
+                    () -> context.destroy(event, "cuEventDestroy", () -> EventCalls.cuEventDestroy(event))), event);
         });
     }
 
@@ -48,7 +50,12 @@ public final class Event implements AutoCloseable {
 
     /** Waits until the GPU has reached this point. */
     public void synchronize() {
-        resource.run(() -> check(EventCalls.cuEventSynchronize(event), "cuEventSynchronize"));
+        Timeouts.forEvent(resource, event, Waiter.PATIENT, Long.MAX_VALUE);
+    }
+
+    /** Waits until the GPU has reached this point, for at most this long. Returns whether it has. */
+    public boolean await(Duration timeout) throws InterruptedException {
+        return Timeouts.await(timeout, (waiter, nanos) -> Timeouts.forEvent(resource, event, waiter, nanos));
     }
 
     /** Waits for both events, which have one GPU, and returns the time between them, to about a microsecond. */

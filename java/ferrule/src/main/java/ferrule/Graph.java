@@ -5,7 +5,8 @@ import java.util.Objects;
 import jcuda.driver.CUgraphExec;
 
 /**
- * Work recorded by {@link Device#capture}, which one call replays for far less than its launches would cost.
+ * Work recorded by {@link Device#capture} or {@link Device#captureScope}, which one call replays for far less than its
+ * launches would cost.
  *
  * <p>Numbers are replayed as they were recorded; arrays are used with the content that they have at the time. The graph
  * keeps its arrays and programs alive, so they can be closed before it. That includes those whose pointer, address or
@@ -35,7 +36,7 @@ public final class Graph implements AutoCloseable {
         return capture.handle();
     }
 
-    /** Waits for work in flight, destroys the graph, and releases what only the graph kept alive. */
+    /** Destroys the graph, and releases what only the graph kept alive. Launches in flight go on. */
     @Override
     public void close() {
         capture.resource.close();

@@ -29,6 +29,11 @@ public final class Kernel {
         launch(defaultStream, grid, arguments);
     }
 
+    /** Launches in a scope, as {@link #launch(DeviceStream, Grid, Object...)} does. */
+    public void launch(Scope scope, Grid grid, Object... arguments) {
+        launch(Objects.requireNonNull(scope, "scope").stream(), grid, arguments);
+    }
+
     /**
      * Adds a launch to the stream, and returns without waiting. If the kernel fails, a later call throws.
      *

@@ -1,14 +1,13 @@
 package ferrule;
 
 import ferrule.internal.core.NativeMemory;
-import ferrule.internal.memory.Pointers;
 import ferrule.internal.objects.Memory;
 import java.nio.ByteBuffer;
 import jcuda.Pointer;
 
 /**
- * An array in page-locked host memory, from {@link Device#allocatePinned}. A stream can copy it while the CPU goes on,
- * and a kernel can use it directly.
+ * An array in page-locked host memory, from {@link Device#allocatePinned} or {@link Scope#allocatePinned}. A stream can
+ * copy it while the CPU goes on, and a kernel can use it directly.
  *
  * <p>A copy to or from a Java array waits only for the streams that have been given this array or a slice of it. So
  * one pinned array can be refilled while another stream is busy with a second.
@@ -29,7 +28,7 @@ public final class PinnedArray<A> extends CudaArray<A> {
     /** {@inheritDoc} */
     @Override
     public Pointer pointer() {
-        return Pointers.found(new Pointer(), address());
+        return memory.pointer(new Pointer());
     }
 
     /**
@@ -40,6 +39,6 @@ public final class PinnedArray<A> extends CudaArray<A> {
         if (memory.bytes > Integer.MAX_VALUE) {
             throw new IllegalStateException(memory.bytes + " bytes do not fit in a ByteBuffer; view them in slices");
         }
-        return NativeMemory.view(address(), (int) memory.bytes);
+        return NativeMemory.view(memory.exposeOnHost(), (int) memory.bytes);
     }
 }

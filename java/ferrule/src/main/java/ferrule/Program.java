@@ -36,7 +36,7 @@ public final class Program implements AutoCloseable {
      */
     public <A> DeviceArray<A> variable(String name, Class<A> type) {
         int size = Elements.size(type);
-        Memory memory = code.variable(Objects.requireNonNull(name, "name"));
+        Memory memory = code.variable(Objects.requireNonNull(name, "name"), defaultStream.queue);
         if (memory.bytes % size != 0 || memory.address % size != 0) {
             throw new IllegalArgumentException("Variable " + name + " of " + memory.bytes + " bytes does not have the"
                     + " size and alignment of a " + type.getSimpleName());

@@ -156,7 +156,7 @@ class ArrayTest extends OnDevice {
     }
 
     @Test
-    void closingWaitsForWorkInFlight() throws Exception {
+    void closingLeavesTheMemoryToWorkInFlight() {
         Kernel add = kernel("add");
         DeviceArray<int[]> source = gpu.copyOf(new int[] {40});
         PinnedArray<int[]> result = gpu.allocatePinned(int[].class, 1);
@@ -164,10 +164,9 @@ class ArrayTest extends OnDevice {
         CompletableFuture<Void> stall = stall(stream);
         add.launch(stream, ONE, source, 2);
         result.copyFrom(stream, source);
-        CompletableFuture<Void> closing = CompletableFuture.runAsync(source::close);
-        assertThrows(TimeoutException.class, () -> closing.get(100, TimeUnit.MILLISECONDS));
+        assertPrompt(source::close);
+        gpu.allocate(int[].class, 1);
         stall.complete(null);
-        closing.get();
         assertArrayEquals(new int[] {42}, result.toArray());
     }
 

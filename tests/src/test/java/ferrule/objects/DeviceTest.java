@@ -15,6 +15,7 @@ import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import ferrule.testing.Jdks;
 import ferrule.testing.TestDevice;
+import ferrule.testing.VirtualThreads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +87,7 @@ class DeviceTest extends OnDevice {
 
         public static void main(String[] args) throws Exception {
             try (Device first = Device.open(); Device last = Device.open(Device.count() - 1)) {
-                run((ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null), 300,
+                run(VirtualThreads.executor(), 300,
                         first, last);
             }
         }

@@ -10,7 +10,6 @@ import ferrule.DeviceArray;
 import ferrule.DeviceStream;
 import ferrule.Program;
 import ferrule.internal.core.Waits;
-import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Resource;
 import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
@@ -18,10 +17,8 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
-import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,7 +31,6 @@ class HostFunctionTest extends OnDevice {
         DeviceArray<byte[]> array = gpu.allocate(byte[].class, 1 << 20);
         Program program = gpu.compile(SOURCE);
         CUmodule module = program.handle();
-        CUdeviceptr memory = Memory.devicePointer(array.address());
         DeviceStream stream = gpu.newStream();
         CompletableFuture<Void> start = stall(stream);
         CompletableFuture<Void> closed = new CompletableFuture<>();
@@ -49,7 +45,7 @@ class HostFunctionTest extends OnDevice {
         CompletableFuture.allOf(closed, waiter).get(20, TimeUnit.SECONDS);
         assertClosed(array::toArray);
         assertTimeoutPreemptively(Duration.ofSeconds(20), () -> gpu.run(() -> {
-            Waits.until(() -> JCudaDriver.cuMemGetAddressRange(null, new long[1], memory) != 0, 1000);
+            Waits.until(() -> gpu.memoryUsage().inUse() == 0, 1000);
             Waits.until(() -> Resource.isDestroyed(module), 1000);
         }));
     }

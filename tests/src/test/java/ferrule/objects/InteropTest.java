@@ -139,12 +139,14 @@ class InteropTest extends OnDevice {
     }
 
     @Test
-    void closingWaitsForAWrappedNonBlockingStream() throws Exception {
+    void closingAWrapperWaitsForTheStreamsThatWereGivenIt() throws Exception {
         CUstream raw = new CUstream();
         gpu.run(() -> assertEquals(0, cuStreamCreate(raw, CUstream_flags.CU_STREAM_NON_BLOCKING)));
-        DeviceArray<int[]> array = gpu.allocate(int[].class, 1);
+        Pointer memory = gpu.allocate(int[].class, 1).pointer();
+        DeviceArray<int[]> array = gpu.wrap(memory, int[].class, 1);
         try (DeviceStream stream = gpu.wrap(raw)) {
             CompletableFuture<Void> stall = stall(stream);
+            assertPrompt(gpu.wrap(memory, int[].class, 1)::close);
             array.fill(stream, 1);
             CompletableFuture<Void> closing = CompletableFuture.runAsync(array::close);
             assertThrows(TimeoutException.class, () -> closing.get(100, TimeUnit.MILLISECONDS));

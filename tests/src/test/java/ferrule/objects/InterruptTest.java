@@ -11,6 +11,7 @@ import ferrule.Kernel;
 import ferrule.internal.core.Waits;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.Jdks;
+import ferrule.testing.VirtualThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,32 +19,30 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-/** An interrupt ends no wait, makes none spin, and stays set. */
+/** Outside a scope an interrupt ends no wait, makes none spin, and stays set. */
 class InterruptTest extends OnDevice {
     @Test
-    void closingSleepsWhileItWaitsForAnotherThread() throws Exception {
-        DeviceArray<int[]> array = gpu.allocate(int[].class, 1);
+    void trimmingSleepsWhileItWaitsForAStream() throws Exception {
         DeviceStream stream = gpu.newStream();
         CompletableFuture<Void> stall = stall(stream);
-        CompletableFuture<Void> waiter = CompletableFuture.runAsync(stream::synchronize);
-        Thread.sleep(200);
         CompletableFuture<Boolean> stillSet = new CompletableFuture<>();
-        Thread closer = new Thread(() -> {
+        DeviceArray<int[]> array = gpu.allocate(int[].class, 1);
+        array.fill(stream, 1);
+        array.close();
+        Thread trimmer = new Thread(() -> {
             Thread.currentThread().interrupt();
-            array.close();
+            gpu.trimMemory();
             stillSet.complete(Thread.interrupted());
         });
-        closer.start();
+        trimmer.start();
         assertTimeoutPreemptively(Duration.ofSeconds(20), () -> Waits.until(
-                () -> closer.getState() == Thread.State.TIMED_WAITING && !closer.isInterrupted(), 1000));
+                () -> trimmer.getState() == Thread.State.TIMED_WAITING && !trimmer.isInterrupted(), 1000));
         stall.complete(null);
-        waiter.get();
         assertTrue(stillSet.get());
     }
 
@@ -71,8 +70,7 @@ class InterruptTest extends OnDevice {
         }
 
         public static void main(String[] args) throws Exception {
-            ExecutorService threads =
-                    (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+            ExecutorService threads = VirtualThreads.executor();
             AtomicInteger right = new AtomicInteger();
             AtomicInteger started = new AtomicInteger();
             try (Device device = Device.open()) {

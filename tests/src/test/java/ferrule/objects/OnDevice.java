@@ -1,9 +1,7 @@
 package ferrule.objects;
 
 import static jcuda.driver.JCudaDriver.cuLaunchHostFunc;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.Device;
 import ferrule.DeviceArray;
@@ -11,10 +9,14 @@ import ferrule.DeviceStream;
 import ferrule.Grid;
 import ferrule.Kernel;
 import ferrule.Program;
+import ferrule.internal.core.Waits;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import jcuda.driver.CUstream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -30,7 +32,8 @@ abstract class OnDevice {
             "    int i = blockIdx.x * blockDim.x + threadIdx.x;",
             "    if (i < n) y[i] += a * x[i];",
             "}",
-            "extern \"C\" __global__ void add(int *counter, int amount) { atomicAdd(counter, amount); }");
+            "extern \"C\" __global__ void add(int *counter, int amount) { atomicAdd(counter, amount); }",
+            "extern \"C\" __global__ void addFrom(int *to, const int *from) { *to += *from; }");
     static final Grid ONE = Grid.blocks(1).threads(1);
 
     /** Keeps the primary context alive between tests, since a GPU is slow to start one. */
@@ -77,10 +80,27 @@ abstract class OnDevice {
 
     /** Keeps the stream from going on until the future is completed. */
     CompletableFuture<Void> stall(DeviceStream stream) {
+        return stall(stream.handle());
+    }
+
+    CompletableFuture<Void> stall(CUstream stream) {
         CompletableFuture<Void> stall = new CompletableFuture<>();
         stalls.add(stall);
-        gpu.run(() -> assertEquals(0, cuLaunchHostFunc(stream.handle(), data -> stall.join(), null)));
+        gpu.run(() -> assertEquals(0, cuLaunchHostFunc(stream, data -> stall.join(), null)));
         return stall;
+    }
+
+    /** Fails if the work waits for a stream that is stalled. */
+    static void assertPrompt(Executable work) {
+        assertTimeoutPreemptively(Duration.ofSeconds(10), work);
+    }
+
+    static void assertStillBusy(DeviceStream stream) throws InterruptedException {
+        assertFalse(stream.await(Duration.ofMillis(50)), "the stream should be waiting");
+    }
+
+    static void eventually(BooleanSupplier condition) {
+        assertPrompt(() -> Waits.until(condition, 1_000_000));
     }
 
     static <T extends Throwable> T assertRefused(Class<T> type, String words, Executable call) {

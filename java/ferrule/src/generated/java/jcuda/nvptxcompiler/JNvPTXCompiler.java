@@ -2,6 +2,7 @@
 package jcuda.nvptxcompiler;
 
 import ferrule.internal.core.Causes;
+import ferrule.internal.core.Strictness;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.nvptxcompiler.PtxCompiler;
 import ferrule.internal.system.Logging;
@@ -39,7 +40,7 @@ public class JNvPTXCompiler {
 
     static int check(int status, String function) {
         return status == 0 ? 0 : Causes.failed(status, nvPTXCompileResult.stringFor(status), function,
-                exceptionsEnabled);
+                exceptionsEnabled || Strictness.applies());
     }
 
     /**

@@ -6,6 +6,7 @@ import ferrule.internal.core.Causes;
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.nvrtc.CompilerCalls;
 import ferrule.internal.nvrtc.ProgramOutputs;
+import ferrule.internal.observe.FlightEvent;
 import java.io.File;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +25,18 @@ public final class Compiler {
 
     /** {@code capability} is 90 for 9.0. {@code rejected} makes the exception from NVRTC's status and log. */
     public static Compiled compile(Unit source, int capability, BiFunction<Integer, String, CudaException> rejected) {
+        Object event = FlightEvent.COMPILE.begin();
+        Compiled compiled = null;
+        try {
+            compiled = findOrCompile(source, capability, rejected);
+            return compiled;
+        } finally {
+            FlightEvent.COMPILE.end(event, source.name, compiled != null && compiled.fromCache);
+        }
+    }
+
+    private static Compiled findOrCompile(Unit source, int capability,
+            BiFunction<Integer, String, CudaException> rejected) {
         Toolkit toolkit = Toolkit.get();
         Unit unit = source.copy();
         if (unit.options.stream().noneMatch(option -> ARCHITECTURE_OPTION.matcher(option.trim()).matches())) {

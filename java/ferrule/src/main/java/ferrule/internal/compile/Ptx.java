@@ -62,6 +62,23 @@ public final class Ptx {
         return entries().get(symbol);
     }
 
+    /** Returns for each parameter of a kernel whether that may write through it; null if there is no such kernel. */
+    public boolean[] writtenParameters(String symbol) {
+        String code = code();
+        for (Matcher entry = ENTRY.matcher(code); entry.find();) {
+            int open = code.indexOf('{', entry.end());
+            int declared = code.indexOf(';', entry.end());
+            if (entry.group(1).equals(symbol) && open >= 0 && (declared < 0 || open < declared)) {
+                int end = open + 1;
+                for (int depth = 1; depth > 0 && end < code.length(); end++) {
+                    depth += code.charAt(end) == '{' ? 1 : code.charAt(end) == '}' ? -1 : 0;
+                }
+                return WrittenParameters.of(entry.group(2) == null ? "" : entry.group(2), code.substring(open, end));
+            }
+        }
+        return null;
+    }
+
     /** Returns the kernel with this symbol, or else those whose mangled symbols stand for a name like {@code a::b}. */
     public List<String> kernelsCalled(String name) {
         // I marks the arguments of a template, which a bare name does not choose.

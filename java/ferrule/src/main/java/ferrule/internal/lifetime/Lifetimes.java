@@ -2,7 +2,9 @@ package ferrule.internal.lifetime;
 
 import ferrule.internal.core.BriefLock;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -108,6 +110,18 @@ public final class Lifetimes {
         LOCK.lock();
         try {
             return lifetime == null || lifetime.owners.isEmpty() ? null : lifetime.owners.get(0);
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    /** The live objects of one kind that belong to an owner. */
+    public static List<Lifetime> partsOf(Lifetime owner, Class<?> kind) {
+        LOCK.lock();
+        try {
+            List<Lifetime> parts = new ArrayList<>(LIVE.getOrDefault(kind, Collections.emptyMap()).values());
+            parts.removeIf(part -> !part.owners.contains(owner));
+            return parts;
         } finally {
             LOCK.unlock();
         }

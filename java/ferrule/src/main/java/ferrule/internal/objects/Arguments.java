@@ -11,6 +11,7 @@ import ferrule.internal.objects.Parameters.Kind;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 
@@ -21,12 +22,29 @@ final class Arguments {
     private static final int POINTER = Parameters.form(8, Kind.INTEGER);
 
     private final Parameters parameters;
+    private final Supplier<boolean[]> analysis;
+    private volatile boolean[] written;
 
-    Arguments(Parameters parameters) {
+    /** {@code analysis} tells which parameters the kernel may write through, or gives null. */
+    Arguments(Parameters parameters, Supplier<boolean[]> analysis) {
         this.parameters = parameters;
+        this.analysis = analysis;
     }
 
-    /** Inside the gate: returns the C array of pointers to the values. */
+    /** Reads the kernel's code at its first launch, and not for every kernel that is looked up. */
+    void prepare() {
+        if (written == null) {
+            boolean[] found = analysis.get();
+            written = found == null ? new boolean[0] : found;
+        }
+    }
+
+    boolean mayWrite(int index) {
+        boolean[] known = written;
+        return index >= known.length || known[index];
+    }
+
+    /** Between the queue's begin and end: returns the C array of pointers to the values. */
     long lower(Frame frame, Queue queue, Object[] arguments, Function<Object, Memory> memoryOf) {
         parameters.requireCount(arguments.length);
         long cells = frame.takeCells(arguments.length);
@@ -40,7 +58,7 @@ final class Arguments {
             // The three usual kinds are told by their parameter, which spares them the search in bits().
             Memory memory = forms[i] == POINTER ? memoryOf.apply(argument) : null;
             if (memory != null) {
-                bits = memory.usedBy(queue);
+                bits = memory.usedBy(queue, mayWrite(i));
             } else if (forms[i] == INT && argument instanceof Integer) {
                 bits = (Integer) argument;
             } else if (forms[i] == FLOAT && argument instanceof Float) {
@@ -79,7 +97,7 @@ final class Arguments {
         Memory memory = memoryOf.apply(argument);
         if (memory != null) {
             parameters.require(index, argument, 8, Kind.INTEGER);
-            return memory.usedBy(queue);
+            return memory.usedBy(queue, mayWrite(index));
         }
         if (argument instanceof Integer) {
             parameters.require(index, argument, 4, Kind.INTEGER);

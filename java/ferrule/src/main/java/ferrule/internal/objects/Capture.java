@@ -1,20 +1,30 @@
 package ferrule.internal.objects;
 
-import static ferrule.internal.objects.Context.check;
+import static ferrule.internal.ordering.Binding.check;
 
+import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.graphs.GraphCalls;
 import ferrule.internal.driver.graphs.GraphExecCalls;
 import ferrule.internal.driver.streams.EventCalls;
 import ferrule.internal.driver.streams.StreamCalls;
 import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetimes;
+import ferrule.internal.ordering.Claim;
+import ferrule.internal.ordering.Point;
+import ferrule.internal.ordering.Timeline;
+import ferrule.internal.ordering.Usage;
+import ferrule.internal.ordering.Waiter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import jcuda.driver.CUevent;
+import jcuda.driver.CUevent_flags;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUstream;
@@ -36,13 +46,18 @@ public final class Capture {
     private final boolean ownsExecutable;
     /** The streams being recorded, the origin first. */
     private final List<Queue> queues = new CopyOnWriteArrayList<>();
+    private final List<CUstream> streams = new CopyOnWriteArrayList<>();
     private final Set<Resource> kept = ConcurrentHashMap.newKeySet();
-    private final Set<Memory.Users> pinned = ConcurrentHashMap.newKeySet();
+    /** The memory that a launch uses, and whether it writes there. */
+    private final Map<Usage, Boolean> used = new ConcurrentHashMap<>();
+    /** Every launch reads this. */
+    private final Usage launches = new Usage((Point) null);
+    private final List<Runnable> afterLaunches = new CopyOnWriteArrayList<>();
 
     private Capture(Resource device, boolean ownsExecutable) {
         this.ownsExecutable = ownsExecutable;
-        resource = device.adopt("graph", this::dispose);
-        resource.afterDisposal(this::letGoOfKept);
+        used.put(launches, false);
+        resource = device.adopt("graph", () -> Resource.runAll(Arrays.asList(this::destroy, this::letGoOfKept)));
     }
 
     public static Capture wrap(Resource device, CUgraphExec given) {
@@ -54,18 +69,14 @@ public final class Capture {
         });
     }
 
-    /** To be called as an action of the device, on a platform thread. */
+    /** To be called as an action of the device. */
     public static Capture record(Resource device, Consumer<Queue> work) {
-        Capture capture = device.call(() -> new Capture(device, true));
+        Capture capture = device.using(() -> new Capture(device, true));
         try {
             capture.recordHere(work);
             return capture;
         } catch (Throwable failure) {
-            try {
-                capture.resource.close();
-            } catch (RuntimeException e) {
-                failure.addSuppressed(e);
-            }
+            capture.resource.closeAfter(failure);
             throw failure;
         }
     }
@@ -82,11 +93,15 @@ public final class Capture {
         } finally {
             RECORDINGS.decrementAndGet();
             RECORDING.set(outer);
-            queues.forEach(queue -> queue.resource.close());
+            for (Queue queue : queues) {
+                queue.resource.close();
+                // Another thread may be adding its last work.
+                queue.timeline.begin();
+                queue.timeline.end(false);
+            }
             resource.letGo();
         }
-        resource.context.gate.drain();
-        resource.run(this::instantiate);
+        resource.callBlocking(Resource.returningNull(this::instantiate));
     }
 
     /** Refuses work that the recording thread gives to a stream with no capture, which would run it at once. */
@@ -97,10 +112,22 @@ public final class Capture {
         }
     }
 
+    static void refuseScope() {
+        if (ofCaller() != null) {
+            throw new IllegalStateException("This thread is capturing a graph, and a new scope would not be part of it."
+                    + " Capture with Device.captureScope");
+        }
+    }
+
+    /** What the calling thread is recording, or null. */
+    static Capture ofCaller() {
+        return RECORDINGS.get() == 0 ? null : RECORDING.get();
+    }
+
     /** A raw handle that the recording thread asks for is taken to go into the graph. */
-    public static void exposed(Resource used) {
+    static void exposed(Resource used) {
         used.requireOpen();
-        Capture capture = RECORDINGS.get() == 0 ? null : RECORDING.get();
+        Capture capture = ofCaller();
         if (capture != null) {
             capture.keep(used);
         }
@@ -117,34 +144,45 @@ public final class Capture {
         }
     }
 
-    void uses(Memory.Users users) {
-        pinned.add(users);
+    void use(Usage usage, boolean writing) {
+        used.merge(usage, writing, Boolean::logicalOr);
     }
 
+    /** Adds a brief action for when the graph is closed and its launches are done. */
+    void afterLastLaunch(Runnable action) {
+        afterLaunches.add(action);
+    }
+
+    /** The bindings do not know of the stream, so nothing marks it. */
     Queue newQueue() {
         CUstream stream = new CUstream();
-        check(StreamCalls.cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING), "cuStreamCreate");
-        Queue queue = new Queue(resource.view("capturing stream"), stream, this);
+        Handles.createdUnlisted(stream, resource.context.binding.get("cuStreamCreate",
+                at -> DriverNative.cuStreamCreate(at, CUstream_flags.CU_STREAM_NON_BLOCKING)), resource.context.life);
+        streams.add(stream);
+        Timeline timeline = new Timeline(resource.context.binding, Handles.value(stream), Timeline.Kind.STREAM);
+        Queue queue = new Queue(resource.view("capturing stream"), timeline, stream, this, Waiter.PATIENT);
         queues.add(queue);
         return queue;
     }
 
     private Queue begin() {
         Queue origin = newQueue();
-        check(StreamCalls.cuStreamBeginCapture(origin.handle, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED),
+        check(StreamCalls.cuStreamBeginCapture(streams.get(0), CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED),
                 "cuStreamBeginCapture");
         return origin;
     }
 
     private void instantiate() {
-        for (Queue branch : queues.subList(1, queues.size())) {
-            CUevent end = Queue.mark(branch.handle);
-            int status = StreamCalls.cuStreamWaitEvent(queues.get(0).handle, end, 0);
+        for (CUstream branch : streams.subList(1, streams.size())) {
+            CUevent end = new CUevent();
+            check(EventCalls.cuEventCreate(end, CUevent_flags.CU_EVENT_DISABLE_TIMING), "cuEventCreate");
+            int status = EventCalls.cuEventRecord(end, branch);
+            status = status != 0 ? status : StreamCalls.cuStreamWaitEvent(streams.get(0), end, 0);
             EventCalls.cuEventDestroy(end);
             check(status, "cuStreamWaitEvent");
         }
         CUgraph graph = new CUgraph();
-        check(StreamCalls.cuStreamEndCapture(queues.get(0).handle, graph), "cuStreamEndCapture");
+        check(StreamCalls.cuStreamEndCapture(streams.get(0), graph), "cuStreamEndCapture");
         try {
             check(GraphExecCalls.cuGraphInstantiateWithFlags(executable, graph, 0), "cuGraphInstantiate");
         } finally {
@@ -154,36 +192,67 @@ public final class Capture {
     }
 
     private void destroyStreams() {
-        queues.forEach(queue -> StreamCalls.cuStreamDestroy(queue.handle));
+        for (CUstream stream : streams) {
+            DriverNative.cuStreamDestroy_v2(Handles.value(stream));
+            Lifetimes.end(Handles.known(stream), "the end of its capture");
+        }
+        streams.clear();
         queues.clear();
     }
 
     public void launch(Queue queue) {
-        queue.resource.run(() -> {
-            CUstream stream = queue.running("launch a graph");
-            refuseStrayWork(null);
-            queue.use(resource);
-            pinned.forEach(users -> users.add(queue));
-            check(GraphExecCalls.cuGraphLaunch(executable, stream), "cuGraphLaunch");
+        queue.requireRunning("launch a graph");
+        refuseStrayWork(null);
+        resource.holding(() -> {
+            queue.begin();
+            try {
+                queue.use(resource);
+                used.forEach(queue::use);
+                if (queue.needsClaim()) {
+                    Claim claim = new Claim();
+                    used.forEach(claim::add);
+                    queue.make(claim);
+                }
+                return resource.context.bound(() -> {
+                    check(GraphExecCalls.cuGraphLaunch(executable, Handles.assign(new CUstream(), queue.stream, null)),
+                            "cuGraphLaunch");
+                    return null;
+                });
+            } finally {
+                queue.end(true);
+            }
         });
     }
 
+    /** Other code may launch it in any stream. */
     public CUgraphExec handle() {
-        resource.requireOpen();
-        return Handles.copy(executable, new CUgraphExec());
+        return resource.holding(() -> {
+            kept.forEach(owner -> owner.exposed = true);
+            for (Usage usage : used.keySet()) {
+                if (usage.zeroed() != null) {
+                    resource.context.await(usage.zeroed(), Waiter.PATIENT, Long.MAX_VALUE);
+                }
+            }
+            return Handles.copy(executable, new CUgraphExec());
+        });
     }
 
-    private void dispose() {
-        CUgraph unfinished = new CUgraph();
-        if (!queues.isEmpty() && StreamCalls.cuStreamEndCapture(queues.get(0).handle, unfinished) == 0) {
-            GraphCalls.cuGraphDestroy(unfinished);
+    /** CUDA lets the launches in flight finish. */
+    private void destroy() {
+        Point.afterAll(launches.pending(), () -> afterLaunches.forEach(Runnable::run));
+        if (!streams.isEmpty()) {
+            resource.context.destroy(streams.get(0), "cuStreamEndCapture", () -> {
+                CUgraph unfinished = new CUgraph();
+                if (StreamCalls.cuStreamEndCapture(streams.get(0), unfinished) == 0) {
+                    GraphCalls.cuGraphDestroy(unfinished);
+                }
+                destroyStreams();
+                return 0;
+            });
         }
-        destroyStreams();
-        if (Handles.value(executable) != 0) {
-            resource.context.awaitAll();
-            if (ownsExecutable && !Resource.isDestroyed(executable)) {
-                check(GraphExecCalls.cuGraphExecDestroy(executable), "cuGraphExecDestroy");
-            }
+        if (ownsExecutable && Handles.value(executable) != 0) {
+            resource.context.destroy(executable, "cuGraphExecDestroy",
+                    () -> GraphExecCalls.cuGraphExecDestroy(executable));
         }
     }
 

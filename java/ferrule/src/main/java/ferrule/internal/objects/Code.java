@@ -1,6 +1,6 @@
 package ferrule.internal.objects;
 
-import static ferrule.internal.objects.Context.check;
+import static ferrule.internal.ordering.Binding.check;
 import static jcuda.driver.CUresult.*;
 
 import ferrule.internal.compile.Compiled;
@@ -9,6 +9,9 @@ import ferrule.internal.core.Causes;
 import ferrule.internal.driver.code.ModuleCalls;
 import ferrule.internal.driver.code.Modules;
 import ferrule.internal.lifetime.Handles;
+import ferrule.internal.ordering.Point;
+import ferrule.internal.ordering.Usage;
+import ferrule.internal.ordering.Waiter;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +27,10 @@ import jcuda.driver.CUmodule;
 public final class Code {
     public final Resource resource;
 
+    /** The work that may use the program's variables. Launches count only once a variable has been asked for. */
+    final Usage variables = new Usage((Point) null);
+    volatile boolean hasVariables;
+
     private final CUmodule module;
     /** Null for a binary. */
     private final Ptx ptx;
@@ -34,10 +41,12 @@ public final class Code {
         this.module = module;
         this.ptx = ptx;
         this.loweredNames = loweredNames;
+        Context context = device.context;
         resource = device.adopt("program", () -> {
-            device.context.awaitAll();
-            if (owned && !Resource.isDestroyed(module)) {
-                check(ModuleCalls.cuModuleUnload(module), "cuModuleUnload");
+            if (owned && !context.life.hasEnded()) {
+                context.await(context.streams.everywhere(), Waiter.PATIENT);
+                context.blocking(Resource.returningNull(
+                        () -> context.destroy(module, "cuModuleUnload", () -> ModuleCalls.cuModuleUnload(module))));
             }
         });
     }
@@ -49,7 +58,7 @@ public final class Code {
     }
 
     public static Code load(Resource device, byte[] image) {
-        return device.call(() -> {
+        return device.callBlocking(() -> {
             CUmodule module = new CUmodule();
             Ptx ptx = Ptx.ofImage(image);
             check(load(module, ptx, image, ptx != null), "cuModuleLoadData");
@@ -59,7 +68,7 @@ public final class Code {
 
     /** Takes the cubin if the driver does, and otherwise the PTX, under the newest version that the driver knows. */
     public static Code load(Resource device, Compiled compiled) {
-        return device.call(() -> {
+        return device.callBlocking(() -> {
             CUmodule module = new CUmodule();
             Ptx ptx = new Ptx(compiled.ptx);
             int status = compiled.cubin.length == 0 ? CUDA_ERROR_NO_BINARY_FOR_GPU
@@ -98,10 +107,10 @@ public final class Code {
         }
         String symbol = symbol(name);
         // Two names for one kernel share a launcher, which remembers the kernel's limit on shared memory.
-        Launcher found = resource.call(() -> launchers.computeIfAbsent(symbol, key -> {
+        Launcher found = resource.callBlocking(() -> launchers.computeIfAbsent(symbol, key -> {
             CUfunction function = new CUfunction();
             check(ModuleCalls.cuModuleGetFunction(function, module, symbol), "cuModuleGetFunction");
-            return new Launcher(resource, name, function, ptx == null ? null : ptx.parameters(symbol));
+            return new Launcher(this, name, function, ptx, symbol);
         }));
         launchers.put(name, found);
         return found;
@@ -124,8 +133,9 @@ public final class Code {
                 + ". Name a template instance or an overload with Source.instantiate before compiling."));
     }
 
-    public Memory variable(String name) {
-        return resource.call(() -> {
+    /** {@code home} is the default queue. */
+    public Memory variable(String name, Queue home) {
+        return resource.callBlocking(() -> {
             CUdeviceptr address = new CUdeviceptr();
             long[] bytes = new long[1];
             String symbol = loweredNames.getOrDefault(name, loweredNames.getOrDefault("&" + name, name));
@@ -140,7 +150,12 @@ public final class Code {
                         + " template with Source.instantiate(\"&name\") before compiling.");
             }
             check(status, "cuModuleGetGlobal");
-            return Memory.within(resource, Handles.value(address), bytes[0]);
+            if (!hasVariables) {
+                hasVariables = true;
+                variables.assumeWritten(resource.context.streams.inLanes());
+            }
+            return new Memory(resource.view("array"),
+                    Allocation.variable(resource.context, Handles.value(address), bytes[0], variables), home);
         });
     }
 }

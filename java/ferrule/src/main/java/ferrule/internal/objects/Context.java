@@ -1,125 +1,108 @@
 package ferrule.internal.objects;
 
+import static ferrule.internal.ordering.Binding.check;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED;
+
+import ferrule.internal.core.Waits;
+import ferrule.internal.cublas.HandleCalls;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.driver.allocation.MemoryCalls;
 import ferrule.internal.driver.context.ContextCalls;
 import ferrule.internal.driver.context.DeviceCalls;
-import ferrule.internal.driver.context.DriverErrors;
-import ferrule.internal.driver.context.InitCalls;
-import ferrule.internal.driver.streams.EventCalls;
+import ferrule.internal.driver.context.Tenants;
+import ferrule.internal.driver.context.VirtualThreadContexts;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.lifetime.Lifetimes;
-import ferrule.internal.loader.CudaLibrary;
-import java.util.ArrayList;
+import ferrule.internal.ordering.Binding;
+import ferrule.internal.ordering.Point;
+import ferrule.internal.ordering.Streams;
+import ferrule.internal.ordering.Waiter;
+import ferrule.internal.pool.Allocator;
+import ferrule.internal.staging.StagedCopy;
+import ferrule.internal.system.Logging;
+import ferrule.internal.system.Settings;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import jcuda.CudaException;
+import jcuda.NativePointerObject;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
-import jcuda.driver.CUevent;
 
-/** A CUDA context, shared by every {@code Device} that is open on it. */
-public final class Context {
-    /** Guarded by the class, as is every step from or to no references. */
-    private static final List<Context> OPEN = new ArrayList<>();
+/** A CUDA context with its streams and its pooled memory, shared by every {@code Device} that is open on it. */
+public final class Context implements Allocator.Owner {
+    public final Binding binding;
 
     final long value;
-    final Gate gate = new Gate();
-    /** Ends when the last reference goes, or when other code resets or destroys the context. */
     final Lifetime life;
+    final Streams streams;
+    final Set<Resource> devices = ConcurrentHashMap.newKeySet();
     /** Streams from elsewhere, which the default stream may not wait for. */
     final Set<Queue> wrappedQueues = ConcurrentHashMap.newKeySet();
+    volatile boolean retainsPrimary;
 
     private final CUcontext handle;
     private final CUdevice device = new CUdevice();
-    private final AtomicInteger references = new AtomicInteger();
-    private boolean retainsPrimary;
+    private final AtomicInteger references = new AtomicInteger(1);
+    private volatile Allocator allocator;
 
-    private Context(CUcontext context) {
+    /** Comes with one reference. */
+    Context(CUcontext context) {
         handle = Handles.copy(context, new CUcontext());
         value = Handles.value(context);
-        bound(() -> {
-            check(ContextCalls.cuCtxGetDevice(device), "cuCtxGetDevice");
-            return null;
-        });
+        check(DriverNative.cuCtxPushCurrent_v2(value), "cuCtxPushCurrent");
+        int status = ContextCalls.cuCtxGetDevice(device);
+        DriverNative.cuCtxPopCurrent_v2(0);
+        check(status, "cuCtxGetDevice");
         life = Lifetimes.startUnlisted(0, -1, Handles.lifetime(handle, CUcontext.class));
+        binding = new Binding(value, life);
+        streams = new Streams(binding);
     }
 
-    public static void check(int status, String function) {
-        if (status != 0) {
-            throw DriverErrors.exception(status, function);
-        }
-    }
-
-    public static int deviceCount() {
-        check(InitCalls.cuInit(0), "cuInit");
-        int[] count = new int[1];
-        check(DeviceCalls.cuDeviceGetCount(count), "cuDeviceGetCount");
-        return count[0];
-    }
-
-    /** Returns a reference to a device's primary context. */
-    public static Context primary(int ordinal) {
-        return Threads.onPlatform(Threads.CALLERS, () -> findOrRetain(ordinal));
-    }
-
-    /** Returns a reference to a context that the caller keeps alive. */
-    public static Context of(CUcontext handle) {
-        CudaLibrary.DRIVER.require();
-        return Threads.onPlatform(Threads.CALLERS, () -> findOrAdd(handle));
-    }
-
-    private static synchronized Context findOrRetain(int ordinal) {
-        for (Context open : OPEN) {
-            if (open.retainsPrimary && open.ordinal() == ordinal && !open.life.hasEnded()) {
-                return open.retain();
-            }
-        }
-        int count = deviceCount();
-        if (ordinal < 0 || ordinal >= count) {
-            throw new IllegalArgumentException("There is no device " + ordinal + ": the driver shows " + count
-                    + ", numbered from 0");
-        }
-        CUdevice device = new CUdevice();
-        check(DeviceCalls.cuDeviceGet(device, ordinal), "cuDeviceGet");
-        CUcontext handle = new CUcontext();
-        check(ContextCalls.cuDevicePrimaryCtxRetain(handle, device), "cuDevicePrimaryCtxRetain");
-        Context context = findOrAdd(handle);
-        context.retainsPrimary = true;
-        return context;
-    }
-
-    private static synchronized Context findOrAdd(CUcontext handle) {
-        long value = Handles.required(handle, "Device.wrap", "context");
-        if (value == 0) {
-            throw new IllegalArgumentException("Device.wrap: context is the null handle");
-        }
-        for (Context open : OPEN) {
-            if (open.value == value && !open.life.hasEnded()) {
-                return open.retain();
-            }
-        }
-        Context context = new Context(handle);
-        OPEN.add(context);
-        return context.retain();
-    }
-
-    Context retain() {
+    /** For a caller that has a reference. */
+    void retain() {
         references.incrementAndGet();
-        return this;
+    }
+
+    boolean tryRetain() {
+        return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) != 0;
     }
 
     void release() {
-        synchronized (Context.class) {
-            if (references.decrementAndGet() == 0) {
-                OPEN.remove(this);
-                Lifetimes.end(life, "Device.close");
-                if (retainsPrimary) {
-                    check(ContextCalls.cuDevicePrimaryCtxRelease(device), "cuDevicePrimaryCtxRelease");
-                }
+        if (references.decrementAndGet() == 0) {
+            Threads.onPlatform(Threads.HELPERS, Resource.returningNull(this::end));
+        }
+    }
+
+    private void end() {
+        try {
+            streams.everywhere().forEach(Waiter.PATIENT::await);
+        } catch (CudaException e) {
+            Logging.debug("The context is lost, and its work with it: " + e.getMessage());
+        }
+        Tenants.whileEnding(value, () -> {
+            streams.finish();
+            binding.call(() -> {
+                streams.lanes().stream().filter(lane -> lane.cublas != null && !Resource.isDestroyed(lane.cublas))
+                        .forEach(lane -> HandleCalls.cublasDestroy(lane.cublas));
+                StagedCopy.releaseIdleBlocks(true);
+                return 0;
+            });
+            if (allocator != null) {
+                allocator.destroy();
             }
+            streams.destroy();
+            Lifetimes.end(life, "Device.close");
+            return 0;
+        });
+        OpenContexts.remove(this);
+        if (retainsPrimary) {
+            check(ContextCalls.cuDevicePrimaryCtxRelease(device), "cuDevicePrimaryCtxRelease");
         }
     }
 
@@ -141,51 +124,94 @@ public final class Context {
         return result[0];
     }
 
-    /** Runs driver calls, inside the gate and with this context current, if {@code subject} is open. */
-    <T> T call(Resource subject, Supplier<T> work) {
-        return inGate(() -> {
-            subject.requireOpen();
-            return bound(work);
-        });
+    /** For a caller that has a reference. */
+    public Allocator allocator() {
+        return allocator != null ? allocator : blocking(this::createAllocator);
     }
 
-    <T> T inGate(Supplier<T> work) {
-        if (Exiting.mayStrandCaller()) {
-            return Exiting.call(() -> inGate(work));
+    private synchronized Allocator createAllocator() {
+        if (allocator == null) {
+            long[] total = new long[1];
+            check(binding.call(() -> MemoryCalls.cuMemGetInfo(new long[1], total)), "cuMemGetInfo");
+            allocator = new Allocator(streams, this, ordinal(), total[0],
+                    Settings.flag("ferrule.memory.pool", true)
+                    && attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0);
         }
-        return Threads.onPlatform(Threads.CALLERS, () -> {
-            int ticket = gate.enter();
-            try {
-                return work.get();
-            } finally {
-                gate.leave(ticket);
+        return allocator;
+    }
+
+    /** Returns whether any memory went back to the device. */
+    public boolean trim() {
+        return allocator != null && blocking(allocator::trim);
+    }
+
+    /** Runs driver calls with this context current. A virtual thread keeps its carrier meanwhile. */
+    <T> T bound(Supplier<T> work) {
+        AtomicReference<T> result = new AtomicReference<>();
+        Runnable calls = () -> check(binding.call(() -> {
+            result.set(work.get());
+            return 0;
+        }), "cuCtxPushCurrent");
+        if (VirtualThreadContexts.apply()) {
+            Waits.onThisCarrier(calls);
+        } else {
+            calls.run();
+        }
+        return result.get();
+    }
+
+    /** For a disposal: destroys an object of the driver's, unless that is gone already. */
+    public void destroy(NativePointerObject object, String function, IntSupplier call) {
+        if (!life.hasEnded() && !Resource.isDestroyed(object)) {
+            bound(Resource.returningNull(() -> check(call.getAsInt(), function)));
+        }
+    }
+
+    @Override
+    public <T> T blocking(Supplier<T> work) {
+        return Exiting.guard(() -> Threads.onPlatform(Threads.HELPERS, work));
+    }
+
+    @Override
+    public void inBackground(Runnable work) {
+        Threads.HELPERS.execute(() -> {
+            if (tryRetain()) {
+                try {
+                    work.run();
+                } catch (CudaException e) {
+                    Logging.debug("Pooled memory was not freed: " + e.getMessage());
+                } finally {
+                    release();
+                }
             }
         });
     }
 
-    /** Leaves the thread's own context as it was. It must be a platform thread. */
-    <T> T bound(Supplier<T> work) {
-        check(DriverNative.cuCtxPushCurrent_v2(value), "cuCtxPushCurrent");
-        try {
-            return work.get();
-        } finally {
-            DriverNative.cuCtxPopCurrent_v2(0);
-        }
+    @Override
+    public String holders(boolean pinned) {
+        return Holders.describe(devices, pinned);
+    }
+
+    /** For a caller that has a reference. Returns whether the point has passed in time. */
+    boolean await(Point point, Waiter waiter, long timeoutNanos) {
+        return Exiting.guard(() -> waiter.await(point, timeoutNanos));
+    }
+
+    void await(List<Point> points, Waiter waiter) {
+        points.forEach(point -> await(point, waiter, Long.MAX_VALUE));
     }
 
     /**
-     * Within a call: waits for all work submitted so far. {@code cuCtxSynchronize} would spoil a capture on any thread,
-     * so this waits for an event in the default stream, which follows every stream that this API creates.
+     * For a caller that has a reference: waits for all work that this API has submitted so far. {@code
+     * cuCtxSynchronize} would spoil a capture on any thread. The default stream follows every stream of {@code
+     * newStream}.
      */
     public void awaitAll() {
-        for (Queue queue : wrappedQueues) {
-            queue.awaitIfPossible();
-        }
-        CUevent end = Queue.mark(null);
-        try {
-            check(EventCalls.cuEventSynchronize(end), "cuEventSynchronize");
-        } finally {
-            EventCalls.cuEventDestroy(end);
+        if (!life.hasEnded()) {
+            List<Point> tails = streams.inLanes();
+            wrappedQueues.forEach(queue -> tails.add(queue.timeline.tail()));
+            tails.add(streams.standard.tail());
+            await(tails, Waiter.PATIENT);
         }
     }
 }

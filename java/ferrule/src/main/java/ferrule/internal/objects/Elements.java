@@ -21,7 +21,7 @@ public final class Elements {
     }
 
     /** The bits of one element. An integer may be given by its signed or its unsigned value. */
-    static long bits(Class<?> type, Number value) {
+    public static long bits(Class<?> type, Number value) {
         Objects.requireNonNull(value, "value");
         if (type == float[].class) {
             return Float.floatToRawIntBits(value.floatValue());

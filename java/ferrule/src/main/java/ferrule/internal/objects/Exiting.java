@@ -37,7 +37,11 @@ final class Exiting {
         }
     }
 
-    static <T> T call(Supplier<T> work) {
+    /** Runs work that may wait for a stream. */
+    static <T> T guard(Supplier<T> work) {
+        if (!mayStrandCaller()) {
+            return work.get();
+        }
         FutureTask<T> task = new FutureTask<>(work::get);
         if (!runUntilStuck(task) && !Waits.forEndOf(task, GRACE_MILLIS)) {
             throw new IllegalStateException("A host function has called System.exit, so its stream will never go on");

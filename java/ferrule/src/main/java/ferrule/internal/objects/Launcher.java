@@ -1,14 +1,16 @@
 package ferrule.internal.objects;
 
-import static ferrule.internal.objects.Context.check;
+import static ferrule.internal.ordering.Binding.check;
 import static jcuda.driver.CUdevice_attribute.*;
 import static jcuda.driver.CUfunction_attribute.*;
 
+import ferrule.internal.compile.Ptx;
 import ferrule.internal.core.Frame;
 import ferrule.internal.driver.ShortcutNative;
 import ferrule.internal.driver.launch.FunctionCalls;
 import ferrule.internal.driver.launch.KernelSignature;
 import ferrule.internal.lifetime.Handles;
+import ferrule.internal.ordering.Claim;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -22,6 +24,8 @@ public final class Launcher {
     public final String name;
     public final int mostThreads;
 
+    /** Null for a function from elsewhere. */
+    private final Code code;
     private final CUfunction function;
     private final Arguments arguments;
     private final int plainBlockSize;
@@ -31,14 +35,26 @@ public final class Launcher {
     private final Map<Long, Integer> residentBlocks = new ConcurrentHashMap<>();
     private volatile int allowedSharedBytes;
 
-    /** Within a call. {@code declarations} is the kernel's PTX parameter list, or null. */
-    public Launcher(Resource resource, String name, CUfunction function, String declarations) {
+    /** Within a call: for a function from elsewhere. */
+    public Launcher(Resource resource, String name, CUfunction function) {
+        this(resource, null, name, function, null, null);
+    }
+
+    /** Within a call. {@code ptx} may be null. */
+    Launcher(Code code, String name, CUfunction function, Ptx ptx, String symbol) {
+        this(code.resource, code, name, function, ptx, symbol);
+    }
+
+    private Launcher(Resource resource, Code code, String name, CUfunction function, Ptx ptx, String symbol) {
         this.resource = resource;
+        this.code = code;
         this.name = name;
         this.function = function;
         mostThreads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
         allowedSharedBytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-        arguments = new Arguments(new Parameters(name, declarations, KernelSignature.of(function).sizes));
+        arguments = new Arguments(
+                new Parameters(name, ptx == null ? null : ptx.parameters(symbol), KernelSignature.of(function).sizes),
+                () -> ptx == null ? null : ptx.writtenParameters(symbol));
         plainBlockSize = askBlockSize(0);
     }
 
@@ -52,20 +68,45 @@ public final class Launcher {
             boolean cooperative, Object[] values, Function<Object, Memory> memoryOf) {
         Capture.refuseStrayWork(queue.capture);
         allowShared(sharedBytes);
-        Context context = resource.context;
-        int ticket = context.gate.enter();
+        arguments.prepare();
+        queue.begin();
         try (Frame frame = Frame.open(LAUNCH)) {
-            queue.resource.requireOpen();
             queue.use(resource);
             long kernel = Handles.required(function, LAUNCH, "the kernel");
-            long stream = Handles.required(queue.handle, LAUNCH, "the stream");
             long table = arguments.lower(frame, queue, values, memoryOf);
+            boolean withVariables = code != null && (code.hasVariables || queue.capture != null);
+            if (withVariables) {
+                queue.use(code.variables, false);
+            }
+            if (queue.needsClaim()) {
+                claim(queue, values, memoryOf, withVariables);
+            }
             if (x != 0 && y != 0 && z != 0) {
-                check(ShortcutNative.launchIn(context.value, kernel, x, y, z, threadsX, threadsY, threadsZ, sharedBytes,
-                        cooperative, stream, table), "cuLaunchKernelEx");
+                check(ShortcutNative.launchIn(resource.context.value, kernel, x, y, z, threadsX, threadsY, threadsZ,
+                        sharedBytes, cooperative, queue.stream, table), "cuLaunchKernelEx");
             }
         } finally {
-            context.gate.leave(ticket);
+            queue.end(true);
+        }
+    }
+
+    private void claim(Queue queue, Object[] values, Function<Object, Memory> memoryOf, boolean withVariables) {
+        Claim claim = new Claim();
+        if (withVariables) {
+            claim.add(code.variables, false);
+        }
+        Memory[] arrays = new Memory[values.length];
+        for (int i = 0; i < values.length; i++) {
+            arrays[i] = memoryOf.apply(values[i]);
+            if (arrays[i] != null) {
+                arrays[i].addTo(claim, arguments.mayWrite(i));
+            }
+        }
+        queue.make(claim);
+        for (Memory array : arrays) {
+            if (array != null) {
+                queue.use(array.resource);
+            }
         }
     }
 

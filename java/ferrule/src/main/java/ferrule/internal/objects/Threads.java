@@ -1,28 +1,25 @@
 package ferrule.internal.objects;
 
+import ferrule.internal.core.Daemons;
 import ferrule.internal.driver.context.VirtualThreadContexts;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/**
- * Platform threads that work for others. CUDA keeps the current context with the operating system's thread, and a
- * virtual thread may change that at any lock or wait, so it hands its calls over.
- */
+/** Platform threads for the work that blocks in the driver, where a virtual thread would keep its carrier. */
 final class Threads {
-    private static final int MOST_CALLERS = 64;
-    private static final int IDLE_SECONDS = 10;
+    private static final int MOST_COPIERS = 16;
+    private static final int IDLE_SECONDS = 2;
 
-    /** For driver calls, which never wait for one another's turn here. */
-    static final Executor CALLERS = callers();
-    /** For the user's code. It may wait for anything, so there is no bound. */
-    static final Executor ACTIONS = Executors.newCachedThreadPool(task -> daemon(task, "Ferrule action"));
-    /** For continuations and disposals. The driver's thread hands them in, and must not queue for a lock. */
-    static final Executor COMPLETIONS = Executors.newCachedThreadPool(task -> daemon(task, "Ferrule completion"));
+    /** For large copies whose turn has come, and so wait for no kernel. */
+    static final Executor COPIERS = copiers();
+    /** For all that may wait for anything, so there is no bound: loading, freeing, and the user's continuations. */
+    static final Executor HELPERS = new ThreadPoolExecutor(0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS,
+            new SynchronousQueue<>(), task -> Daemons.create(task, "Ferrule helper"));
 
     private Threads() {
     }
@@ -32,45 +29,28 @@ final class Threads {
         if (!VirtualThreadContexts.apply()) {
             return work.get();
         }
-        ClassLoader loader = Thread.currentThread().getContextClassLoader();
         CompletableFuture<Supplier<T>> outcome = new CompletableFuture<>();
-        pool.execute(() -> outcome.complete(attempt(work, loader)));
+        pool.execute(() -> outcome.complete(attempt(work)));
         return outcome.join().get();
     }
 
     /** Returns what gives the result, or throws what the work threw. */
-    private static <T> Supplier<T> attempt(Supplier<T> work, ClassLoader loader) {
-        Thread.currentThread().setContextClassLoader(loader);
+    private static <T> Supplier<T> attempt(Supplier<T> work) {
         try {
             T result = work.get();
             return () -> result;
-        } catch (Throwable failure) {
+        } catch (RuntimeException | Error failure) {
             return () -> {
                 failure.addSuppressed(new Throwable("called from this virtual thread"));
-                throw Threads.<RuntimeException>unchecked(failure);
+                throw failure;
             };
-        } finally {
-            Thread.currentThread().setContextClassLoader(Threads.class.getClassLoader());
         }
     }
 
-    /** Other JVM languages throw checked exceptions from any lambda. */
-    @SuppressWarnings("unchecked")
-    private static <E extends Throwable> E unchecked(Throwable failure) throws E {
-        throw (E) failure;
-    }
-
-    private static Executor callers() {
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(MOST_CALLERS, MOST_CALLERS, IDLE_SECONDS, TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(), task -> daemon(task, "Ferrule caller"));
+    private static Executor copiers() {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(MOST_COPIERS, MOST_COPIERS, IDLE_SECONDS, TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(), task -> Daemons.create(task, "Ferrule copier"));
         pool.allowCoreThreadTimeOut(true);
         return pool;
-    }
-
-    private static Thread daemon(Runnable task, String name) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(Threads.class.getClassLoader());
-        return thread;
     }
 }

@@ -119,7 +119,7 @@ public final class CurrentDevice {
 
     /** Takes the first of the thread's devices that another process does not hold exclusively. */
     private static int bindAny() {
-        int[] candidates = ThreadState.get().candidates;
+        int[] candidates = ThreadState.CANDIDATES.get();
         int count = candidates == null ? count() : candidates.length;
         int status = cudaErrorDevicesUnavailable;
         for (int i = 0; i < count && status == cudaErrorDevicesUnavailable; i++) {
@@ -151,7 +151,7 @@ public final class CurrentDevice {
         if (context != 0 && (Handles.value(found) >= 0 || locate() == 0 && ContextCalls.cuCtxGetDevice(found) == 0)) {
             device[0] = (int) Handles.value(found);
         } else {
-            int[] candidates = ThreadState.get().candidates;
+            int[] candidates = ThreadState.CANDIDATES.get();
             device[0] = candidates == null ? 0 : candidates[0];
         }
         return 0;

@@ -62,7 +62,7 @@ public final class Devices {
             status = CurrentDevice.bind(device);
         }
         if (status == 0) {
-            ThreadState.get().candidates = new int[] {device};
+            ThreadState.CANDIDATES.set(new int[] {device});
         }
         return status;
     }
@@ -86,7 +86,7 @@ public final class Devices {
             status = check(candidates[i]);
         }
         if (status == 0) {
-            ThreadState.get().candidates = candidates;
+            ThreadState.CANDIDATES.set(candidates);
         }
         return status;
     }

@@ -17,7 +17,7 @@ public final class RuntimeErrors {
     public static int failed(int status, String function, boolean throwing) {
         boolean repeated = function.equals("cudaGetLastError") || function.equals("cudaPeekAtLastError");
         if (!repeated && status != cudaError.cudaErrorNotReady) {
-            ThreadState.get().lastError = status;
+            ThreadState.LAST_ERROR.set(status);
         }
         if (throwing) {
             throw BareMessages.ifRecoverable(exception(status, function));
@@ -43,14 +43,14 @@ public final class RuntimeErrors {
 
     public static int cudaGetLastError() {
         int status = cudaPeekAtLastError();
-        ThreadState.get().lastError = 0;
+        ThreadState.LAST_ERROR.set(0);
         return status;
     }
 
     /** A driver that cannot start is an error that never goes away. */
     public static int cudaPeekAtLastError() {
         int status = CurrentDevice.initialize();
-        return status != 0 ? status : ThreadState.get().lastError;
+        return status != 0 ? status : ThreadState.LAST_ERROR.get();
     }
 
     public static String cudaGetErrorName(int error) {

@@ -1,17 +1,14 @@
 package ferrule.internal.runtime;
 
-/** What the runtime API remembers for a thread, beside the context that the driver does. */
+/**
+ * What the runtime API remembers for a thread, beside the context that the driver does. The values are of the JDK's
+ * classes, so a server's threads do not keep Ferrule's class loader.
+ */
 final class ThreadState {
-    private static final ThreadLocal<ThreadState> OF_THREAD = ThreadLocal.withInitial(ThreadState::new);
-
-    int lastError;
+    static final ThreadLocal<Integer> LAST_ERROR = ThreadLocal.withInitial(() -> 0);
     /** The devices to try, in order, when the thread has no context; null for all of them. */
-    int[] candidates;
+    static final ThreadLocal<int[]> CANDIDATES = new ThreadLocal<>();
 
     private ThreadState() {
-    }
-
-    static ThreadState get() {
-        return OF_THREAD.get();
     }
 }

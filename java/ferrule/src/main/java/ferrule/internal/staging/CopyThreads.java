@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The daemon threads that help with large copies. They start on first need, and end when idle. */
 final class CopyThreads implements ThreadFactory {
-    private static final int IDLE_SECONDS = 10;
+    private static final int IDLE_SECONDS = 2;
     private static final int BACKLOG = 64;
     private static final ThreadPoolExecutor EXECUTOR = newExecutor(CopySettings.threads() - 1);
 

@@ -73,6 +73,20 @@ public final class StagedCopy {
         }
     }
 
+    /** Frees the unused blocks whose context has ended and, if asked, those that the current context has pinned. */
+    public static void releaseIdleBlocks(boolean alsoOfCurrentContext) {
+        if (CopySettings.areApplied()) {
+            StagingNative.releaseIdleBlocks(alsoOfCurrentContext);
+        }
+    }
+
+    /** Asks up to this many more threads to run a task that shares out a copy. */
+    public static void recruit(long most, Runnable task) {
+        for (long left = Math.min(most, CopySettings.threads() - 1); left > 0 && CopyThreads.offer(task);) {
+            left--;
+        }
+    }
+
     /** How much memory the pool holds. */
     public static long poolBytes() {
         return CopySettings.areApplied() ? StagingNative.poolSize() : 0;

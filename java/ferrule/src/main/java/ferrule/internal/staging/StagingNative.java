@@ -11,6 +11,8 @@ final class StagingNative {
 
     static native void contextEnding(long context);
 
+    static native void releaseIdleBlocks(boolean alsoOfCurrentContext);
+
     /** {@code start} is a byte offset into {@code array}, or an address if that is null. */
     static native int copy(boolean toDevice, long device, Object array, int element, long start, long bytes,
             int threads);

@@ -16,6 +16,15 @@ public final class Settings {
         return value != null ? value : environment(variable(property));
     }
 
+    /** Returns a setting that is {@code true} or {@code false}. */
+    public static boolean flag(String property, boolean fallback) {
+        String value = get(property);
+        if (value != null && !value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+            throw new IllegalArgumentException(source(property) + " must be true or false, but is \"" + value + "\"");
+        }
+        return value == null ? fallback : value.equalsIgnoreCase("true");
+    }
+
     /** Returns how the user gave a setting: {@code -Dferrule.driver} or {@code FERRULE_DRIVER}. */
     public static String source(String property) {
         return clean(System.getProperty(property)) != null ? "-D" + property : variable(property);

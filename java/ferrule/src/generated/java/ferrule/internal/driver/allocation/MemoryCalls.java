@@ -11,6 +11,7 @@ import ferrule.internal.driver.allocation.codecs.CUmemDecompressParamsCodec;
 import ferrule.internal.driver.context.Contexts;
 import ferrule.internal.driver.context.DriverErrors;
 import ferrule.internal.driver.context.Notifications;
+import ferrule.internal.driver.context.Tenants;
 import ferrule.internal.driver.streams.StreamWork;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
@@ -64,7 +65,7 @@ public final class MemoryCalls {
                 DeviceMemory.allocated(dptr, bytesize, Contexts.current());
             }
             if (outcome != 0) {
-                DriverErrors.noteRequest(outcome, bytesize);
+                outcome = Tenants.retry(outcome, bytesize, () -> cuMemAlloc(dptr, bytesize));
             }
             return outcome;
         }
@@ -87,7 +88,8 @@ public final class MemoryCalls {
                 DeviceMemory.allocated(dptr, Check.times(pPitch[0], Height), Contexts.current());
             }
             if (outcome != 0) {
-                DriverErrors.noteRequest(outcome, Check.times(WidthInBytes, Height));
+                outcome = Tenants.retry(outcome, Check.times(WidthInBytes, Height), () -> cuMemAllocPitch(dptr, pPitch,
+                        WidthInBytes, Height, ElementSizeBytes));
             }
             return outcome;
         }

@@ -6,6 +6,7 @@ import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.context.Contexts;
+import ferrule.internal.driver.context.Tenants;
 import ferrule.internal.driver.streams.codecs.CUgraphEdgeDataCodec;
 import ferrule.internal.driver.streams.codecs.CUstreamAttrValueCodec;
 import ferrule.internal.driver.streams.codecs.CUstreamBatchMemOpParamsCodec;
@@ -317,6 +318,7 @@ public final class StreamCalls {
         final String function = "cuStreamDestroy";
         long hStreamValue = Handles.optional(hStream, function, "hStream");
         Lifetime ending = Handles.known(hStream, CUstream.class);
+        Tenants.streamEnding(hStream);
         int outcome = DriverNative.cuStreamDestroy_v2(hStreamValue);
         if (outcome == 0) {
             Lifetimes.release(ending, function);

@@ -173,9 +173,10 @@ public final class Contexts {
         StagedCopy.contextEnding(context);
         InFlight.pause(context);
         try {
-            return call.getAsInt();
+            return Tenants.whileEnding(context, call);
         } finally {
             InFlight.resume(context);
+            StagedCopy.releaseIdleBlocks(false);
         }
     }
 }

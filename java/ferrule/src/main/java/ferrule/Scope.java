@@ -1,0 +1,215 @@
+package ferrule;
+
+import ferrule.internal.objects.Allocations;
+import ferrule.internal.objects.Elements;
+import ferrule.internal.objects.Memory;
+import ferrule.internal.objects.Queue;
+import ferrule.internal.objects.Scopes;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import jcuda.driver.CUstream;
+import jcuda.jcublas.cublasHandle;
+
+/**
+ * One request's share of a GPU: a stream that waits for no other, and pooled arrays that close with it. Both are
+ * recycled, so opening and closing one is cheap.
+ *
+ * <pre>{@code
+ * try (Scope scope = gpu.scope()) {
+ *     FloatArray x = scope.copyOf(values);
+ *     scale.launch(scope, Grid.covering(values.length), values.length, 2f, x);
+ *     return x.toArray();
+ * }
+ * }</pre>
+ *
+ * <p>Its work runs in order. An array from elsewhere may be used too: the scope then sees the work that the array was
+ * given before, and waits for nothing else. Scopes that only read an array do not wait for each other.
+ *
+ * <p>An interrupt ends a wait for the scope or one of its arrays with a
+ * {@link java.util.concurrent.CancellationException}, and stays set.
+ */
+public final class Scope implements AutoCloseable {
+    private final Queue queue;
+    private final DeviceStream stream;
+
+    Scope(Queue queue) {
+        this.queue = queue;
+        this.stream = new DeviceStream(queue, false);
+    }
+
+    /** Returns an array of zeros. */
+    public ByteArray bytes(long length) {
+        return new ByteArray(zeros(byte[].class, length));
+    }
+
+    /** Returns an array with these values. */
+    public ByteArray copyOf(byte[] values) {
+        return HostEnds.copyOf(queue, values, ByteArray::new);
+    }
+
+    /** Returns an array with the remaining values of a buffer, whose position stays. */
+    public ByteArray copyOf(ByteBuffer values) {
+        return HostEnds.copyOf(queue, values, ByteArray::new);
+    }
+
+    /** Returns an array of zeros. */
+    public ShortArray shorts(long length) {
+        return new ShortArray(zeros(short[].class, length));
+    }
+
+    /** Returns an array with these values. */
+    public ShortArray copyOf(short[] values) {
+        return HostEnds.copyOf(queue, values, ShortArray::new);
+    }
+
+    /** Returns an array with the remaining values of a buffer, whose position stays. */
+    public ShortArray copyOf(ShortBuffer values) {
+        return HostEnds.copyOf(queue, values, ShortArray::new);
+    }
+
+    /** Returns an array of zeros. */
+    public IntArray ints(long length) {
+        return new IntArray(zeros(int[].class, length));
+    }
+
+    /** Returns an array with these values. */
+    public IntArray copyOf(int[] values) {
+        return HostEnds.copyOf(queue, values, IntArray::new);
+    }
+
+    /** Returns an array with the remaining values of a buffer, whose position stays. */
+    public IntArray copyOf(IntBuffer values) {
+        return HostEnds.copyOf(queue, values, IntArray::new);
+    }
+
+    /** Returns an array of zeros. */
+    public LongArray longs(long length) {
+        return new LongArray(zeros(long[].class, length));
+    }
+
+    /** Returns an array with these values. */
+    public LongArray copyOf(long[] values) {
+        return HostEnds.copyOf(queue, values, LongArray::new);
+    }
+
+    /** Returns an array with the remaining values of a buffer, whose position stays. */
+    public LongArray copyOf(LongBuffer values) {
+        return HostEnds.copyOf(queue, values, LongArray::new);
+    }
+
+    /** Returns an array of zeros. */
+    public FloatArray floats(long length) {
+        return new FloatArray(zeros(float[].class, length));
+    }
+
+    /** Returns an array with these values. */
+    public FloatArray copyOf(float[] values) {
+        return HostEnds.copyOf(queue, values, FloatArray::new);
+    }
+
+    /** Returns an array with the remaining values of a buffer, whose position stays. */
+    public FloatArray copyOf(FloatBuffer values) {
+        return HostEnds.copyOf(queue, values, FloatArray::new);
+    }
+
+    /** Returns an array of zeros. */
+    public DoubleArray doubles(long length) {
+        return new DoubleArray(zeros(double[].class, length));
+    }
+
+    /** Returns an array with these values. */
+    public DoubleArray copyOf(double[] values) {
+        return HostEnds.copyOf(queue, values, DoubleArray::new);
+    }
+
+    /** Returns an array with the remaining values of a buffer, whose position stays. */
+    public DoubleArray copyOf(DoubleBuffer values) {
+        return HostEnds.copyOf(queue, values, DoubleArray::new);
+    }
+
+    /** Returns an array of zeros. */
+    public Float16Array float16s(long length) {
+        return new Float16Array(zeros(short[].class, length));
+    }
+
+    /** Returns an array with these values, rounded. */
+    public Float16Array float16s(float[] values) {
+        return rounded(values, Float16Array::new);
+    }
+
+    /** Returns an array of zeros. */
+    public BFloat16Array bfloat16s(long length) {
+        return new BFloat16Array(zeros(short[].class, length));
+    }
+
+    /** Returns an array with these values, rounded. */
+    public BFloat16Array bfloat16s(float[] values) {
+        return rounded(values, BFloat16Array::new);
+    }
+
+    /** Returns an array of zeros in pinned host memory. {@code type} is the class of a Java array. */
+    public <A> PinnedArray<A> allocatePinned(Class<A> type, long length) {
+        return new PinnedArray<>(type, Allocations.pinned(queue, Elements.bytes(type, length)));
+    }
+
+    private Memory zeros(Class<?> type, long length) {
+        return Allocations.onDevice(queue, Elements.bytes(type, length), true);
+    }
+
+    private <T extends DeviceArray<short[]>> T rounded(float[] values, Function<Memory, T> maker) {
+        T array = maker.apply(Allocations.onDevice(queue, 2L * Objects.requireNonNull(values, "values").length, false));
+        Allocations.initialized(array.memory, () -> array.copyFloats(values, true));
+        return array;
+    }
+
+    /** Lets one of this scope's arrays outlive it, and returns that array. Close it yourself, or with the device. */
+    public <T extends CudaArray<?>> T keep(T array) {
+        Objects.requireNonNull(array, "array").memory.outlive(queue);
+        return array;
+    }
+
+    /** Returns the scope's stream, for the methods that take one. It closes with the scope, and not before. */
+    public DeviceStream stream() {
+        return stream;
+    }
+
+    /**
+     * Runs code that uses {@code jcuda.*} on the calling thread, with the device's context current and this scope's
+     * stream as its argument. Every failed status throws {@link jcuda.CudaException} there. Ask for each array's
+     * {@link CudaArray#pointer pointer} inside the action, which orders the stream after the array's other uses.
+     */
+    public void run(Consumer<CUstream> action) {
+        Scopes.run(queue, Objects.requireNonNull(action, "action"));
+    }
+
+    /**
+     * Returns a cuBLAS handle that works in this scope's stream, for {@link #run}. It is the scope's: do not keep it.
+     */
+    public cublasHandle cublas() {
+        return Scopes.cublas(queue);
+    }
+
+    /** Waits for the work added so far. It throws if a kernel has failed. */
+    public void synchronize() {
+        queue.synchronize();
+    }
+
+    /** Waits for the work added so far, for at most this long. Returns whether it is done; if not, it goes on. */
+    public boolean await(Duration timeout) throws InterruptedException {
+        return stream.await(timeout);
+    }
+
+    /** Closes the arrays that were not kept. This does not wait: work in flight goes on, and keeps its memory. */
+    @Override
+    public void close() {
+        queue.resource.close();
+    }
+}

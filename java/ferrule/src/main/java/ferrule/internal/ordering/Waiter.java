@@ -1,0 +1,114 @@
+package ferrule.internal.ordering;
+
+import ferrule.internal.driver.DriverNative;
+import ferrule.internal.driver.context.VirtualThreadContexts;
+import ferrule.internal.observe.FlightEvent;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** Waits for a point: briefly by polling, which is the quickest way to see short work end, and then parked. */
+public enum Waiter {
+    /** An interrupt does not end the wait, and stays set. */
+    PATIENT,
+    /** An interrupt ends the wait with a {@link CancellationException}, and stays set. */
+    INTERRUPTIBLE;
+
+    private static final long FOREVER = Long.MAX_VALUE;
+    /** About what parking and waking cost. */
+    private static final long BRIEF_SPIN_NANOS = 100_000;
+    /** For platform threads while cores are spare. The driver's own waits spin for ever. */
+    private static final long LONG_SPIN_NANOS = 5_000_000;
+    private static final int MOST_LONG_SPINNERS = Runtime.getRuntime().availableProcessors() / 2;
+    private static final AtomicInteger LONG_SPINNERS = new AtomicInteger();
+
+    /** Throws if the context is lost. */
+    public void await(Point point) {
+        await(point, FOREVER);
+    }
+
+    /** Returns whether the point has passed in time. A stream that other code is capturing is not waited for. */
+    public boolean await(Point point, long timeoutNanos) {
+        Timeline timeline = point.timeline;
+        boolean passed = point.hasPassed() || !timeline.tryMark(point.tick, false) && timeline.wasCapturing()
+                || timeline.marks.poll(point.tick) || waitFor(point, timeoutNanos);
+        Binding.check(timeline.marks.failure(), "cuStreamSynchronize");
+        return passed;
+    }
+
+    private boolean waitFor(Point point, long timeoutNanos) {
+        Object event = FlightEvent.WAIT.begin();
+        try {
+            boolean onPlatform = !VirtualThreadContexts.apply();
+            if (onPlatform && this == PATIENT && timeoutNanos == FOREVER && block(point)) {
+                return true;
+            }
+            long start = System.nanoTime();
+            return spin(point, start, Math.min(timeoutNanos, BRIEF_SPIN_NANOS))
+                    || onPlatform && spinLong(point, start, timeoutNanos) || park(point, start, timeoutNanos);
+        } finally {
+            if (event != null) {
+                FlightEvent.WAIT.end(event, "0x" + Long.toHexString(point.timeline.stream), point.hasPassed());
+            }
+        }
+    }
+
+    /** In the driver, as a C program would. */
+    private static boolean block(Point point) {
+        Marks marks = point.timeline.marks;
+        marks.use(point.tick, DriverNative::cuEventSynchronize);
+        return marks.poll(point.tick);
+    }
+
+    private boolean spin(Point point, long start, long nanos) {
+        while (!point.timeline.tryMark(point.tick, false) || !point.timeline.marks.poll(point.tick)) {
+            if (System.nanoTime() - start >= nanos || this == INTERRUPTIBLE && Thread.currentThread().isInterrupted()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean spinLong(Point point, long start, long timeoutNanos) {
+        try {
+            return LONG_SPINNERS.incrementAndGet() <= MOST_LONG_SPINNERS
+                    && spin(point, start, Math.min(timeoutNanos, LONG_SPIN_NANOS));
+        } finally {
+            LONG_SPINNERS.decrementAndGet();
+        }
+    }
+
+    private boolean park(Point point, long start, long timeoutNanos) {
+        if (System.nanoTime() - start < timeoutNanos) {
+            Thread waiting = Thread.currentThread();
+            point.timeline.promptlyAfter(point.tick, status -> LockSupport.unpark(waiting));
+        }
+        return parkUntil(point::hasPassed, timeoutNanos - (System.nanoTime() - start), FOREVER);
+    }
+
+    /** Looks whenever the thread is woken, and at least at every interval. Returns whether it was over in time. */
+    public boolean parkUntil(BooleanSupplier isOver, long timeoutNanos, long intervalNanos) {
+        long start = System.nanoTime();
+        boolean interrupted = false;
+        try {
+            while (!isOver.getAsBoolean()) {
+                // While the interrupt is set, a thread does not park.
+                interrupted |= Thread.interrupted();
+                if (interrupted && this == INTERRUPTIBLE) {
+                    throw new CancellationException("The thread was interrupted while it waited for the GPU");
+                }
+                long left = timeoutNanos - (System.nanoTime() - start);
+                if (left <= 0) {
+                    return false;
+                }
+                LockSupport.parkNanos(Math.min(left, intervalNanos));
+            }
+            return true;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** The object API's device and pinned memory, which is kept for the next array once no work uses it. */
+package ferrule.internal.pool;
