@@ -9,7 +9,7 @@ use crate::platform::{Os, Platform};
 use crate::{bench, java, native, root, tools};
 
 const SIZE_LIMIT: u64 = 45_000_000;
-const MODULES: &str = "java.base,java.instrument,java.logging,java.management,jdk.management,jdk.unsupported,jdk.zipfs";
+const MODULES: &str = "java.base,java.instrument,java.logging,java.management,jdk.httpserver,jdk.jfr,jdk.management,jdk.unsupported,jdk.zipfs";
 
 pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
     ensure!(Platform::host()?.os == Os::Linux, "the GPU kit is built on Linux, for a host of the same architecture");

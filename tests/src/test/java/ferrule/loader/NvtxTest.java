@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.Device;
+import ferrule.ProfilerRange;
 import ferrule.testing.ChildJvm;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -19,14 +21,38 @@ class NvtxTest {
     @TempDir
     Path dir;
 
+    private Path profiler() throws Exception {
+        byte[] source = Files.readAllBytes(Paths.get(NvtxTest.class.getResource("profiler.c").toURI()));
+        return Libraries.elf(dir.resolve("profiler.so"), new String(source, StandardCharsets.UTF_8), "-lc",
+                "-I" + Paths.get(System.getProperty("ferrule.cuda.home"), "include"));
+    }
+
     @Test
     void aProfilerSeesMarksAndRanges() throws Exception {
-        byte[] source = Files.readAllBytes(Paths.get(NvtxTest.class.getResource("profiler.c").toURI()));
-        Path profiler = Libraries.elf(dir.resolve("profiler.so"), new String(source, StandardCharsets.UTF_8), "-lc",
-                "-I" + Paths.get(System.getProperty("ferrule.cuda.home"), "include"));
-        String output = ChildJvm.of(NvtxTest.class).environment("NVTX_INJECTION64_PATH", profiler.toString()).output();
+        String output = ChildJvm.of(NvtxTest.class).environment("NVTX_INJECTION64_PATH", profiler()).output();
         assertEquals("mark here\npush outer\npush inner\npop\npop\nstart across\nend 10000000000\ndepths 0 1 1 0",
                 output.trim());
+    }
+
+    @Test
+    void aProfilerSeesNamedScopesAndTheUsersRanges() throws Exception {
+        String output = ChildJvm.of(Ranged.class).environment("NVTX_INJECTION64_PATH", profiler()).output();
+        assertEquals("start load\nstart request\nend 10000000000\nend 10000000000", output.trim());
+    }
+
+    static final class Ranged {
+        private Ranged() {
+        }
+
+        public static void main(String[] arguments) {
+            ProfilerRange range = ProfilerRange.open("load");
+            try (Device gpu = Device.open()) {
+                gpu.scope().close();
+                gpu.scope("request").close();
+            }
+            range.close();
+            range.close();
+        }
     }
 
     public static void main(String[] arguments) throws InterruptedException {
