@@ -4,6 +4,7 @@
 //! benchmark's JVM gives it the same thread, context and handles as the code it is compared with.
 
 use std::ffi::{c_int, c_void};
+use std::hint::black_box;
 use std::ptr::{from_mut, null_mut};
 
 use cudarc::cublas::sys as blas;
@@ -73,6 +74,38 @@ burst!(Java_ferrule_bench_Floor_convolve(handle: i64, images: i64, x: i64, filte
         dnn::cudnnConvolutionFwdAlgo_t::CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, null_mut(), 0,
         from_mut(&mut 0f32).cast(), images as _, y as _,
     )
+});
+
+/// A thousand floats go up to memory of the device's pool, through a kernel, and down again.
+///
+/// # Safety
+/// The handles must be alive, and each of `up` and `down` null or pinned memory for the floats.
+unsafe fn request(function: cuda::CUfunction, stream: cuda::CUstream, up: *mut f32, down: *mut f32) -> cuda::CUresult {
+    const FLOATS: usize = 1000;
+    const BYTES: usize = size_of::<[f32; FLOATS]>();
+    static INPUT: [f32; FLOATS] = [21.0; FLOATS];
+    let (mut output, mut data, mut length) = ([0f32; FLOATS], 0, FLOATS as i32);
+    // SAFETY: the caller's promise, and the stream is waited for before the locals go.
+    unsafe {
+        cuda::cuMemAllocAsync(&mut data, BYTES, stream);
+        if !up.is_null() {
+            up.copy_from(INPUT.as_ptr(), FLOATS);
+        }
+        cuda::cuMemcpyHtoDAsync_v2(data, if up.is_null() { INPUT.as_ptr() } else { up }.cast(), BYTES, stream);
+        let mut arguments = [from_mut(&mut length).cast::<c_void>(), from_mut(&mut data).cast()];
+        cuda::cuLaunchKernel(function, 4, 1, 1, 256, 1, 1, 0, stream, arguments.as_mut_ptr(), null_mut());
+        cuda::cuMemcpyDtoHAsync_v2(if down.is_null() { output.as_mut_ptr() } else { down }.cast(), data, BYTES, stream);
+        let status = cuda::cuStreamSynchronize(stream);
+        if !down.is_null() {
+            down.copy_to(output.as_mut_ptr(), FLOATS);
+        }
+        cuda::cuMemFreeAsync(data, stream);
+        if black_box(&output)[FLOATS - 1] == 42.0 { status } else { cuda::CUresult::CUDA_ERROR_UNKNOWN }
+    }
+}
+
+burst!(Java_ferrule_bench_Floor_requests(function: i64, stream: i64, up: i64, down: i64) |_| {
+    request(function as _, stream as _, up as _, down as _)
 });
 
 /// Pageable memory, as a C program would get it. It lasts as long as the process.

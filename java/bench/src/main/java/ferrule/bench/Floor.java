@@ -36,5 +36,8 @@ final class Floor {
     static native int convolve(int count, long handle, long images, long x, long filter, long w, long convolution,
             long y);
 
+    /** {@code up} and {@code down} are pinned memory for the copies to go through, or 0. */
+    static native int requests(int count, long function, long stream, long up, long down);
+
     static native long allocate(long bytes);
 }

@@ -13,6 +13,8 @@ enum Group {
     CUSPARSE(SparseProduct::measure),
     CUDNN(SmallConvolution::measure),
     OBJECTS(ObjectApi::measure),
+    REQUESTS(Requests::measure),
+    HOSTDATA(HostCopies::measure),
     COPIES(Copies::onAllCores),
     COPIES2(Copies::onTwoCores),
     ASYNC(AsyncCopies::measure),
@@ -46,6 +48,10 @@ enum Group {
         group.measurement.run(results);
     }
 
+    boolean needsJdk25() {
+        return this == JDK25 || this == REQUESTS || this == HOSTDATA;
+    }
+
     /** Adds the settings that this group's JVM needs. */
     Jvm configure(Jvm jvm) {
         switch (this) {
@@ -56,10 +62,12 @@ enum Group {
             case CUSPARSE:
             case CUDNN:
             case OBJECTS:
+            case REQUESTS:
                 // As in a program that has run for a while, allocating costs no page faults.
                 return jvm.options("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch");
             case COPIES:
             case ASYNC:
+            case HOSTDATA:
                 return jvm.options("-Xmx3g");
             case COPIES2:
                 return jvm.options("-Xmx3g").onTwoCores();

@@ -83,10 +83,11 @@ public final class Main {
     /** False if the group broke. That it cannot run on this host is no failure, and neither is a missed target. */
     private static boolean run(Group group, String jdk25, Results results) throws InterruptedException {
         Path java = Layout.java();
-        if (group == Group.JDK25 && jdk25 != null) {
+        if (group.needsJdk25() && jdk25 != null) {
             java = Paths.get(jdk25);
-        } else if (group == Group.JDK25 && Double.parseDouble(System.getProperty("java.specification.version")) < 25) {
-            results.notRun(Row.FOREIGN, "needs JDK 25: name its java with --jdk25");
+        } else if (group.needsJdk25() && Double.parseDouble(System.getProperty("java.specification.version")) < 25) {
+            results.notRun(group == Group.JDK25 ? Row.FOREIGN
+                    : group.toString(), "needs JDK 25: name its java with --jdk25");
             return true;
         }
         String classPath = Layout.classPath(System.getProperty("java.class.path"), Layout.folder().resolve("javacpp"));
