@@ -79,6 +79,10 @@ class CudnnMistakeTest extends EchoFixture {
         Executable derive = () -> cudnnDeriveBNTensorDescriptor(tensorDescriptor(), new cudnnTensorDescriptor(), 0);
         assertRefused(CudaException.class, derive, "CUDNN_STATUS_BAD_PARAM in cudnnDeriveBNTensorDescriptor",
                 "xDesc is the null cudnnTensorDescriptor: it was never created");
+        Tensor x = blank(1, 1, 1, 1);
+        assertRefused(NullPointerException.class, () -> cudnnBatchNormalizationBackward(handle, 0, one(), one(), one(),
+                one(), x.descriptor(), x.memory, x.descriptor(), x.memory, null, x.memory, x.descriptor(), x.memory,
+                x.memory, x.memory, 0, null, null), "cudnnBatchNormalizationBackward: dxDesc is null");
         JCudnn.setExceptionsEnabled(false);
         assertEquals(CUDNN_STATUS_BAD_PARAM, cudnnDropoutGetStatesSize(new cudnnHandle(), new long[1]));
         assertEquals(CUDNN_STATUS_BAD_PARAM, cudnnSetRNNDataDescriptor(rnnData(), FLOAT, 0, 3, 2, 4, null, null));
@@ -252,8 +256,8 @@ class CudnnMistakeTest extends EchoFixture {
         Echo.expect("cudnnGetRNNWeightParams", c -> {
             Memory.put(c[7], Abi.WORD, c[4] + 52);
             return 0;
-        }, () -> cudnnGetRNNWeightParams(handle, foreign(new cudnnRNNDescriptor()), 0, 64, weights, 0, null,
-                matrix, null, null));
+        }, () -> cudnnGetRNNWeightParams(handle, foreign(new cudnnRNNDescriptor()), 0, 64, weights, 0,
+                tensorDescriptor(), matrix, tensorDescriptor(), new Pointer()));
         assertWrong(() -> cudnnSetTensor(handle, tensorDescriptor(FLOAT, 1, 2, 2), matrix, one()),
                 "cudnnSetTensor: y needs 16 bytes but has 12");
         cuMemFree(weights);

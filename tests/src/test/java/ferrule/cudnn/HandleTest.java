@@ -88,7 +88,7 @@ class HandleTest extends CudnnFixture {
         Cleanup.afterTest(() -> cudnnSetCallback(0, null, null));
         System.gc();
         cudnnScaleTensor(handle, descriptor, y.memory, one());
-        assertTrue(messages.get(0).matches("(?s)CUDNN_SEV_INFO true [^\n]*cudnnScaleTensor.*\n.*yDesc.*Process=.*"),
+        assertTrue(messages.get(0).matches("(?s)CUDNN_SEV_INFO true [^\n]*cudnnScaleTensor.*\n.*alpha.*Process=.*"),
                 messages::toString);
         assertEquals(handle, details.get(0).handle);
         assertEquals(cudnnGetVersion(), details.get(0).cudnn_version);

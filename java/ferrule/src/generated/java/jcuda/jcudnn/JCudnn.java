@@ -1789,8 +1789,8 @@ public class JCudnn {
      * @param normDesc in; not null
      * @param lrnMode in
      * @param alpha in; not null; as many bytes as the other arguments call for
-     * @param yDesc in; not null
-     * @param y in; not null; memory that the device can reach
+     * @param yDesc in; may be null
+     * @param y in; may be null; memory that the device can reach
      * @param dyDesc in; not null
      * @param dy in; not null; memory that the device can reach
      * @param xDesc in; not null
@@ -2102,7 +2102,7 @@ public class JCudnn {
      * @param yDesc in; may be null
      * @param dyDesc in; not null
      * @param dzDesc in; may be null
-     * @param dxDesc in; may be null
+     * @param dxDesc in; not null
      * @param dBnScaleBiasDesc in; not null
      * @param activationDesc in; may be null
      * @param sizeInBytes out; not null; one element
@@ -2183,7 +2183,7 @@ public class JCudnn {
      * @param yDesc in; may be null
      * @param dyDesc in; not null
      * @param dzDesc in; may be null
-     * @param dxDesc in; may be null
+     * @param dxDesc in; not null
      * @param dNormScaleBiasDesc in; not null
      * @param activationDesc in; may be null
      * @param normMeanVarDesc in; not null
@@ -2451,8 +2451,8 @@ public class JCudnn {
      * @param x in; not null; memory that the device can reach
      * @param dyDesc in; not null
      * @param dy in; not null; memory that the device can reach
-     * @param dxDesc in; may be null
-     * @param dx in and out; may be null; memory that the device can reach
+     * @param dxDesc in; not null
+     * @param dx in and out; not null; memory that the device can reach
      * @param dBnScaleBiasDesc in; not null
      * @param bnScale in; not null; memory that the device can reach
      * @param dBnScaleResult in and out; may be null; memory that the device can reach
@@ -2495,8 +2495,8 @@ public class JCudnn {
      * @param dyData in; not null; memory that the device can reach
      * @param dzDesc in; may be null
      * @param dzData in and out; may be null; memory that the device can reach
-     * @param dxDesc in; may be null
-     * @param dxData in and out; may be null; memory that the device can reach
+     * @param dxDesc in; not null
+     * @param dxData in and out; not null; memory that the device can reach
      * @param dBnScaleBiasDesc in; not null
      * @param bnScaleData in; not null; memory that the device can reach
      * @param bnBiasData in; may be null; memory that the device can reach
@@ -2550,8 +2550,8 @@ public class JCudnn {
      * @param dyData in; not null; memory that the device can reach
      * @param dzDesc in; may be null
      * @param dzData in and out; may be null; memory that the device can reach
-     * @param dxDesc in; may be null
-     * @param dxData in and out; may be null; memory that the device can reach
+     * @param dxDesc in; not null
+     * @param dxData in and out; not null; memory that the device can reach
      * @param dNormScaleBiasDesc in; not null
      * @param normScaleData in; not null; memory that the device can reach
      * @param normBiasData in; may be null; memory that the device can reach
@@ -3830,10 +3830,10 @@ public class JCudnn {
      * @param weightSpaceSize in
      * @param weightSpace in; may be null; memory that the device can reach
      * @param linLayerID in
-     * @param mDesc in; may be null
-     * @param mAddr out; may be null
-     * @param bDesc in; may be null
-     * @param bAddr out; may be null
+     * @param mDesc in; not null
+     * @param mAddr out; not null
+     * @param bDesc in; not null
+     * @param bAddr out; not null
      * @return the status
      * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html">NVIDIA's
      *     reference</a>
@@ -4108,8 +4108,8 @@ public class JCudnn {
      * @param wKind in
      * @param weightSizeInBytes in
      * @param weights in; may be null; memory that the device can reach
-     * @param wDesc in; may be null
-     * @param wAddr out; may be null
+     * @param wDesc in; not null
+     * @param wAddr out; not null
      * @return the status
      * @see <a href="https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/cudnn-adv-library.html">NVIDIA's
      *     reference</a>

@@ -279,14 +279,16 @@ public final class AttentionCalls {
                 return CudnnErrors.status(attnDesc, "attnDesc");
             }
             long weightsAt = MemoryPlace.onDevice(weights, function, "weights");
-            long wDescValue = Handles.optional(wDesc, function, "wDesc");
-            long wAddrAt = wAddr == null ? 0 : frame.slot();
+            long wDescValue = Handles.required(wDesc, function, "wDesc");
+            if (wDescValue == 0) {
+                return CudnnErrors.status(wDesc, "wDesc");
+            }
+            Check.required(wAddr, function, "wAddr");
+            long wAddrAt = frame.slot();
             int outcome = CudnnNative.cudnnGetMultiHeadAttnWeights(handleValue, attnDescValue, wKind,
                     Check.size(weightSizeInBytes, function, "weightSizeInBytes"), weightsAt, wDescValue, wAddrAt);
             if (outcome == 0) {
-                if (wAddr != null) {
-                    Pointers.found(wAddr, frame.getWord(wAddrAt));
-                }
+                Pointers.found(wAddr, frame.getWord(wAddrAt));
                 Tensors.written(wDesc);
                 Addresses.within(weights, wAddr);
             }

@@ -381,11 +381,7 @@ public final class LayerCalls {
             if (normDescValue == 0) {
                 return CudnnErrors.status(normDesc, "normDesc");
             }
-            long yDescValue = Handles.required(yDesc, function, "yDesc");
-            if (yDescValue == 0) {
-                return CudnnErrors.status(yDesc, "yDesc");
-            }
-            Check.required(y, function, "y");
+            long yDescValue = Handles.optional(yDesc, function, "yDesc");
             long yAt = MemoryPlace.onDevice(y, function, "y");
             long dyDescValue = Handles.required(dyDesc, function, "dyDesc");
             if (dyDescValue == 0) {
@@ -412,7 +408,9 @@ public final class LayerCalls {
             if (Check.ENABLED) {
                 FloatScalars.warnOfDoubles(alpha, Tensors.scalar(dxDesc), function, "alpha");
                 DeviceExtents.check(alpha, Tensors.scalar(dxDesc), function, "alpha");
-                DeviceExtents.check(y, Tensors.bytes(yDesc), function, "y");
+                if (!Pointers.isNull(y)) {
+                    DeviceExtents.check(y, Tensors.bytes(yDesc), function, "y");
+                }
                 DeviceExtents.check(dy, Tensors.bytes(dyDesc), function, "dy");
                 DeviceExtents.check(x, Tensors.bytes(xDesc), function, "x");
                 FloatScalars.warnOfDoubles(beta, Tensors.scalar(dxDesc), function, "beta");

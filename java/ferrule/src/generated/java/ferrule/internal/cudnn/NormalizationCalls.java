@@ -77,7 +77,10 @@ public final class NormalizationCalls {
                 return CudnnErrors.status(dyDesc, "dyDesc");
             }
             long dzDescValue = Handles.optional(dzDesc, function, "dzDesc");
-            long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
+            long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             long dBnScaleBiasDescValue = Handles.required(dBnScaleBiasDesc, function, "dBnScaleBiasDesc");
             if (dBnScaleBiasDescValue == 0) {
                 return CudnnErrors.status(dBnScaleBiasDesc, "dBnScaleBiasDesc");
@@ -183,7 +186,10 @@ public final class NormalizationCalls {
                 return CudnnErrors.status(dyDesc, "dyDesc");
             }
             long dzDescValue = Handles.optional(dzDesc, function, "dzDesc");
-            long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
+            long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
             long dNormScaleBiasDescValue = Handles.required(dNormScaleBiasDesc, function, "dNormScaleBiasDesc");
             if (dNormScaleBiasDescValue == 0) {
                 return CudnnErrors.status(dNormScaleBiasDesc, "dNormScaleBiasDesc");
@@ -658,7 +664,11 @@ public final class NormalizationCalls {
             }
             Check.required(dy, function, "dy");
             long dyAt = MemoryPlace.onDevice(dy, function, "dy");
-            long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
+            long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
+            Check.required(dx, function, "dx");
             long dxAt = MemoryPlace.onDevice(dx, function, "dx");
             long dBnScaleBiasDescValue = Handles.required(dBnScaleBiasDesc, function, "dBnScaleBiasDesc");
             if (dBnScaleBiasDescValue == 0) {
@@ -692,9 +702,7 @@ public final class NormalizationCalls {
                 DeviceExtents.check(betaParamDiff, Tensors.scalar(xDesc), function, "betaParamDiff");
                 DeviceExtents.check(x, Tensors.bytes(xDesc), function, "x");
                 DeviceExtents.check(dy, Tensors.bytes(dyDesc), function, "dy");
-                if (!Pointers.isNull(dx)) {
-                    DeviceExtents.check(dx, Tensors.bytes(dxDesc), function, "dx");
-                }
+                DeviceExtents.check(dx, Tensors.bytes(dxDesc), function, "dx");
                 DeviceExtents.check(bnScale, Tensors.bytes(dBnScaleBiasDesc), function, "bnScale");
                 if (!Pointers.isNull(dBnScaleResult)) {
                     DeviceExtents.check(dBnScaleResult, Tensors.bytes(dBnScaleBiasDesc), function, "dBnScaleResult");
@@ -749,7 +757,11 @@ public final class NormalizationCalls {
             long dyDataAt = MemoryPlace.onDevice(dyData, function, "dyData");
             long dzDescValue = Handles.optional(dzDesc, function, "dzDesc");
             long dzDataAt = MemoryPlace.onDevice(dzData, function, "dzData");
-            long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
+            long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
+            Check.required(dxData, function, "dxData");
             long dxDataAt = MemoryPlace.onDevice(dxData, function, "dxData");
             long dBnScaleBiasDescValue = Handles.required(dBnScaleBiasDesc, function, "dBnScaleBiasDesc");
             if (dBnScaleBiasDescValue == 0) {
@@ -793,9 +805,7 @@ public final class NormalizationCalls {
                 if (!Pointers.isNull(dzData)) {
                     DeviceExtents.check(dzData, Tensors.bytes(dzDesc), function, "dzData");
                 }
-                if (!Pointers.isNull(dxData)) {
-                    DeviceExtents.check(dxData, Tensors.bytes(dxDesc), function, "dxData");
-                }
+                DeviceExtents.check(dxData, Tensors.bytes(dxDesc), function, "dxData");
                 DeviceExtents.check(bnScaleData, Tensors.bytes(dBnScaleBiasDesc), function, "bnScaleData");
                 if (!Pointers.isNull(bnBiasData)) {
                     DeviceExtents.check(bnBiasData, Tensors.bytes(dBnScaleBiasDesc), function, "bnBiasData");
@@ -863,7 +873,11 @@ public final class NormalizationCalls {
             long dyDataAt = MemoryPlace.onDevice(dyData, function, "dyData");
             long dzDescValue = Handles.optional(dzDesc, function, "dzDesc");
             long dzDataAt = MemoryPlace.onDevice(dzData, function, "dzData");
-            long dxDescValue = Handles.optional(dxDesc, function, "dxDesc");
+            long dxDescValue = Handles.required(dxDesc, function, "dxDesc");
+            if (dxDescValue == 0) {
+                return CudnnErrors.status(dxDesc, "dxDesc");
+            }
+            Check.required(dxData, function, "dxData");
             long dxDataAt = MemoryPlace.onDevice(dxData, function, "dxData");
             long dNormScaleBiasDescValue = Handles.required(dNormScaleBiasDesc, function, "dNormScaleBiasDesc");
             if (dNormScaleBiasDescValue == 0) {
@@ -911,9 +925,7 @@ public final class NormalizationCalls {
                 if (!Pointers.isNull(dzData)) {
                     DeviceExtents.check(dzData, Tensors.bytes(dzDesc), function, "dzData");
                 }
-                if (!Pointers.isNull(dxData)) {
-                    DeviceExtents.check(dxData, Tensors.bytes(dxDesc), function, "dxData");
-                }
+                DeviceExtents.check(dxData, Tensors.bytes(dxDesc), function, "dxData");
                 DeviceExtents.check(normScaleData, Tensors.bytes(dNormScaleBiasDesc), function, "normScaleData");
                 if (!Pointers.isNull(normBiasData)) {
                     DeviceExtents.check(normBiasData, Tensors.bytes(dNormScaleBiasDesc), function, "normBiasData");

@@ -369,21 +369,25 @@ public final class RnnCalls {
                 return CudnnErrors.status(rnnDesc, "rnnDesc");
             }
             long weightSpaceAt = MemoryPlace.onDevice(weightSpace, function, "weightSpace");
-            long mDescValue = Handles.optional(mDesc, function, "mDesc");
-            long mAddrAt = mAddr == null ? 0 : frame.slot();
-            long bDescValue = Handles.optional(bDesc, function, "bDesc");
-            long bAddrAt = bAddr == null ? 0 : frame.slot();
+            long mDescValue = Handles.required(mDesc, function, "mDesc");
+            if (mDescValue == 0) {
+                return CudnnErrors.status(mDesc, "mDesc");
+            }
+            Check.required(mAddr, function, "mAddr");
+            long mAddrAt = frame.slot();
+            long bDescValue = Handles.required(bDesc, function, "bDesc");
+            if (bDescValue == 0) {
+                return CudnnErrors.status(bDesc, "bDesc");
+            }
+            Check.required(bAddr, function, "bAddr");
+            long bAddrAt = frame.slot();
             LibraryContext.follow();
             int outcome = CudnnNative.cudnnGetRNNWeightParams(handleValue, rnnDescValue, pseudoLayer,
                     Check.size(weightSpaceSize, function, "weightSpaceSize"), weightSpaceAt, linLayerID, mDescValue,
                     mAddrAt, bDescValue, bAddrAt);
             if (outcome == 0) {
-                if (mAddr != null) {
-                    Pointers.found(mAddr, frame.getWord(mAddrAt));
-                }
-                if (bAddr != null) {
-                    Pointers.found(bAddr, frame.getWord(bAddrAt));
-                }
+                Pointers.found(mAddr, frame.getWord(mAddrAt));
+                Pointers.found(bAddr, frame.getWord(bAddrAt));
                 Tensors.written(mDesc, bDesc);
                 Addresses.within(weightSpace, mAddr, bAddr);
             }

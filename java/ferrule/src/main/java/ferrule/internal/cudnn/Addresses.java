@@ -12,11 +12,11 @@ public final class Addresses {
     private Addresses() {
     }
 
-    /** For addresses that cuDNN worked out from {@code whole}. Any argument may be null. */
+    /** For addresses that cuDNN worked out from {@code whole}, which may be null. */
     static void within(Pointer whole, Pointer... parts) {
         Lifetime allocation = whole == null ? null : DeviceMemory.allocationOf(whole);
         for (Pointer part : parts) {
-            if (allocation != null && part != null) {
+            if (allocation != null) {
                 Handles.assign(part, Handles.value(part), allocation);
             }
         }

@@ -40,7 +40,7 @@ public final class Tensors {
         Notes.put(descriptor, rank == 0 ? UNKNOWN : strided(dataType, Arrays.copyOf(dimensions, rank), strides));
     }
 
-    /** For descriptors that cuDNN has filled in. Any may be null. */
+    /** For descriptors that cuDNN has filled in. */
     static void written(NativePointerObject... descriptors) {
         for (NativePointerObject descriptor : descriptors) {
             Notes.put(descriptor, ask(descriptor));
