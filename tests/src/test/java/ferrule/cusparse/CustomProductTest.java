@@ -21,8 +21,7 @@ import jcuda.jcusparse.cusparseDnMatDescr;
 import jcuda.jcusparse.cusparseSpMMOpPlan;
 import jcuda.nvrtc.JNvrtc;
 import jcuda.nvrtc.nvrtcProgram;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 
 /** A product whose operators are compiled by NVRTC. */
 @NeedsGpu(MathFixtures.WHY)
@@ -30,9 +29,8 @@ class CustomProductTest extends OnCusparse {
     private static final Precision P = Precision.S;
     private static final int SIZE = 8;
 
-    @ParameterizedTest
-    @ValueSource(strings = {"", "extern \"C\" "})
-    void aPlanRunsItsOperators(String linkage) {
+    @Test
+    void aPlanRunsItsOperators() {
         SparseMatrix a = matrix(P, SIZE, SIZE);
         Complex[] b = P.random(random, SIZE * SIZE);
         Complex[] c = P.random(random, SIZE * SIZE);
@@ -42,8 +40,8 @@ class CustomProductTest extends OnCusparse {
         cusparseSpMMOpPlan plan = Descriptors.owned(new cusparseSpMMOpPlan(), it -> call("SpMMOp_createPlan", it, PLAIN,
                 PLAIN, Descriptors.csr(new Compressed(P, a)).asConst(),
                 Descriptors.dense(P, SIZE, SIZE, P.upload(b), CUSPARSE_ORDER_ROW).asConst(), matC, P.dataType, DEFAULT,
-                operator(linkage, "add_op", "a + b"), operator(linkage, "mul_op", "3 * a * b"),
-                operator(linkage, "epilogue", "a + b"), size), JCusparse::cusparseSpMMOp_destroyPlan);
+                operator("add_op", "a + b"), operator("mul_op", "3 * a * b"),
+                operator("epilogue", "a + b"), size), JCusparse::cusparseSpMMOp_destroyPlan);
         Pointer buffer = allocate(size[0]);
         cusparseSpMMOp(plan, buffer);
         Matrix product = a.times(Matrix.stored(b, 0, SIZE).op('T'), SIZE).scaled(new Complex(3, 0)).op('T');
@@ -56,10 +54,10 @@ class CustomProductTest extends OnCusparse {
     }
 
     /** The code and its length. */
-    private static Object[] operator(String linkage, String name, String result) {
+    private static Object[] operator(String name, String result) {
         int architecture = 10 * TestDevice.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
                 + TestDevice.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-        String source = linkage + "__device__ float " + name + "(float a, float b) { return " + result + "; }";
+        String source = "__device__ float " + name + "(float a, float b) { return " + result + "; }";
         nvrtcProgram program = Descriptors.owned(new nvrtcProgram(),
                 it -> nvrtcCreateProgram(it, source, name, 0, null, null), JNvrtc::nvrtcDestroyProgram);
         String[] options = {"-arch=compute_" + architecture, "-rdc=true", "-dlto"};

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import ferrule.internal.lifetime.Handles;
 import ferrule.math.EchoedLibraries;
 import ferrule.math.Precision;
 import ferrule.testing.BoundLibrary;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.jcusparse.JCusparse;
@@ -44,7 +46,8 @@ class ExtentTest {
     /** A number that is not here is 0. */
     private static final String NUMBERS = " m=13 n=17 nnz=23 nnzA=29 nnzB=31 mb=5 nb=7 kb=11 nnzb=9 sizeOfMask=2"
             + " blockDim=3 blockSize=3 rowBlockDim=2 colBlockDim=4 rowBlockDimA=2 colBlockDimA=4 rowBlockDimC=3"
-            + " colBlockDimC=5 lda=40 ldb=40 ldc=50 ldx=50 batchCount=3 batchStride=19 copyValues=1 valType=4 ";
+            + " colBlockDimC=5 lda=40 ldb=40 ldc=50 ldx=50 batchCount=3 batchStride=19 copyValues=1 valType=4"
+            + " enable_boost=1 ";
     /** The elements of "function parameter", by the first pattern that matches. */
     private static final String[] COUNTS = {
         // Only the device knows how many non-zeros these have.
@@ -98,6 +101,9 @@ class ExtentTest {
                 arguments[i] = number.find() ? Integer.parseInt(number.group(1)) : 0;
             } else {
                 arguments[i] = i == 0 ? handle : BlankCalls.blank(types[i]);
+                if (i > 0 && arguments[i] instanceof NativePointerObject) {
+                    Handles.assign((NativePointerObject) arguments[i], 1, null);
+                }
             }
         }
         assertEquals(0, function.invoke(null, arguments));

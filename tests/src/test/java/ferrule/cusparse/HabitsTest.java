@@ -4,7 +4,7 @@ import static ferrule.testing.DeviceData.ints;
 import static ferrule.testing.DeviceData.upload;
 import static ferrule.testing.DeviceData.zeros;
 import static ferrule.testing.Outputs.filled;
-import static ferrule.testing.Outputs.longOf;
+import static ferrule.testing.Outputs.intOf;
 import static jcuda.jcusparse.JCusparse.*;
 import static jcuda.jcusparse.cusparseDirection.*;
 import static jcuda.jcusparse.cusparseIndexBase.*;
@@ -118,13 +118,10 @@ class HabitsTest extends OnCusparse {
         call("SpMV", operands, workspace("SpMV_bufferSize", operands));
         assertHolds(P, y, deviceY, "y");
 
-        SparseMatrix matrix = matrix(P, M, M);
-        CUdeviceptr dense = zeros(M * M * Sizeof.DOUBLE);
-        Object[] both = group(Descriptors.csr(new Compressed(P, matrix)).asConst(), Descriptors.dense(P, M, M, dense),
-                DEFAULT);
-        assertEquals(0, longOf(size -> call("SparseToDense_bufferSize", both, size)));
-        call("SparseToDense", both, new Pointer());
-        assertHolds(P, matrix.dense(), dense, "the dense matrix");
+        assertEquals(0, intOf(size -> cusparseDgemvi_bufferSize(handle, PLAIN, M, 1, 1, size)));
+        cusparseDgemvi(handle, PLAIN, M, 1, scalar(P, 1), P.upload(y), M, 1, P.upload(Complex.ONE), zeros(Sizeof.INT),
+                scalar(P, 1), deviceY, BASE, new Pointer());
+        assertHolds(P, column(y).plus(column(y)).elements(M, 1), deviceY, "twice y");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.safety.Refusals.assertRefused;
 import static ferrule.safety.Refusals.assertStale;
 import static ferrule.safety.Refusals.assertWrong;
 import static ferrule.testing.DeviceData.zeros;
@@ -27,6 +28,7 @@ import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.jcusparse.JCusparse;
 import jcuda.jcusparse.csric02Info;
+import jcuda.jcusparse.csrilu02Info;
 import jcuda.jcusparse.cusparseConstDnVecDescr;
 import jcuda.jcusparse.cusparseConstSpMatDescr;
 import jcuda.jcusparse.cusparseDnMatDescr;
@@ -149,6 +151,8 @@ class MistakeTest extends OnCusparse {
         // The descriptor remembers the allocation, not the pointer.
         cudaMalloc(memory, 256);
         cusparseSpGEMMDescr product = filled(new cusparseSpGEMMDescr(), JCusparse::cusparseSpGEMM_createDescr);
+        cusparseSpSVDescr forVector = filled(new cusparseSpSVDescr(), JCusparse::cusparseSpSV_createDescr);
+        cusparseSpSMDescr forMatrix = filled(new cusparseSpSMDescr(), JCusparse::cusparseSpSM_createDescr);
         cusparseConstSpMatDescr a = sparse.asConst();
         Object[] types = group(P.dataType, DEFAULT);
         Object[] twoSparse = group(PLAIN, PLAIN, ONE, a, a, ONE, sparse, types, product);
@@ -156,10 +160,10 @@ class MistakeTest extends OnCusparse {
             {"SpMV", PLAIN, ONE, a, vector.asConst(), ONE, vector, types, null},
             {"SpMM", PLAIN, PLAIN, ONE, a, dense.asConst(), ONE, dense, types, null},
             {"SDDMM", PLAIN, PLAIN, ONE, dense.asConst(), dense.asConst(), ONE, sparse, types, null},
-            {"SpSV_analysis", PLAIN, ONE, a, null, null, types, new cusparseSpSVDescr(), null},
-            {"SpSV_solve", PLAIN, ONE, a, vector.asConst(), vector, types, new cusparseSpSVDescr()},
-            {"SpSM_analysis", PLAIN, PLAIN, ONE, a, null, null, types, new cusparseSpSMDescr(), null},
-            {"SpSM_solve", PLAIN, PLAIN, ONE, a, dense.asConst(), dense, types, new cusparseSpSMDescr()},
+            {"SpSV_analysis", PLAIN, ONE, a, null, null, types, forVector, null},
+            {"SpSV_solve", PLAIN, ONE, a, vector.asConst(), vector, types, forVector},
+            {"SpSM_analysis", PLAIN, PLAIN, ONE, a, null, null, types, forMatrix, null},
+            {"SpSM_solve", PLAIN, PLAIN, ONE, a, dense.asConst(), dense, types, forMatrix},
             {"SparseToDense", a, dense, DEFAULT, null},
             {"DenseToSparse_convert", dense.asConst(), sparse, DEFAULT, null},
             {"SpGEMM_copy", twoSparse}, {"SpGEMMreuse_compute", twoSparse},
@@ -254,6 +258,22 @@ class MistakeTest extends OnCusparse {
     }
 
     @Test
+    void anObjectThatWasNeverCreatedIsNamed() {
+        assertRefused(CudaException.class, () -> cusparseCreateIdentityPermutation(new cusparseHandle(), 1, plenty),
+                "CUSPARSE_STATUS_NOT_INITIALIZED in cusparseCreateIdentityPermutation", "handle is the null handle");
+        assertRefused(CudaException.class, () -> multiply(new cusparseSpMatDescr()),
+                "CUSPARSE_STATUS_INVALID_VALUE in cusparseSpMV", "matA is the null handle");
+    }
+
+    @Test
+    void aBoostNeedsItsValuesOnlyWhenItIsOn() {
+        csrilu02Info info = filled(new csrilu02Info(), JCusparse::cusparseCreateCsrilu02Info);
+        assertEquals(0, cusparseScsrilu02_numericBoost(handle, info, 0, new Pointer(), null));
+        assertWrong(() -> cusparseScsrilu02_numericBoost(handle, info, 1, new Pointer(), ONE),
+                "cusparseScsrilu02_numericBoost: tol", "null pointer");
+    }
+
+    @Test
     void aDestroyedStreamIsRefused() {
         cudaStream_t stream = filled(new cudaStream_t(), JCuda::cudaStreamCreate);
         cusparseSetStream(handle, stream);
@@ -267,7 +287,8 @@ class MistakeTest extends OnCusparse {
         assertWrong(() -> call("SpMV", PLAIN, ONE, rest, CUDA_C_32F, DEFAULT, null), "cusparseSpMV: alpha needs 8");
         assertWrong(() -> cusparseAxpby(handle, ONE, Descriptors.sparseVector(Precision.Z, 5, 0, null, null).asConst(),
                 ONE, Descriptors.vector(Precision.Z, 5, plenty)), "cusparseAxpby: alpha needs 16");
-        assertWrong(() -> cusparseXcsric02_zeroPivot(handle, new csric02Info(), Pointer.to(new short[1])),
+        csric02Info info = filled(new csric02Info(), JCusparse::cusparseCreateCsric02Info);
+        assertWrong(() -> cusparseXcsric02_zeroPivot(handle, info, Pointer.to(new short[1])),
                 "cusparseXcsric02_zeroPivot: position needs 4");
         assertWrong(() -> cusparseSpMatGetAttribute(sparse.asConst(), 0, Pointer.to(new int[0]), 4),
                 "cusparseSpMatGetAttribute: data needs 4");

@@ -19,22 +19,32 @@ import ferrule.math.Complex;
 import ferrule.math.MathFixtures;
 import ferrule.math.Precision;
 import ferrule.testing.NeedsGpu;
+import ferrule.testing.TestDevice;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphExec;
+import jcuda.driver.CUstream;
+import jcuda.driver.JCudaDriver;
 import jcuda.jcusparse.JCusparse;
 import jcuda.jcusparse.csrilu02Info;
 import jcuda.jcusparse.cusparseColorInfo;
 import jcuda.jcusparse.cusparseMatDescr;
 import jcuda.jcusparse.cusparsePointerMode;
+import jcuda.jcusparse.pruneInfo;
+import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each scalar and result that is not in a descriptor, in every kind of memory and in both pointer modes. */
 @NeedsGpu(MathFixtures.WHY)
@@ -84,7 +94,8 @@ class PlacementTest extends OnCusparse {
                 JCusparse::cusparseDestroyCsrilu02Info);
         Object[] operands = group(M, a.blocks, general, arrays(a), info);
         call("Dcsrilu02_analysis", operands, DEFAULT, workspace("Dcsrilu02_bufferSize", operands));
-        assertCounts(-1, position -> cusparseXcsrilu02_zeroPivot(handle, info, position));
+        everywhere(0, true, position -> cusparseXcsrilu02_zeroPivot(handle, info, position))
+                .forEach((where, found) -> assertEquals(-1, found.getInt(), where));
     }
 
     @Test
@@ -134,19 +145,70 @@ class PlacementTest extends OnCusparse {
         assertCounts(M, total -> prune(scalar(P, M / 2.0), total));
     }
 
+    @ParameterizedTest
+    @CsvSource({"Dense, ''", "Dense, ByPercentage", "Csr, ByPercentage"})
+    void totalAfterTheOtherKindsOfPruning(String source, String suffix) {
+        Object limit = suffix.isEmpty() ? scalar(P, M / 2.0) : (Object) 50f;
+        Object[] info = suffix.isEmpty() ? group() : group(Descriptors.owned(new pruneInfo(),
+                JCusparse::cusparseCreatePruneInfo, JCusparse::cusparseDestroyPruneInfo));
+        Object[] input = source.equals("Dense") ? group(M, M, P.upload(matrix.dense()), M, limit, general)
+                : group(M, M, a.blocks, general, arrays(a), limit, general);
+        String name = "Dprune" + source + "2csr";
+        Pointer buffer = workspace(name + suffix + "_bufferSizeExt", input, null, offsets(), null, info);
+        Consumer<Pointer> count = total -> call(name + "Nnz" + suffix, input, offsets(), total, info, buffer);
+        assertCounts(intOf(total -> count.accept(Pointer.to(total))), count);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {CUSPARSE_POINTER_MODE_HOST, CUSPARSE_POINTER_MODE_DEVICE})
+    void aTotalInAnArrayIsThereAlthoughTheStreamIsBusy(int mode) {
+        CUstream stream = TestDevice.nonBlockingStream();
+        cusparseSetStream(handle, new cudaStream_t(stream));
+        cusparseSetPointerMode(handle, mode);
+        Pointer dense = P.upload(matrix.dense());
+        Pointer perRow = offsets();
+        cuLaunchHostFunc(stream, ignored -> LockSupport.parkNanos(50_000_000), null);
+        assertEquals(a.blocks, intOf(total -> cusparseDnnz(handle, CUSPARSE_DIRECTION_ROW, M, M, general, dense, M,
+                perRow, Pointer.to(total))));
+    }
+
+    @Test
+    void aGraphKeepsTheScalarsOfHostMode() {
+        CUstream stream = TestDevice.nonBlockingStream();
+        cusparseSetStream(handle, new cudaStream_t(stream));
+        Complex[] x = P.random(random, M);
+        CUdeviceptr y = zeros(M * Sizeof.DOUBLE);
+        Object[] operands = group(PLAIN, scalar(P, 2), Descriptors.csr(a).asConst(),
+                Descriptors.vector(P, M, P.upload(x)).asConst(), scalar(P, 1), Descriptors.vector(P, M, y), P.dataType,
+                DEFAULT);
+        Pointer buffer = workspace("SpMV_bufferSize", operands);
+        cuCtxSynchronize();
+        cuStreamBeginCapture(stream);
+        call("SpMV", operands, buffer);
+        CUgraph graph = Descriptors.owned(new CUgraph(), it -> cuStreamEndCapture(stream, it),
+                JCudaDriver::cuGraphDestroy);
+        CUgraphExec executable = Descriptors.owned(new CUgraphExec(), it -> cuGraphInstantiateWithFlags(it, graph, 0),
+                JCudaDriver::cuGraphExecDestroy);
+        cuGraphLaunch(executable, stream);
+        cuGraphLaunch(executable, stream);
+        assertHolds(P, matrix.times(column(x), M).scaled(new Complex(4, 0)).elements(M, 1), y, "y");
+    }
+
     @Test
     void thresholdOfPruning() {
-        everywhere(M / 2.0, false, threshold -> assertEquals(M, intOf(total -> prune(threshold, Pointer.to(total)))));
+        everywhere(M / 2.0, true, threshold -> assertEquals(M, intOf(total -> prune(threshold, Pointer.to(total)))));
     }
 
     @Test
     void fractionToColour() {
-        everywhere(1, false, fraction -> assertTrue(intOf(count -> colour(fraction, Pointer.to(count))) > 1));
+        everywhere(1, true, fraction -> assertTrue(intOf(count -> colour(fraction, Pointer.to(count))) > 1));
     }
 
     @Test
     void numberOfColours() {
-        assertCounts(intOf(count -> colour(scalar(P, 1), Pointer.to(count))), count -> colour(scalar(P, 1), count));
+        int expected = intOf(count -> colour(scalar(P, 1), Pointer.to(count)));
+        everywhere(0, true, count -> colour(scalar(P, 1), count))
+                .forEach((where, found) -> assertEquals(expected, found.getInt(), where));
     }
 
     private void prune(Pointer threshold, Pointer total) {
@@ -175,7 +237,6 @@ class PlacementTest extends OnCusparse {
         for (Place place : Place.values()) {
             for (int mode : new int[] {CUSPARSE_POINTER_MODE_DEVICE, CUSPARSE_POINTER_MODE_HOST}) {
                 String where = place + " in " + cusparsePointerMode.stringFor(mode);
-                System.out.println("PROBE " + where);
                 cusparseSetPointerMode(handle, mode);
                 Pointer memory = place == Place.ARRAY ? Pointer.to(new byte[BYTES])
                         : place == Place.BUFFER ? Pointer.to(ByteBuffer.allocateDirect(BYTES))
@@ -188,7 +249,6 @@ class PlacementTest extends OnCusparse {
                 assertAll(where, () -> call.accept(memory));
                 byte[] content = new byte[BYTES];
                 copy(Pointer.to(content), memory);
-                System.out.println("PROBE got " + Arrays.toString(content));
                 found.put(where, ByteBuffer.wrap(content).order(ByteOrder.nativeOrder()));
             }
         }

@@ -96,7 +96,9 @@ class OtherJarsTest {
             }
             Pointer pinned = new Pointer();
             JCuda.cudaMallocHost(pinned, 16);
-            JCusparse.cusparseCreateIdentityPermutation(new cusparseHandle(), 3, pinned.withByteOffset(4));
+            cusparseHandle sparse = new cusparseHandle();
+            JCusparse.cusparseCreate(sparse);
+            JCusparse.cusparseCreateIdentityPermutation(sparse, 3, pinned.withByteOffset(4));
             int last = pinned.getByteBuffer().order(ByteOrder.nativeOrder()).getInt(12);
             System.out.println("permutation ends with " + last);
 

@@ -1,5 +1,6 @@
 package ferrule.loader;
 
+import ferrule.internal.lifetime.Handles;
 import ferrule.testing.ChildJvm;
 import java.nio.file.Path;
 import jcuda.LogLevel;
@@ -40,7 +41,7 @@ class PartialInstallationTest {
             JCudnn.setExceptionsEnabled(true);
             System.out.println("the switches are set");
             try {
-                JCusparse.cusparseSpMMOp(new cusparseSpMMOpPlan(), new Pointer());
+                JCusparse.cusparseSpMMOp(Handles.assign(new cusparseSpMMOpPlan(), 1, null), new Pointer());
             } catch (UnsatisfiedLinkError e) {
                 System.out.println(e);
             } catch (UnsupportedOperationException e) {

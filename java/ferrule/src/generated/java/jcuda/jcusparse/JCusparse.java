@@ -76,7 +76,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroy}.
      *
-     * @param handle in, and refused afterwards; not null
+     * @param handle in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -200,7 +200,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyMatDescr}.
      *
-     * @param descrA in, and refused afterwards; not null
+     * @param descrA in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -264,7 +264,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseGetMatType}. Returns the value, not a status.
      *
-     * @param descrA in; not null
+     * @param descrA in; may be null
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
      */
@@ -275,7 +275,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseGetMatFillMode}. Returns the value, not a status.
      *
-     * @param descrA in; not null
+     * @param descrA in; may be null
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
      */
@@ -286,7 +286,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseGetMatDiagType}. Returns the value, not a status.
      *
-     * @param descrA in; not null
+     * @param descrA in; may be null
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
      */
@@ -297,7 +297,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseGetMatIndexBase}. Returns the value, not a status.
      *
-     * @param descrA in; not null
+     * @param descrA in; may be null
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
      */
@@ -416,7 +416,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyBsrsv2Info}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -428,7 +428,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyBsrsm2Info}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -440,7 +440,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyCsric02Info}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -452,7 +452,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyBsric02Info}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -464,7 +464,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyCsrilu02Info}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -476,7 +476,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyBsrilu02Info}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -488,7 +488,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyCsru2csrInfo}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -500,7 +500,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyColorInfo}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -512,7 +512,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyPruneInfo}.
      *
-     * @param info in, and refused afterwards; not null
+     * @param info in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-management-api">NVIDIA's reference</a>
@@ -868,7 +868,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroySpVec}.
      *
-     * @param spVecDescr in, and refused afterwards; not null
+     * @param spVecDescr in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-generic-apis">NVIDIA's reference</a>
@@ -880,7 +880,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyDnVec}.
      *
-     * @param dnVecDescr in, and refused afterwards; not null
+     * @param dnVecDescr in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-generic-apis">NVIDIA's reference</a>
@@ -892,7 +892,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroySpMat}.
      *
-     * @param spMatDescr in, and refused afterwards; not null
+     * @param spMatDescr in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-generic-apis">NVIDIA's reference</a>
@@ -904,7 +904,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseDestroyDnMat}.
      *
-     * @param dnMatDescr in, and refused afterwards; not null
+     * @param dnMatDescr in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-generic-apis">NVIDIA's reference</a>
@@ -916,7 +916,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseSpSV_destroyDescr}.
      *
-     * @param descr in, and refused afterwards; not null
+     * @param descr in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-generic-apis">NVIDIA's reference</a>
@@ -928,7 +928,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseSpSM_destroyDescr}.
      *
-     * @param descr in, and refused afterwards; not null
+     * @param descr in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-generic-apis">NVIDIA's reference</a>
@@ -940,7 +940,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseSpGEMM_destroyDescr}.
      *
-     * @param descr in, and refused afterwards; not null
+     * @param descr in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-generic-apis">NVIDIA's reference</a>
@@ -952,7 +952,7 @@ public class JCusparse {
     /**
      * Calls {@code cusparseSpMMOp_destroyPlan}.
      *
-     * @param plan in, and refused afterwards; not null
+     * @param plan in, and refused afterwards; may be null
      * @return the status
      * @since CUDA 11.5
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-generic-apis">NVIDIA's reference</a>
@@ -2395,11 +2395,13 @@ public class JCusparse {
      * @param matC in; not null
      * @param computeType in
      * @param alg in
-     * @param addOperationNvvmBuffer in; may be null; at least {@code addOperationBufferSize} bytes
+     * @param addOperationNvvmBuffer in; may be null if none of it is used; at least {@code addOperationBufferSize}
+     *     bytes
      * @param addOperationBufferSize in
-     * @param mulOperationNvvmBuffer in; may be null; at least {@code mulOperationBufferSize} bytes
+     * @param mulOperationNvvmBuffer in; may be null if none of it is used; at least {@code mulOperationBufferSize}
+     *     bytes
      * @param mulOperationBufferSize in
-     * @param epilogueNvvmBuffer in; may be null; at least {@code epilogueBufferSize} bytes
+     * @param epilogueNvvmBuffer in; may be null if none of it is used; at least {@code epilogueBufferSize} bytes
      * @param epilogueBufferSize in
      * @param SpMMWorkspaceSize out; not null; one element
      * @return the status
@@ -5943,8 +5945,8 @@ public class JCusparse {
      * @param handle in; not null
      * @param info in; not null
      * @param enable_boost in
-     * @param tol in; may be null
-     * @param boost_val in; may be null
+     * @param tol in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
+     * @param boost_val in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
@@ -5961,8 +5963,8 @@ public class JCusparse {
      * @param handle in; not null
      * @param info in; not null
      * @param enable_boost in
-     * @param tol in; may be null
-     * @param boost_val in; may be null
+     * @param tol in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
+     * @param boost_val in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
@@ -5979,8 +5981,8 @@ public class JCusparse {
      * @param handle in; not null
      * @param info in; not null
      * @param enable_boost in
-     * @param tol in; may be null
-     * @param boost_val in; may be null
+     * @param tol in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
+     * @param boost_val in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
@@ -5997,8 +5999,8 @@ public class JCusparse {
      * @param handle in; not null
      * @param info in; not null
      * @param enable_boost in
-     * @param tol in; may be null
-     * @param boost_val in; may be null
+     * @param tol in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
+     * @param boost_val in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
@@ -6015,8 +6017,8 @@ public class JCusparse {
      * @param handle in; not null
      * @param info in; not null
      * @param enable_boost in
-     * @param tol in; may be null
-     * @param boost_val in; may be null
+     * @param tol in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
+     * @param boost_val in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
@@ -6033,8 +6035,8 @@ public class JCusparse {
      * @param handle in; not null
      * @param info in; not null
      * @param enable_boost in
-     * @param tol in; may be null
-     * @param boost_val in; may be null
+     * @param tol in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
+     * @param boost_val in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
@@ -6051,8 +6053,8 @@ public class JCusparse {
      * @param handle in; not null
      * @param info in; not null
      * @param enable_boost in
-     * @param tol in; may be null
-     * @param boost_val in; may be null
+     * @param tol in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
+     * @param boost_val in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
@@ -6069,8 +6071,8 @@ public class JCusparse {
      * @param handle in; not null
      * @param info in; not null
      * @param enable_boost in
-     * @param tol in; may be null
-     * @param boost_val in; may be null
+     * @param tol in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
+     * @param boost_val in; may be null if none of it is used; at least {@code enable_boost != 0 ? 1 : 0} elements
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>

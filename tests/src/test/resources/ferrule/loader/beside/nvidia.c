@@ -2,7 +2,7 @@
 
 static int types[1];
 
-int cusparseCreate(void) { return 0; }
+int cusparseCreate(long *handle) { *handle = 1; return 0; }
 int cusolverDnCreate(void) { return 0; }
 int cusolverMgCreate(void) { return 0; }
 int cudnnCreate(void) { return 0; }

@@ -33,9 +33,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseSbsrmv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -79,9 +85,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDbsrmv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -123,9 +135,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCbsrmv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -169,9 +187,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZbsrmv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -214,9 +238,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseSbsrxmv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedMaskPtrA, function, "bsrSortedMaskPtrA");
@@ -266,9 +296,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDbsrxmv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedMaskPtrA, function, "bsrSortedMaskPtrA");
@@ -316,9 +352,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCbsrxmv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedMaskPtrA, function, "bsrSortedMaskPtrA");
@@ -368,9 +410,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZbsrxmv";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedMaskPtrA, function, "bsrSortedMaskPtrA");
@@ -416,7 +464,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSbsrsv2_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -424,6 +478,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColIndA, function, "bsrSortedColIndA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedValA, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 4), function,
@@ -443,7 +500,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDbsrsv2_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -451,6 +514,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColIndA, function, "bsrSortedColIndA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedValA, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 8), function,
@@ -470,7 +536,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCbsrsv2_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -478,6 +550,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColIndA, function, "bsrSortedColIndA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedValA, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 4),
@@ -497,7 +572,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZbsrsv2_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -505,6 +586,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColIndA, function, "bsrSortedColIndA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedValA, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 8),
@@ -526,9 +610,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseSbsrsv2_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -536,6 +626,9 @@ public final class SparseAlgebraCalls {
             Check.required(bsrSortedColIndA, function, "bsrSortedColIndA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(f, function, "f");
             long fAt = MemoryPlace.onDevice(f, function, "f");
             Check.required(x, function, "x");
@@ -567,9 +660,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDbsrsv2_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -577,6 +676,9 @@ public final class SparseAlgebraCalls {
             Check.required(bsrSortedColIndA, function, "bsrSortedColIndA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(f, function, "f");
             long fAt = MemoryPlace.onDevice(f, function, "f");
             Check.required(x, function, "x");
@@ -607,9 +709,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCbsrsv2_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -617,6 +725,9 @@ public final class SparseAlgebraCalls {
             Check.required(bsrSortedColIndA, function, "bsrSortedColIndA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(f, function, "f");
             long fAt = MemoryPlace.onDevice(f, function, "f");
             Check.required(x, function, "x");
@@ -648,9 +759,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZbsrsv2_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -658,6 +775,9 @@ public final class SparseAlgebraCalls {
             Check.required(bsrSortedColIndA, function, "bsrSortedColIndA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(f, function, "f");
             long fAt = MemoryPlace.onDevice(f, function, "f");
             Check.required(x, function, "x");
@@ -686,7 +806,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSbsric02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -694,6 +820,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 4), function,
@@ -713,7 +842,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSbsric02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -721,6 +856,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pInputBufferAt = MemoryPlace.onDevice(pInputBuffer, function, "pInputBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 4), function,
@@ -740,7 +878,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSbsrilu02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -748,6 +892,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 4), function,
@@ -767,7 +914,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSbsrilu02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -775,6 +928,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 4), function,
@@ -794,7 +950,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDbsric02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -802,6 +964,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 8), function,
@@ -821,7 +986,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDbsric02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -829,6 +1000,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pInputBufferAt = MemoryPlace.onDevice(pInputBuffer, function, "pInputBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 8), function,
@@ -848,7 +1022,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDbsrilu02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -856,6 +1036,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 8), function,
@@ -875,7 +1058,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDbsrilu02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -883,6 +1072,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 8), function,
@@ -902,7 +1094,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCbsric02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -910,6 +1108,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 4),
@@ -929,7 +1130,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCbsric02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -937,6 +1144,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pInputBufferAt = MemoryPlace.onDevice(pInputBuffer, function, "pInputBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 4),
@@ -956,7 +1166,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCbsrilu02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -964,6 +1180,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 4),
@@ -983,7 +1202,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCbsrilu02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -991,6 +1216,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 4),
@@ -1010,7 +1238,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZbsric02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1018,6 +1252,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 8),
@@ -1037,7 +1274,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZbsric02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1045,6 +1288,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pInputBufferAt = MemoryPlace.onDevice(pInputBuffer, function, "pInputBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 8),
@@ -1064,7 +1310,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZbsrilu02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1072,6 +1324,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 8),
@@ -1091,7 +1346,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZbsrilu02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1099,6 +1360,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockDim, blockDim), 2 * 8),
@@ -1119,9 +1383,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseSbsrmm";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -1166,9 +1436,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDbsrmm";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -1211,9 +1487,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCbsrmm";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -1258,9 +1540,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZbsrmm";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             Check.required(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
@@ -1302,7 +1590,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSbsrsm2_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1310,6 +1604,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockSize, blockSize), 4),
@@ -1329,7 +1626,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDbsrsm2_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1337,6 +1640,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockSize, blockSize), 8),
@@ -1356,7 +1662,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCbsrsm2_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1364,6 +1676,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockSize, blockSize), 2 * 4),
@@ -1383,7 +1698,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZbsrsm2_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1391,6 +1712,9 @@ public final class SparseAlgebraCalls {
         Check.required(bsrSortedColInd, function, "bsrSortedColInd");
         long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(bsrSortedVal, Check.times(SparseExtents.blocks(nnzb, blockSize, blockSize), 2 * 8),
@@ -1412,9 +1736,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseSbsrsm2_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1422,6 +1752,9 @@ public final class SparseAlgebraCalls {
             Check.required(bsrSortedColInd, function, "bsrSortedColInd");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(X, function, "X");
@@ -1455,9 +1788,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDbsrsm2_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1465,6 +1804,9 @@ public final class SparseAlgebraCalls {
             Check.required(bsrSortedColInd, function, "bsrSortedColInd");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(X, function, "X");
@@ -1497,9 +1839,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCbsrsm2_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1507,6 +1855,9 @@ public final class SparseAlgebraCalls {
             Check.required(bsrSortedColInd, function, "bsrSortedColInd");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(X, function, "X");
@@ -1540,9 +1891,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZbsrsm2_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1550,6 +1907,9 @@ public final class SparseAlgebraCalls {
             Check.required(bsrSortedColInd, function, "bsrSortedColInd");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             Check.required(X, function, "X");
@@ -1580,6 +1940,9 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseSgemvi";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             Check.required(A, function, "A");
@@ -1619,6 +1982,9 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDgemvi";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             Check.required(A, function, "A");
@@ -1656,6 +2022,9 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCgemvi";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             Check.required(A, function, "A");
@@ -1695,6 +2064,9 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZgemvi";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             Check.required(A, function, "A");
@@ -1731,9 +2103,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseXbsrsv2_zeroPivot";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(position, function, "position");
-            long positionAt = CusparseHandles.anywhere(handle, position).destination(frame, position, "position", 4);
+            long positionAt = CusparseHandles.scalars(handle).destination(frame, position, "position", 4);
             if (Check.ENABLED) {
                 DeviceExtents.check(position, 4, function, "position");
             }
@@ -1750,9 +2128,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseXbsrsm2_zeroPivot";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(position, function, "position");
-            long positionAt = CusparseHandles.anywhere(handle, position).destination(frame, position, "position", 4);
+            long positionAt = CusparseHandles.scalars(handle).destination(frame, position, "position", 4);
             if (Check.ENABLED) {
                 DeviceExtents.check(position, 4, function, "position");
             }
@@ -1769,9 +2153,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseXcsric02_zeroPivot";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(position, function, "position");
-            long positionAt = CusparseHandles.anywhere(handle, position).destination(frame, position, "position", 4);
+            long positionAt = CusparseHandles.scalars(handle).destination(frame, position, "position", 4);
             if (Check.ENABLED) {
                 DeviceExtents.check(position, 4, function, "position");
             }
@@ -1788,9 +2178,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseXcsrilu02_zeroPivot";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(position, function, "position");
-            long positionAt = CusparseHandles.anywhere(handle, position).destination(frame, position, "position", 4);
+            long positionAt = CusparseHandles.scalars(handle).destination(frame, position, "position", 4);
             if (Check.ENABLED) {
                 DeviceExtents.check(position, 4, function, "position");
             }
@@ -1807,9 +2203,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseXbsric02_zeroPivot";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(position, function, "position");
-            long positionAt = CusparseHandles.anywhere(handle, position).destination(frame, position, "position", 4);
+            long positionAt = CusparseHandles.scalars(handle).destination(frame, position, "position", 4);
             if (Check.ENABLED) {
                 DeviceExtents.check(position, 4, function, "position");
             }
@@ -1826,9 +2228,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseXbsrilu02_zeroPivot";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(position, function, "position");
-            long positionAt = CusparseHandles.anywhere(handle, position).destination(frame, position, "position", 4);
+            long positionAt = CusparseHandles.scalars(handle).destination(frame, position, "position", 4);
             if (Check.ENABLED) {
                 DeviceExtents.check(position, 4, function, "position");
             }
@@ -1846,18 +2254,21 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseScsrilu02_numericBoost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol",
+                    Check.times(enable_boost != 0 ? 1 : 0, 8));
             long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
-                    "boost_val", 4);
+                    "boost_val", Check.times(enable_boost != 0 ? 1 : 0, 4));
             if (Check.ENABLED) {
-                if (!Pointers.isNull(tol)) {
-                    DeviceExtents.check(tol, 8, function, "tol");
-                }
+                DeviceExtents.check(tol, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "tol");
                 FloatScalars.warnOfDoubles(boost_val, function, "boost_val");
-                if (!Pointers.isNull(boost_val)) {
-                    DeviceExtents.check(boost_val, 4, function, "boost_val");
-                }
+                DeviceExtents.check(boost_val, Check.times(enable_boost != 0 ? 1 : 0, 4), function, "boost_val");
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusparseNative.cusparseScsrilu02_numericBoost(handleValue, infoValue,
@@ -1871,18 +2282,21 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseSbsrilu02_numericBoost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol",
+                    Check.times(enable_boost != 0 ? 1 : 0, 8));
             long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
-                    "boost_val", 4);
+                    "boost_val", Check.times(enable_boost != 0 ? 1 : 0, 4));
             if (Check.ENABLED) {
-                if (!Pointers.isNull(tol)) {
-                    DeviceExtents.check(tol, 8, function, "tol");
-                }
+                DeviceExtents.check(tol, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "tol");
                 FloatScalars.warnOfDoubles(boost_val, function, "boost_val");
-                if (!Pointers.isNull(boost_val)) {
-                    DeviceExtents.check(boost_val, 4, function, "boost_val");
-                }
+                DeviceExtents.check(boost_val, Check.times(enable_boost != 0 ? 1 : 0, 4), function, "boost_val");
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusparseNative.cusparseSbsrilu02_numericBoost(handleValue, infoValue,
@@ -1896,17 +2310,20 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDcsrilu02_numericBoost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol",
+                    Check.times(enable_boost != 0 ? 1 : 0, 8));
             long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
-                    "boost_val", 8);
+                    "boost_val", Check.times(enable_boost != 0 ? 1 : 0, 8));
             if (Check.ENABLED) {
-                if (!Pointers.isNull(tol)) {
-                    DeviceExtents.check(tol, 8, function, "tol");
-                }
-                if (!Pointers.isNull(boost_val)) {
-                    DeviceExtents.check(boost_val, 8, function, "boost_val");
-                }
+                DeviceExtents.check(tol, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "tol");
+                DeviceExtents.check(boost_val, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "boost_val");
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusparseNative.cusparseDcsrilu02_numericBoost(handleValue, infoValue,
@@ -1920,17 +2337,20 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDbsrilu02_numericBoost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol",
+                    Check.times(enable_boost != 0 ? 1 : 0, 8));
             long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
-                    "boost_val", 8);
+                    "boost_val", Check.times(enable_boost != 0 ? 1 : 0, 8));
             if (Check.ENABLED) {
-                if (!Pointers.isNull(tol)) {
-                    DeviceExtents.check(tol, 8, function, "tol");
-                }
-                if (!Pointers.isNull(boost_val)) {
-                    DeviceExtents.check(boost_val, 8, function, "boost_val");
-                }
+                DeviceExtents.check(tol, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "tol");
+                DeviceExtents.check(boost_val, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "boost_val");
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusparseNative.cusparseDbsrilu02_numericBoost(handleValue, infoValue,
@@ -1944,18 +2364,21 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCcsrilu02_numericBoost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol",
+                    Check.times(enable_boost != 0 ? 1 : 0, 8));
             long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
-                    "boost_val", 2 * 4);
+                    "boost_val", Check.times(enable_boost != 0 ? 1 : 0, 2 * 4));
             if (Check.ENABLED) {
-                if (!Pointers.isNull(tol)) {
-                    DeviceExtents.check(tol, 8, function, "tol");
-                }
+                DeviceExtents.check(tol, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "tol");
                 FloatScalars.warnOfDoubles(boost_val, function, "boost_val");
-                if (!Pointers.isNull(boost_val)) {
-                    DeviceExtents.check(boost_val, 2 * 4, function, "boost_val");
-                }
+                DeviceExtents.check(boost_val, Check.times(enable_boost != 0 ? 1 : 0, 2 * 4), function, "boost_val");
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusparseNative.cusparseCcsrilu02_numericBoost(handleValue, infoValue,
@@ -1969,18 +2392,21 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCbsrilu02_numericBoost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol",
+                    Check.times(enable_boost != 0 ? 1 : 0, 8));
             long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
-                    "boost_val", 2 * 4);
+                    "boost_val", Check.times(enable_boost != 0 ? 1 : 0, 2 * 4));
             if (Check.ENABLED) {
-                if (!Pointers.isNull(tol)) {
-                    DeviceExtents.check(tol, 8, function, "tol");
-                }
+                DeviceExtents.check(tol, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "tol");
                 FloatScalars.warnOfDoubles(boost_val, function, "boost_val");
-                if (!Pointers.isNull(boost_val)) {
-                    DeviceExtents.check(boost_val, 2 * 4, function, "boost_val");
-                }
+                DeviceExtents.check(boost_val, Check.times(enable_boost != 0 ? 1 : 0, 2 * 4), function, "boost_val");
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusparseNative.cusparseCbsrilu02_numericBoost(handleValue, infoValue,
@@ -1994,17 +2420,20 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZcsrilu02_numericBoost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol",
+                    Check.times(enable_boost != 0 ? 1 : 0, 8));
             long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
-                    "boost_val", 2 * 8);
+                    "boost_val", Check.times(enable_boost != 0 ? 1 : 0, 2 * 8));
             if (Check.ENABLED) {
-                if (!Pointers.isNull(tol)) {
-                    DeviceExtents.check(tol, 8, function, "tol");
-                }
-                if (!Pointers.isNull(boost_val)) {
-                    DeviceExtents.check(boost_val, 2 * 8, function, "boost_val");
-                }
+                DeviceExtents.check(tol, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "tol");
+                DeviceExtents.check(boost_val, Check.times(enable_boost != 0 ? 1 : 0, 2 * 8), function, "boost_val");
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusparseNative.cusparseZcsrilu02_numericBoost(handleValue, infoValue,
@@ -2018,17 +2447,20 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZbsrilu02_numericBoost";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long infoValue = Handles.required(info, function, "info");
-            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol", 8);
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long tolAt = Pointers.isNull(tol) ? 0 : CusparseHandles.scalars(handle).source(frame, tol, "tol",
+                    Check.times(enable_boost != 0 ? 1 : 0, 8));
             long boost_valAt = Pointers.isNull(boost_val) ? 0 : CusparseHandles.scalars(handle).source(frame, boost_val,
-                    "boost_val", 2 * 8);
+                    "boost_val", Check.times(enable_boost != 0 ? 1 : 0, 2 * 8));
             if (Check.ENABLED) {
-                if (!Pointers.isNull(tol)) {
-                    DeviceExtents.check(tol, 8, function, "tol");
-                }
-                if (!Pointers.isNull(boost_val)) {
-                    DeviceExtents.check(boost_val, 2 * 8, function, "boost_val");
-                }
+                DeviceExtents.check(tol, Check.times(enable_boost != 0 ? 1 : 0, 8), function, "tol");
+                DeviceExtents.check(boost_val, Check.times(enable_boost != 0 ? 1 : 0, 2 * 8), function, "boost_val");
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusparseNative.cusparseZbsrilu02_numericBoost(handleValue, infoValue,
@@ -2042,7 +2474,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsric02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA_valM, function, "csrSortedValA_valM");
         long csrSortedValA_valMAt = MemoryPlace.onDevice(csrSortedValA_valM, function, "csrSortedValA_valM");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2050,6 +2488,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA_valM, Check.times(nnz, 4), function, "csrSortedValA_valM");
@@ -2068,7 +2509,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsric02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2076,6 +2523,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA, Check.times(nnz, 4), function, "csrSortedValA");
@@ -2094,7 +2544,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsrilu02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA_valM, function, "csrSortedValA_valM");
         long csrSortedValA_valMAt = MemoryPlace.onDevice(csrSortedValA_valM, function, "csrSortedValA_valM");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2102,6 +2558,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA_valM, Check.times(nnz, 4), function, "csrSortedValA_valM");
@@ -2120,7 +2579,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsrilu02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2128,6 +2593,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA, Check.times(nnz, 4), function, "csrSortedValA");
@@ -2146,7 +2614,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsric02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA_valM, function, "csrSortedValA_valM");
         long csrSortedValA_valMAt = MemoryPlace.onDevice(csrSortedValA_valM, function, "csrSortedValA_valM");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2154,6 +2628,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA_valM, Check.times(nnz, 8), function, "csrSortedValA_valM");
@@ -2172,7 +2649,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsric02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2180,6 +2663,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA, Check.times(nnz, 8), function, "csrSortedValA");
@@ -2198,7 +2684,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsrilu02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA_valM, function, "csrSortedValA_valM");
         long csrSortedValA_valMAt = MemoryPlace.onDevice(csrSortedValA_valM, function, "csrSortedValA_valM");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2206,6 +2698,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA_valM, Check.times(nnz, 8), function, "csrSortedValA_valM");
@@ -2224,7 +2719,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsrilu02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2232,6 +2733,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA, Check.times(nnz, 8), function, "csrSortedValA");
@@ -2250,7 +2754,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCcsric02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA_valM, function, "csrSortedValA_valM");
         long csrSortedValA_valMAt = MemoryPlace.onDevice(csrSortedValA_valM, function, "csrSortedValA_valM");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2258,6 +2768,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA_valM, Check.times(nnz, 2 * 4), function, "csrSortedValA_valM");
@@ -2276,7 +2789,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCcsric02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2284,6 +2803,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA, Check.times(nnz, 2 * 4), function, "csrSortedValA");
@@ -2302,7 +2824,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCcsrilu02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA_valM, function, "csrSortedValA_valM");
         long csrSortedValA_valMAt = MemoryPlace.onDevice(csrSortedValA_valM, function, "csrSortedValA_valM");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2310,6 +2838,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA_valM, Check.times(nnz, 2 * 4), function, "csrSortedValA_valM");
@@ -2328,7 +2859,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCcsrilu02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2336,6 +2873,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA, Check.times(nnz, 2 * 4), function, "csrSortedValA");
@@ -2354,7 +2894,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZcsric02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA_valM, function, "csrSortedValA_valM");
         long csrSortedValA_valMAt = MemoryPlace.onDevice(csrSortedValA_valM, function, "csrSortedValA_valM");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2362,6 +2908,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA_valM, Check.times(nnz, 2 * 8), function, "csrSortedValA_valM");
@@ -2380,7 +2929,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZcsric02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2388,6 +2943,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA, Check.times(nnz, 2 * 8), function, "csrSortedValA");
@@ -2406,7 +2964,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZcsrilu02";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA_valM, function, "csrSortedValA_valM");
         long csrSortedValA_valMAt = MemoryPlace.onDevice(csrSortedValA_valM, function, "csrSortedValA_valM");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2414,6 +2978,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA_valM, Check.times(nnz, 2 * 8), function, "csrSortedValA_valM");
@@ -2432,7 +2999,13 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZcsrilu02_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2440,6 +3013,9 @@ public final class SparseAlgebraCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrSortedValA, Check.times(nnz, 2 * 8), function, "csrSortedValA");
@@ -2459,7 +3035,13 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseScsrcolor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2467,14 +3049,17 @@ public final class SparseAlgebraCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             Check.required(fractionToColor, function, "fractionToColor");
-            long fractionToColorAt = CusparseHandles.anywhere(handle, fractionToColor).source(frame, fractionToColor,
-                    "fractionToColor", 4);
+            long fractionToColorAt = CusparseHandles.scalars(handle).source(frame, fractionToColor, "fractionToColor",
+                    4);
             Check.required(ncolors, function, "ncolors");
-            long ncolorsAt = CusparseHandles.anywhere(handle, ncolors).destination(frame, ncolors, "ncolors", 4);
+            long ncolorsAt = CusparseHandles.scalars(handle).destination(frame, ncolors, "ncolors", 4);
             Check.required(coloring, function, "coloring");
             long coloringAt = MemoryPlace.onDevice(coloring, function, "coloring");
             long reorderingAt = MemoryPlace.onDevice(reordering, function, "reordering");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             if (Check.ENABLED) {
                 DeviceExtents.check(csrSortedValA, Check.times(nnz, 4), function, "csrSortedValA");
                 DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnz), 4),
@@ -2506,7 +3091,13 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDcsrcolor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2514,14 +3105,17 @@ public final class SparseAlgebraCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             Check.required(fractionToColor, function, "fractionToColor");
-            long fractionToColorAt = CusparseHandles.anywhere(handle, fractionToColor).source(frame, fractionToColor,
-                    "fractionToColor", 8);
+            long fractionToColorAt = CusparseHandles.scalars(handle).source(frame, fractionToColor, "fractionToColor",
+                    8);
             Check.required(ncolors, function, "ncolors");
-            long ncolorsAt = CusparseHandles.anywhere(handle, ncolors).destination(frame, ncolors, "ncolors", 4);
+            long ncolorsAt = CusparseHandles.scalars(handle).destination(frame, ncolors, "ncolors", 4);
             Check.required(coloring, function, "coloring");
             long coloringAt = MemoryPlace.onDevice(coloring, function, "coloring");
             long reorderingAt = MemoryPlace.onDevice(reordering, function, "reordering");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             if (Check.ENABLED) {
                 DeviceExtents.check(csrSortedValA, Check.times(nnz, 8), function, "csrSortedValA");
                 DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnz), 4),
@@ -2552,7 +3146,13 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCcsrcolor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2560,14 +3160,17 @@ public final class SparseAlgebraCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             Check.required(fractionToColor, function, "fractionToColor");
-            long fractionToColorAt = CusparseHandles.anywhere(handle, fractionToColor).source(frame, fractionToColor,
-                    "fractionToColor", 4);
+            long fractionToColorAt = CusparseHandles.scalars(handle).source(frame, fractionToColor, "fractionToColor",
+                    4);
             Check.required(ncolors, function, "ncolors");
-            long ncolorsAt = CusparseHandles.anywhere(handle, ncolors).destination(frame, ncolors, "ncolors", 4);
+            long ncolorsAt = CusparseHandles.scalars(handle).destination(frame, ncolors, "ncolors", 4);
             Check.required(coloring, function, "coloring");
             long coloringAt = MemoryPlace.onDevice(coloring, function, "coloring");
             long reorderingAt = MemoryPlace.onDevice(reordering, function, "reordering");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             if (Check.ENABLED) {
                 DeviceExtents.check(csrSortedValA, Check.times(nnz, 2 * 4), function, "csrSortedValA");
                 DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnz), 4),
@@ -2599,7 +3202,13 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZcsrcolor";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -2607,14 +3216,17 @@ public final class SparseAlgebraCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             Check.required(fractionToColor, function, "fractionToColor");
-            long fractionToColorAt = CusparseHandles.anywhere(handle, fractionToColor).source(frame, fractionToColor,
-                    "fractionToColor", 8);
+            long fractionToColorAt = CusparseHandles.scalars(handle).source(frame, fractionToColor, "fractionToColor",
+                    8);
             Check.required(ncolors, function, "ncolors");
-            long ncolorsAt = CusparseHandles.anywhere(handle, ncolors).destination(frame, ncolors, "ncolors", 4);
+            long ncolorsAt = CusparseHandles.scalars(handle).destination(frame, ncolors, "ncolors", 4);
             Check.required(coloring, function, "coloring");
             long coloringAt = MemoryPlace.onDevice(coloring, function, "coloring");
             long reorderingAt = MemoryPlace.onDevice(reordering, function, "reordering");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             if (Check.ENABLED) {
                 DeviceExtents.check(csrSortedValA, Check.times(nnz, 2 * 8), function, "csrSortedValA");
                 DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnz), 4),
@@ -2643,6 +3255,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSgtsv2";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2667,6 +3282,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSgtsv2_nopivot";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2691,6 +3309,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDgtsv2";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2715,6 +3336,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDgtsv2_nopivot";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2739,6 +3363,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCgtsv2";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2763,6 +3390,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCgtsv2_nopivot";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2787,6 +3417,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZgtsv2";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2811,6 +3444,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZgtsv2_nopivot";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2835,6 +3471,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSgtsv2StridedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2860,6 +3499,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDgtsv2StridedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2885,6 +3527,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCgtsv2StridedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2910,6 +3555,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZgtsv2StridedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2935,6 +3583,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSgtsvInterleavedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2960,6 +3611,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDgtsvInterleavedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -2985,6 +3639,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCgtsvInterleavedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -3010,6 +3667,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZgtsvInterleavedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(dl, function, "dl");
         long dlAt = MemoryPlace.onDevice(dl, function, "dl");
         Check.required(d, function, "d");
@@ -3035,6 +3695,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSgpsvInterleavedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(ds, function, "ds");
         long dsAt = MemoryPlace.onDevice(ds, function, "ds");
         Check.required(dl, function, "dl");
@@ -3066,6 +3729,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDgpsvInterleavedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(ds, function, "ds");
         long dsAt = MemoryPlace.onDevice(ds, function, "ds");
         Check.required(dl, function, "dl");
@@ -3097,6 +3763,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCgpsvInterleavedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(ds, function, "ds");
         long dsAt = MemoryPlace.onDevice(ds, function, "ds");
         Check.required(dl, function, "dl");
@@ -3128,6 +3797,9 @@ public final class SparseAlgebraCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZgpsvInterleavedBatch";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(ds, function, "ds");
         long dsAt = MemoryPlace.onDevice(ds, function, "ds");
         Check.required(dl, function, "dl");
@@ -3162,17 +3834,29 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseXcsrgeam2Nnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             Check.required(csrSortedRowPtrB, function, "csrSortedRowPtrB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
             Check.required(csrSortedColIndB, function, "csrSortedColIndB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
@@ -3212,9 +3896,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseScsrgeam2";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -3224,6 +3914,9 @@ public final class SparseAlgebraCalls {
             Check.required(beta, function, "beta");
             long betaAt = CusparseHandles.scalars(handle).source(frame, beta, "beta", 4);
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             Check.required(csrSortedValB, function, "csrSortedValB");
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             Check.required(csrSortedRowPtrB, function, "csrSortedRowPtrB");
@@ -3231,6 +3924,9 @@ public final class SparseAlgebraCalls {
             Check.required(csrSortedColIndB, function, "csrSortedColIndB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -3270,9 +3966,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseDcsrgeam2";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -3282,6 +3984,9 @@ public final class SparseAlgebraCalls {
             Check.required(beta, function, "beta");
             long betaAt = CusparseHandles.scalars(handle).source(frame, beta, "beta", 8);
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             Check.required(csrSortedValB, function, "csrSortedValB");
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             Check.required(csrSortedRowPtrB, function, "csrSortedRowPtrB");
@@ -3289,6 +3994,9 @@ public final class SparseAlgebraCalls {
             Check.required(csrSortedColIndB, function, "csrSortedColIndB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -3326,9 +4034,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseCcsrgeam2";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -3338,6 +4052,9 @@ public final class SparseAlgebraCalls {
             Check.required(beta, function, "beta");
             long betaAt = CusparseHandles.scalars(handle).source(frame, beta, "beta", 2 * 4);
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             Check.required(csrSortedValB, function, "csrSortedValB");
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             Check.required(csrSortedRowPtrB, function, "csrSortedRowPtrB");
@@ -3345,6 +4062,9 @@ public final class SparseAlgebraCalls {
             Check.required(csrSortedColIndB, function, "csrSortedColIndB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -3384,9 +4104,15 @@ public final class SparseAlgebraCalls {
         final String function = "cusparseZcsrgeam2";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", 2 * 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -3396,6 +4122,9 @@ public final class SparseAlgebraCalls {
             Check.required(beta, function, "beta");
             long betaAt = CusparseHandles.scalars(handle).source(frame, beta, "beta", 2 * 8);
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             Check.required(csrSortedValB, function, "csrSortedValB");
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             Check.required(csrSortedRowPtrB, function, "csrSortedRowPtrB");
@@ -3403,6 +4132,9 @@ public final class SparseAlgebraCalls {
             Check.required(csrSortedColIndB, function, "csrSortedColIndB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");

@@ -34,7 +34,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseSpruneCsr2csr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -42,8 +48,11 @@ public final class SparseConversionCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             Check.required(threshold, function, "threshold");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 4);
+            long thresholdAt = CusparseHandles.scalars(handle).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -74,7 +83,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpruneCsr2csrByPercentage";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -82,10 +97,16 @@ public final class SparseConversionCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(csrSortedValA, Check.times(nnzA, 4), function, "csrSortedValA");
@@ -110,7 +131,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseSpruneCsr2csrNnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -118,8 +145,11 @@ public final class SparseConversionCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             Check.required(threshold, function, "threshold");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 4);
+            long thresholdAt = CusparseHandles.scalars(handle).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
@@ -158,7 +188,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseSpruneCsr2csrNnzByPercentage";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -166,10 +202,16 @@ public final class SparseConversionCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(csrSortedValA, Check.times(nnzA, 4), function, "csrSortedValA");
@@ -203,7 +245,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseDpruneCsr2csr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -211,8 +259,11 @@ public final class SparseConversionCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             Check.required(threshold, function, "threshold");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 8);
+            long thresholdAt = CusparseHandles.scalars(handle).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -242,7 +293,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDpruneCsr2csrByPercentage";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -250,10 +307,16 @@ public final class SparseConversionCalls {
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(csrSortedValA, Check.times(nnzA, 8), function, "csrSortedValA");
@@ -278,7 +341,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseDpruneCsr2csrNnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -286,8 +355,11 @@ public final class SparseConversionCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             Check.required(threshold, function, "threshold");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 8);
+            long thresholdAt = CusparseHandles.scalars(handle).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
@@ -325,7 +397,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseDpruneCsr2csrNnzByPercentage";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
@@ -333,10 +411,16 @@ public final class SparseConversionCalls {
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(csrSortedValA, Check.times(nnzA, 8), function, "csrSortedValA");
@@ -369,11 +453,17 @@ public final class SparseConversionCalls {
         final String function = "cusparseSpruneDense2csr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(threshold, function, "threshold");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 4);
+            long thresholdAt = CusparseHandles.scalars(handle).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -399,13 +489,22 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpruneDense2csrByPercentage";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
@@ -426,11 +525,17 @@ public final class SparseConversionCalls {
         final String function = "cusparseSpruneDense2csrNnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(threshold, function, "threshold");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 4);
+            long thresholdAt = CusparseHandles.scalars(handle).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
@@ -463,13 +568,22 @@ public final class SparseConversionCalls {
         final String function = "cusparseSpruneDense2csrNnzByPercentage";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
@@ -497,11 +611,17 @@ public final class SparseConversionCalls {
         final String function = "cusparseDpruneDense2csr";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(threshold, function, "threshold");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 8);
+            long thresholdAt = CusparseHandles.scalars(handle).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -526,13 +646,22 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDpruneDense2csrByPercentage";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
@@ -553,11 +682,17 @@ public final class SparseConversionCalls {
         final String function = "cusparseDpruneDense2csrNnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(threshold, function, "threshold");
-            long thresholdAt = CusparseHandles.anywhere(handle, threshold).source(frame, threshold, "threshold", 8);
+            long thresholdAt = CusparseHandles.scalars(handle).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
@@ -590,13 +725,22 @@ public final class SparseConversionCalls {
         final String function = "cusparseDpruneDense2csrNnzByPercentage";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
             if (Check.ENABLED && m > 0 && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
@@ -623,7 +767,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseSnnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(nnzPerRowCol, function, "nnzPerRowCol");
@@ -654,7 +804,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseDnnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(nnzPerRowCol, function, "nnzPerRowCol");
@@ -685,7 +841,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseCnnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(nnzPerRowCol, function, "nnzPerRowCol");
@@ -716,7 +878,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseZnnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(nnzPerRowCol, function, "nnzPerRowCol");
@@ -747,7 +915,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsr2csr_compress";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
@@ -782,7 +956,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsr2csr_compress";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrSortedValA, function, "csrSortedValA");
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         Check.required(csrSortedColIndA, function, "csrSortedColIndA");
@@ -818,7 +998,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseCcsr2csr_compress";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
@@ -857,7 +1043,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseZcsr2csr_compress";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             Check.required(csrSortedValA, function, "csrSortedValA");
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             Check.required(csrSortedColIndA, function, "csrSortedColIndA");
@@ -895,7 +1087,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseSnnz_compress";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrValue = Handles.required(descr, function, "descr");
+            if (descrValue == 0) {
+                return SparseNullHandles.status(descr, "descr");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             Check.required(nnzPerRow, function, "nnzPerRow");
@@ -926,7 +1124,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseDnnz_compress";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrValue = Handles.required(descr, function, "descr");
+            if (descrValue == 0) {
+                return SparseNullHandles.status(descr, "descr");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             Check.required(nnzPerRow, function, "nnzPerRow");
@@ -957,7 +1161,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseCnnz_compress";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrValue = Handles.required(descr, function, "descr");
+            if (descrValue == 0) {
+                return SparseNullHandles.status(descr, "descr");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             Check.required(nnzPerRow, function, "nnzPerRow");
@@ -990,7 +1200,13 @@ public final class SparseConversionCalls {
         final String function = "cusparseZnnz_compress";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrValue = Handles.required(descr, function, "descr");
+            if (descrValue == 0) {
+                return SparseNullHandles.status(descr, "descr");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             Check.required(nnzPerRow, function, "nnzPerRow");
@@ -1024,10 +1240,19 @@ public final class SparseConversionCalls {
         final String function = "cusparseXcsr2bsrNnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
@@ -1061,11 +1286,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsr2bsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1091,11 +1325,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsr2bsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1121,11 +1364,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCcsr2bsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1151,11 +1403,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZcsr2bsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1182,10 +1443,19 @@ public final class SparseConversionCalls {
         final String function = "cusparseXcsr2gebsrNnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
@@ -1221,11 +1491,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsr2gebsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1253,11 +1532,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsr2gebsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1285,11 +1573,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCcsr2gebsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1317,11 +1614,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZcsr2gebsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
         long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
         long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1348,11 +1654,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSbsr2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1378,11 +1693,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDbsr2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1408,11 +1732,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCbsr2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1438,11 +1771,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZbsr2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1468,11 +1810,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSgebsr2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1498,11 +1849,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDgebsr2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1528,11 +1888,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCgebsr2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1558,11 +1927,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZgebsr2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
         long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
         long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1590,10 +1968,19 @@ public final class SparseConversionCalls {
         final String function = "cusparseXgebsr2gebsrNnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
             long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
                     nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
@@ -1632,11 +2019,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSgebsr2gebsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1671,11 +2067,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDgebsr2gebsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1710,11 +2115,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCgebsr2gebsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1749,11 +2163,20 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZgebsr2gebsr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
         long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
         long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
         long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
         long bsrSortedValCAt = MemoryPlace.onDevice(bsrSortedValC, function, "bsrSortedValC");
         long bsrSortedRowPtrCAt = MemoryPlace.onDevice(bsrSortedRowPtrC, function, "bsrSortedRowPtrC");
         long bsrSortedColIndCAt = MemoryPlace.onDevice(bsrSortedColIndC, function, "bsrSortedColIndC");
@@ -1787,6 +2210,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSgebsr2gebsc";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1824,6 +2250,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDgebsr2gebsc";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1861,6 +2290,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCgebsr2gebsc";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1898,6 +2330,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZgebsr2gebsc";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(bsrSortedVal, function, "bsrSortedVal");
         long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
         Check.required(bsrSortedRowPtr, function, "bsrSortedRowPtr");
@@ -1934,6 +2369,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseXcoo2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(cooRowInd, function, "cooRowInd");
         long cooRowIndAt = MemoryPlace.onDevice(cooRowInd, function, "cooRowInd");
         Check.required(csrSortedRowPtr, function, "csrSortedRowPtr");
@@ -1952,6 +2390,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseXcsr2coo";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(csrSortedRowPtr, function, "csrSortedRowPtr");
         long csrSortedRowPtrAt = MemoryPlace.onDevice(csrSortedRowPtr, function, "csrSortedRowPtr");
         Check.required(cooRowInd, function, "cooRowInd");
@@ -1970,6 +2411,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseXcoosortByRow";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(cooRowsA, function, "cooRowsA");
         long cooRowsAAt = MemoryPlace.onDevice(cooRowsA, function, "cooRowsA");
         Check.required(cooColsA, function, "cooColsA");
@@ -1992,6 +2436,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseXcoosortByColumn";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(cooRowsA, function, "cooRowsA");
         long cooRowsAAt = MemoryPlace.onDevice(cooRowsA, function, "cooRowsA");
         Check.required(cooColsA, function, "cooColsA");
@@ -2014,7 +2461,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseXcsrsort";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrRowPtrA, function, "csrRowPtrA");
         long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
         Check.required(csrColIndA, function, "csrColIndA");
@@ -2039,7 +2492,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseXcscsort";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(cscColPtrA, function, "cscColPtrA");
         long cscColPtrAAt = MemoryPlace.onDevice(cscColPtrA, function, "cscColPtrA");
         Check.required(cscRowIndA, function, "cscRowIndA");
@@ -2064,7 +2523,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsru2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");
@@ -2072,6 +2537,9 @@ public final class SparseConversionCalls {
         Check.required(csrColInd, function, "csrColInd");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrVal, Check.times(nnz, 4), function, "csrVal");
@@ -2089,7 +2557,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsru2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");
@@ -2097,6 +2571,9 @@ public final class SparseConversionCalls {
         Check.required(csrColInd, function, "csrColInd");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrVal, Check.times(nnz, 8), function, "csrVal");
@@ -2114,7 +2591,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCcsru2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");
@@ -2122,6 +2605,9 @@ public final class SparseConversionCalls {
         Check.required(csrColInd, function, "csrColInd");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrVal, Check.times(nnz, 2 * 4), function, "csrVal");
@@ -2139,7 +2625,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZcsru2csr";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");
@@ -2147,6 +2639,9 @@ public final class SparseConversionCalls {
         Check.required(csrColInd, function, "csrColInd");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrVal, Check.times(nnz, 2 * 8), function, "csrVal");
@@ -2164,7 +2659,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScsr2csru";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");
@@ -2172,6 +2673,9 @@ public final class SparseConversionCalls {
         Check.required(csrColInd, function, "csrColInd");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrVal, Check.times(nnz, 4), function, "csrVal");
@@ -2189,7 +2693,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDcsr2csru";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");
@@ -2197,6 +2707,9 @@ public final class SparseConversionCalls {
         Check.required(csrColInd, function, "csrColInd");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrVal, Check.times(nnz, 8), function, "csrVal");
@@ -2214,7 +2727,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCcsr2csru";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");
@@ -2222,6 +2741,9 @@ public final class SparseConversionCalls {
         Check.required(csrColInd, function, "csrColInd");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrVal, Check.times(nnz, 2 * 4), function, "csrVal");
@@ -2239,7 +2761,13 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseZcsr2csru";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");
@@ -2247,6 +2775,9 @@ public final class SparseConversionCalls {
         Check.required(csrColInd, function, "csrColInd");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
         if (Check.ENABLED) {
             DeviceExtents.check(csrVal, Check.times(nnz, 2 * 8), function, "csrVal");
@@ -2263,6 +2794,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCreateIdentityPermutation";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(p, function, "p");
         long pAt = MemoryPlace.onDevice(p, function, "p");
         if (Check.ENABLED) {
@@ -2278,6 +2812,9 @@ public final class SparseConversionCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCsr2cscEx2";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         Check.required(csrVal, function, "csrVal");
         long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
         Check.required(csrRowPtr, function, "csrRowPtr");

@@ -350,7 +350,7 @@ public final class SparseDescriptorCalls {
     public static int cusparseDestroySpVec(cusparseConstSpVecDescr spVecDescr) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroySpVec";
-        long spVecDescrValue = Handles.required(spVecDescr, function, "spVecDescr");
+        long spVecDescrValue = Handles.optional(spVecDescr, function, "spVecDescr");
         Lifetime ending = Handles.known(spVecDescr, cusparseConstSpVecDescr.class);
         int outcome = CusparseNative.cusparseDestroySpVec(spVecDescrValue);
         if (outcome == 0) {
@@ -362,7 +362,7 @@ public final class SparseDescriptorCalls {
     public static int cusparseDestroyDnVec(cusparseConstDnVecDescr dnVecDescr) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyDnVec";
-        long dnVecDescrValue = Handles.required(dnVecDescr, function, "dnVecDescr");
+        long dnVecDescrValue = Handles.optional(dnVecDescr, function, "dnVecDescr");
         Lifetime ending = Handles.known(dnVecDescr, cusparseConstDnVecDescr.class);
         int outcome = CusparseNative.cusparseDestroyDnVec(dnVecDescrValue);
         if (outcome == 0) {
@@ -374,7 +374,7 @@ public final class SparseDescriptorCalls {
     public static int cusparseDestroySpMat(cusparseConstSpMatDescr spMatDescr) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroySpMat";
-        long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+        long spMatDescrValue = Handles.optional(spMatDescr, function, "spMatDescr");
         Lifetime ending = Handles.known(spMatDescr, cusparseConstSpMatDescr.class);
         int outcome = CusparseNative.cusparseDestroySpMat(spMatDescrValue);
         if (outcome == 0) {
@@ -386,7 +386,7 @@ public final class SparseDescriptorCalls {
     public static int cusparseDestroyDnMat(cusparseConstDnMatDescr dnMatDescr) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyDnMat";
-        long dnMatDescrValue = Handles.required(dnMatDescr, function, "dnMatDescr");
+        long dnMatDescrValue = Handles.optional(dnMatDescr, function, "dnMatDescr");
         Lifetime ending = Handles.known(dnMatDescr, cusparseConstDnMatDescr.class);
         int outcome = CusparseNative.cusparseDestroyDnMat(dnMatDescrValue);
         if (outcome == 0) {
@@ -398,7 +398,7 @@ public final class SparseDescriptorCalls {
     public static int cusparseSpSV_destroyDescr(cusparseSpSVDescr descr) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpSV_destroyDescr";
-        long descrValue = Handles.required(descr, function, "descr");
+        long descrValue = Handles.optional(descr, function, "descr");
         Lifetime ending = Handles.known(descr, cusparseSpSVDescr.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseSpSV_destroyDescr(descrValue);
@@ -411,7 +411,7 @@ public final class SparseDescriptorCalls {
     public static int cusparseSpSM_destroyDescr(cusparseSpSMDescr descr) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpSM_destroyDescr";
-        long descrValue = Handles.required(descr, function, "descr");
+        long descrValue = Handles.optional(descr, function, "descr");
         Lifetime ending = Handles.known(descr, cusparseSpSMDescr.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseSpSM_destroyDescr(descrValue);
@@ -424,7 +424,7 @@ public final class SparseDescriptorCalls {
     public static int cusparseSpGEMM_destroyDescr(cusparseSpGEMMDescr descr) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpGEMM_destroyDescr";
-        long descrValue = Handles.required(descr, function, "descr");
+        long descrValue = Handles.optional(descr, function, "descr");
         Lifetime ending = Handles.known(descr, cusparseSpGEMMDescr.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseSpGEMM_destroyDescr(descrValue);
@@ -437,7 +437,7 @@ public final class SparseDescriptorCalls {
     public static int cusparseSpMMOp_destroyPlan(cusparseSpMMOpPlan plan) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpMMOp_destroyPlan";
-        long planValue = Handles.required(plan, function, "plan");
+        long planValue = Handles.optional(plan, function, "plan");
         Lifetime ending = Handles.known(plan, cusparseSpMMOpPlan.class);
         LibraryContext.follow();
         int outcome = planValue == 0 ? 0 : CusparseNative.cusparseSpMMOp_destroyPlan(planValue);
@@ -451,6 +451,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpVecSetValues";
         long spVecDescrValue = Handles.required(spVecDescr, function, "spVecDescr");
+        if (spVecDescrValue == 0) {
+            return SparseNullHandles.status(spVecDescr, "spVecDescr");
+        }
         long valuesAt = MemoryPlace.onDevice(values, function, "values");
         int outcome = CusparseNative.cusparseSpVecSetValues(spVecDescrValue, valuesAt);
         if (outcome == 0) {
@@ -463,6 +466,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDnVecSetValues";
         long dnVecDescrValue = Handles.required(dnVecDescr, function, "dnVecDescr");
+        if (dnVecDescrValue == 0) {
+            return SparseNullHandles.status(dnVecDescr, "dnVecDescr");
+        }
         long valuesAt = MemoryPlace.onDevice(values, function, "values");
         int outcome = CusparseNative.cusparseDnVecSetValues(dnVecDescrValue, valuesAt);
         if (outcome == 0) {
@@ -475,6 +481,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpMatSetValues";
         long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+        if (spMatDescrValue == 0) {
+            return SparseNullHandles.status(spMatDescr, "spMatDescr");
+        }
         long valuesAt = MemoryPlace.onDevice(values, function, "values");
         int outcome = CusparseNative.cusparseSpMatSetValues(spMatDescrValue, valuesAt);
         if (outcome == 0) {
@@ -487,6 +496,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDnMatSetValues";
         long dnMatDescrValue = Handles.required(dnMatDescr, function, "dnMatDescr");
+        if (dnMatDescrValue == 0) {
+            return SparseNullHandles.status(dnMatDescr, "dnMatDescr");
+        }
         long valuesAt = MemoryPlace.onDevice(values, function, "values");
         int outcome = CusparseNative.cusparseDnMatSetValues(dnMatDescrValue, valuesAt);
         if (outcome == 0) {
@@ -500,6 +512,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCsrSetPointers";
         long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+        if (spMatDescrValue == 0) {
+            return SparseNullHandles.status(spMatDescr, "spMatDescr");
+        }
         long csrRowOffsetsAt = MemoryPlace.onDevice(csrRowOffsets, function, "csrRowOffsets");
         long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
         long csrValuesAt = MemoryPlace.onDevice(csrValues, function, "csrValues");
@@ -515,6 +530,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCscSetPointers";
         long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+        if (spMatDescrValue == 0) {
+            return SparseNullHandles.status(spMatDescr, "spMatDescr");
+        }
         long cscColOffsetsAt = MemoryPlace.onDevice(cscColOffsets, function, "cscColOffsets");
         long cscRowIndAt = MemoryPlace.onDevice(cscRowInd, function, "cscRowInd");
         long cscValuesAt = MemoryPlace.onDevice(cscValues, function, "cscValues");
@@ -530,6 +548,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCooSetPointers";
         long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+        if (spMatDescrValue == 0) {
+            return SparseNullHandles.status(spMatDescr, "spMatDescr");
+        }
         long cooRowsAt = MemoryPlace.onDevice(cooRows, function, "cooRows");
         long cooColumnsAt = MemoryPlace.onDevice(cooColumns, function, "cooColumns");
         long cooValuesAt = MemoryPlace.onDevice(cooValues, function, "cooValues");
@@ -544,6 +565,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDnMatSetStridedBatch";
         long dnMatDescrValue = Handles.required(dnMatDescr, function, "dnMatDescr");
+        if (dnMatDescrValue == 0) {
+            return SparseNullHandles.status(dnMatDescr, "dnMatDescr");
+        }
         int outcome = CusparseNative.cusparseDnMatSetStridedBatch(dnMatDescrValue, batchCount, batchStride);
         if (outcome == 0) {
             Descriptor.of(dnMatDescr).setBatch(batchCount, batchStride, batchStride);
@@ -555,6 +579,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCooSetStridedBatch";
         long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+        if (spMatDescrValue == 0) {
+            return SparseNullHandles.status(spMatDescr, "spMatDescr");
+        }
         int outcome = CusparseNative.cusparseCooSetStridedBatch(spMatDescrValue, batchCount, batchStride);
         if (outcome == 0) {
             Descriptor.of(spMatDescr).setBatch(batchCount, batchStride, batchStride);
@@ -567,6 +594,9 @@ public final class SparseDescriptorCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseCsrSetStridedBatch";
         long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+        if (spMatDescrValue == 0) {
+            return SparseNullHandles.status(spMatDescr, "spMatDescr");
+        }
         int outcome = CusparseNative.cusparseCsrSetStridedBatch(spMatDescrValue, batchCount, offsetsBatchStride,
                 columnsValuesBatchStride);
         if (outcome == 0) {
@@ -581,6 +611,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpMatSetAttribute";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(data, function, "data");
             long dataAt = MemoryPlace.HOST.source(frame, data, "data", dataSize);
             if (Check.ENABLED) {
@@ -598,6 +631,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpMatGetAttribute";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(data, function, "data");
             long dataAt = MemoryPlace.HOST.destination(frame, data, "data", dataSize);
             if (Check.ENABLED) {
@@ -619,6 +655,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpVecGet";
         try (Frame frame = Frame.open(function)) {
             long spVecDescrValue = Handles.required(spVecDescr, function, "spVecDescr");
+            if (spVecDescrValue == 0) {
+                return SparseNullHandles.status(spVecDescr, "spVecDescr");
+            }
             Check.required(size, function, "size");
             long sizeAt = frame.slotFor(size.length, "size");
             Check.required(nnz, function, "nnz");
@@ -655,6 +694,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstSpVecGet";
         try (Frame frame = Frame.open(function)) {
             long spVecDescrValue = Handles.required(spVecDescr, function, "spVecDescr");
+            if (spVecDescrValue == 0) {
+                return SparseNullHandles.status(spVecDescr, "spVecDescr");
+            }
             Check.required(size, function, "size");
             long sizeAt = frame.slotFor(size.length, "size");
             Check.required(nnz, function, "nnz");
@@ -690,6 +732,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpVecGetValues";
         try (Frame frame = Frame.open(function)) {
             long spVecDescrValue = Handles.required(spVecDescr, function, "spVecDescr");
+            if (spVecDescrValue == 0) {
+                return SparseNullHandles.status(spVecDescr, "spVecDescr");
+            }
             Check.required(values, function, "values");
             long valuesAt = frame.slot();
             int outcome = CusparseNative.cusparseSpVecGetValues(spVecDescrValue, valuesAt);
@@ -706,6 +751,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstSpVecGetValues";
         try (Frame frame = Frame.open(function)) {
             long spVecDescrValue = Handles.required(spVecDescr, function, "spVecDescr");
+            if (spVecDescrValue == 0) {
+                return SparseNullHandles.status(spVecDescr, "spVecDescr");
+            }
             Check.required(values, function, "values");
             long valuesAt = frame.slot();
             int outcome = CusparseNative.cusparseConstSpVecGetValues(spVecDescrValue, valuesAt);
@@ -722,6 +770,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseDnVecGet";
         try (Frame frame = Frame.open(function)) {
             long dnVecDescrValue = Handles.required(dnVecDescr, function, "dnVecDescr");
+            if (dnVecDescrValue == 0) {
+                return SparseNullHandles.status(dnVecDescr, "dnVecDescr");
+            }
             Check.required(size, function, "size");
             long sizeAt = frame.slotFor(size.length, "size");
             Check.required(values, function, "values");
@@ -744,6 +795,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseDnVecGetValues";
         try (Frame frame = Frame.open(function)) {
             long dnVecDescrValue = Handles.required(dnVecDescr, function, "dnVecDescr");
+            if (dnVecDescrValue == 0) {
+                return SparseNullHandles.status(dnVecDescr, "dnVecDescr");
+            }
             Check.required(values, function, "values");
             long valuesAt = frame.slot();
             int outcome = CusparseNative.cusparseDnVecGetValues(dnVecDescrValue, valuesAt);
@@ -761,6 +815,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstDnVecGet";
         try (Frame frame = Frame.open(function)) {
             long dnVecDescrValue = Handles.required(dnVecDescr, function, "dnVecDescr");
+            if (dnVecDescrValue == 0) {
+                return SparseNullHandles.status(dnVecDescr, "dnVecDescr");
+            }
             Check.required(size, function, "size");
             long sizeAt = frame.slotFor(size.length, "size");
             Check.required(values, function, "values");
@@ -783,6 +840,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstDnVecGetValues";
         try (Frame frame = Frame.open(function)) {
             long dnVecDescrValue = Handles.required(dnVecDescr, function, "dnVecDescr");
+            if (dnVecDescrValue == 0) {
+                return SparseNullHandles.status(dnVecDescr, "dnVecDescr");
+            }
             Check.required(values, function, "values");
             long valuesAt = frame.slot();
             int outcome = CusparseNative.cusparseConstDnVecGetValues(dnVecDescrValue, valuesAt);
@@ -800,6 +860,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseDnMatGet";
         try (Frame frame = Frame.open(function)) {
             long dnMatDescrValue = Handles.required(dnMatDescr, function, "dnMatDescr");
+            if (dnMatDescrValue == 0) {
+                return SparseNullHandles.status(dnMatDescr, "dnMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -832,6 +895,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseDnMatGetValues";
         try (Frame frame = Frame.open(function)) {
             long dnMatDescrValue = Handles.required(dnMatDescr, function, "dnMatDescr");
+            if (dnMatDescrValue == 0) {
+                return SparseNullHandles.status(dnMatDescr, "dnMatDescr");
+            }
             Check.required(values, function, "values");
             long valuesAt = frame.slot();
             int outcome = CusparseNative.cusparseDnMatGetValues(dnMatDescrValue, valuesAt);
@@ -849,6 +915,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstDnMatGet";
         try (Frame frame = Frame.open(function)) {
             long dnMatDescrValue = Handles.required(dnMatDescr, function, "dnMatDescr");
+            if (dnMatDescrValue == 0) {
+                return SparseNullHandles.status(dnMatDescr, "dnMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -881,6 +950,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstDnMatGetValues";
         try (Frame frame = Frame.open(function)) {
             long dnMatDescrValue = Handles.required(dnMatDescr, function, "dnMatDescr");
+            if (dnMatDescrValue == 0) {
+                return SparseNullHandles.status(dnMatDescr, "dnMatDescr");
+            }
             Check.required(values, function, "values");
             long valuesAt = frame.slot();
             int outcome = CusparseNative.cusparseConstDnMatGetValues(dnMatDescrValue, valuesAt);
@@ -897,6 +969,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpMatGetValues";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(values, function, "values");
             long valuesAt = frame.slot();
             int outcome = CusparseNative.cusparseSpMatGetValues(spMatDescrValue, valuesAt);
@@ -913,6 +988,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstSpMatGetValues";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(values, function, "values");
             long valuesAt = frame.slot();
             int outcome = CusparseNative.cusparseConstSpMatGetValues(spMatDescrValue, valuesAt);
@@ -931,6 +1009,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseCsrGet";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -977,6 +1058,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstCsrGet";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -1023,6 +1107,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseCscGet";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -1069,6 +1156,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstCscGet";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -1114,6 +1204,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseCooGet";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -1156,6 +1249,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstCooGet";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -1199,6 +1295,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseConstBlockedEllGet";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -1240,6 +1339,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpVecGetIndexBase";
         try (Frame frame = Frame.open(function)) {
             long spVecDescrValue = Handles.required(spVecDescr, function, "spVecDescr");
+            if (spVecDescrValue == 0) {
+                return SparseNullHandles.status(spVecDescr, "spVecDescr");
+            }
             Check.required(idxBase, function, "idxBase");
             long idxBaseAt = frame.slotFor(idxBase.length, "idxBase");
             int outcome = CusparseNative.cusparseSpVecGetIndexBase(spVecDescrValue, idxBaseAt);
@@ -1255,6 +1357,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpMatGetFormat";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(format, function, "format");
             long formatAt = frame.slotFor(format.length, "format");
             int outcome = CusparseNative.cusparseSpMatGetFormat(spMatDescrValue, formatAt);
@@ -1270,6 +1375,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpMatGetIndexBase";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(idxBase, function, "idxBase");
             long idxBaseAt = frame.slotFor(idxBase.length, "idxBase");
             int outcome = CusparseNative.cusparseSpMatGetIndexBase(spMatDescrValue, idxBaseAt);
@@ -1285,6 +1393,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpMatGetSize";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(rows, function, "rows");
             long rowsAt = frame.slotFor(rows.length, "rows");
             Check.required(cols, function, "cols");
@@ -1306,6 +1417,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpMatGetStridedBatch";
         try (Frame frame = Frame.open(function)) {
             long spMatDescrValue = Handles.required(spMatDescr, function, "spMatDescr");
+            if (spMatDescrValue == 0) {
+                return SparseNullHandles.status(spMatDescr, "spMatDescr");
+            }
             Check.required(batchCount, function, "batchCount");
             long batchCountAt = frame.slotFor(batchCount.length, "batchCount");
             int outcome = CusparseNative.cusparseSpMatGetStridedBatch(spMatDescrValue, batchCountAt);
@@ -1322,6 +1436,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseDnMatGetStridedBatch";
         try (Frame frame = Frame.open(function)) {
             long dnMatDescrValue = Handles.required(dnMatDescr, function, "dnMatDescr");
+            if (dnMatDescrValue == 0) {
+                return SparseNullHandles.status(dnMatDescr, "dnMatDescr");
+            }
             Check.required(batchCount, function, "batchCount");
             long batchCountAt = frame.slotFor(batchCount.length, "batchCount");
             Check.required(batchStride, function, "batchStride");
@@ -1340,6 +1457,9 @@ public final class SparseDescriptorCalls {
         final String function = "cusparseSpGEMM_getNumProducts";
         try (Frame frame = Frame.open(function)) {
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             Check.required(num_prods, function, "num_prods");
             long num_prodsAt = frame.slotFor(num_prods.length, "num_prods");
             int outcome = CusparseNative.cusparseSpGEMM_getNumProducts(spgemmDescrValue, num_prodsAt);

@@ -39,8 +39,17 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpVV_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long vecXValue = Handles.required(vecX, function, "vecX");
+            if (vecXValue == 0) {
+                return SparseNullHandles.status(vecX, "vecX");
+            }
             long vecYValue = Handles.required(vecY, function, "vecY");
+            if (vecYValue == 0) {
+                return SparseNullHandles.status(vecY, "vecY");
+            }
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
             long resultAt = Pointers.isNull(result) ? 0 : CusparseHandles.anywhere(handle, result).source(frame, result,
@@ -68,9 +77,21 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpMV_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long vecXValue = Handles.required(vecX, function, "vecX");
+            if (vecXValue == 0) {
+                return SparseNullHandles.status(vecX, "vecX");
+            }
             long vecYValue = Handles.required(vecY, function, "vecY");
+            if (vecYValue == 0) {
+                return SparseNullHandles.status(vecY, "vecY");
+            }
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
@@ -104,9 +125,21 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpMM_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
@@ -140,9 +173,21 @@ public final class SparseGenericCalls {
         final String function = "cusparseSDDMM_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
@@ -175,8 +220,17 @@ public final class SparseGenericCalls {
         final String function = "cusparseSparseToDense_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
             LibraryContext.follow();
@@ -195,8 +249,17 @@ public final class SparseGenericCalls {
         final String function = "cusparseDenseToSparse_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
             LibraryContext.follow();
@@ -216,10 +279,19 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpSV_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long vecXValue = Handles.optional(vecX, function, "vecX");
             long vecYValue = Handles.optional(vecY, function, "vecY");
             long spsvDescrValue = Handles.required(spsvDescr, function, "spsvDescr");
+            if (spsvDescrValue == 0) {
+                return SparseNullHandles.status(spsvDescr, "spsvDescr");
+            }
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
@@ -247,10 +319,19 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpSM_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.optional(matB, function, "matB");
             long matCValue = Handles.optional(matC, function, "matC");
             long spsmDescrValue = Handles.required(spsmDescr, function, "spsmDescr");
+            if (spsmDescrValue == 0) {
+                return SparseNullHandles.status(spsmDescr, "spsmDescr");
+            }
             Check.required(bufferSize, function, "bufferSize");
             long bufferSizeAt = frame.slotFor(bufferSize.length, "bufferSize");
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
@@ -277,8 +358,17 @@ public final class SparseGenericCalls {
         final String function = "cusparseAxpby";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long vecXValue = Handles.required(vecX, function, "vecX");
+            if (vecXValue == 0) {
+                return SparseNullHandles.status(vecX, "vecX");
+            }
             long vecYValue = Handles.required(vecY, function, "vecY");
+            if (vecYValue == 0) {
+                return SparseNullHandles.status(vecY, "vecY");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", Descriptors.scalarBytes(vecY));
             Check.required(beta, function, "beta");
@@ -302,8 +392,17 @@ public final class SparseGenericCalls {
         final String function = "cusparseRot";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long vecXValue = Handles.required(vecX, function, "vecX");
+            if (vecXValue == 0) {
+                return SparseNullHandles.status(vecX, "vecX");
+            }
             long vecYValue = Handles.required(vecY, function, "vecY");
+            if (vecYValue == 0) {
+                return SparseNullHandles.status(vecY, "vecY");
+            }
             Check.required(c_coeff, function, "c_coeff");
             long c_coeffAt = CusparseHandles.scalars(handle).source(frame, c_coeff, "c_coeff",
                     Descriptors.scalarBytes(vecY));
@@ -327,8 +426,17 @@ public final class SparseGenericCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseGather";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long vecYValue = Handles.required(vecY, function, "vecY");
+        if (vecYValue == 0) {
+            return SparseNullHandles.status(vecY, "vecY");
+        }
         long vecXValue = Handles.required(vecX, function, "vecX");
+        if (vecXValue == 0) {
+            return SparseNullHandles.status(vecX, "vecX");
+        }
         if (Check.ENABLED) {
             Operands.vectors(function, vecX, vecY);
         }
@@ -340,8 +448,17 @@ public final class SparseGenericCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseScatter";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long vecXValue = Handles.required(vecX, function, "vecX");
+        if (vecXValue == 0) {
+            return SparseNullHandles.status(vecX, "vecX");
+        }
         long vecYValue = Handles.required(vecY, function, "vecY");
+        if (vecYValue == 0) {
+            return SparseNullHandles.status(vecY, "vecY");
+        }
         if (Check.ENABLED) {
             Operands.vectors(function, vecX, vecY);
         }
@@ -355,8 +472,17 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpVV";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long vecXValue = Handles.required(vecX, function, "vecX");
+            if (vecXValue == 0) {
+                return SparseNullHandles.status(vecX, "vecX");
+            }
             long vecYValue = Handles.required(vecY, function, "vecY");
+            if (vecYValue == 0) {
+                return SparseNullHandles.status(vecY, "vecY");
+            }
             long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
             Check.required(result, function, "result");
             long resultAt = CusparseHandles.anywhere(handle, result).destination(frame, result, "result",
@@ -383,9 +509,21 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpMV";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long vecXValue = Handles.required(vecX, function, "vecX");
+            if (vecXValue == 0) {
+                return SparseNullHandles.status(vecX, "vecX");
+            }
             long vecYValue = Handles.required(vecY, function, "vecY");
+            if (vecYValue == 0) {
+                return SparseNullHandles.status(vecY, "vecY");
+            }
             long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
@@ -411,9 +549,21 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpMM";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
@@ -439,9 +589,21 @@ public final class SparseGenericCalls {
         final String function = "cusparseSDDMM";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
@@ -467,9 +629,21 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpMM_preprocess";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
@@ -495,9 +669,21 @@ public final class SparseGenericCalls {
         final String function = "cusparseSDDMM_preprocess";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
@@ -523,10 +709,19 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpSV_analysis";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long vecXValue = Handles.optional(vecX, function, "vecX");
             long vecYValue = Handles.optional(vecY, function, "vecY");
             long spsvDescrValue = Handles.required(spsvDescr, function, "spsvDescr");
+            if (spsvDescrValue == 0) {
+                return SparseNullHandles.status(spsvDescr, "spsvDescr");
+            }
             long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
@@ -552,10 +747,19 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpSM_analysis";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.optional(matB, function, "matB");
             long matCValue = Handles.optional(matC, function, "matC");
             long spsmDescrValue = Handles.required(spsmDescr, function, "spsmDescr");
+            if (spsmDescrValue == 0) {
+                return SparseNullHandles.status(spsmDescr, "spsmDescr");
+            }
             long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
@@ -581,10 +785,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpSV_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long vecXValue = Handles.required(vecX, function, "vecX");
+            if (vecXValue == 0) {
+                return SparseNullHandles.status(vecX, "vecX");
+            }
             long vecYValue = Handles.required(vecY, function, "vecY");
+            if (vecYValue == 0) {
+                return SparseNullHandles.status(vecY, "vecY");
+            }
             long spsvDescrValue = Handles.required(spsvDescr, function, "spsvDescr");
+            if (spsvDescrValue == 0) {
+                return SparseNullHandles.status(spsvDescr, "spsvDescr");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
             KeptMemory.check(spsvDescr, function, "spsvDescr");
@@ -606,10 +825,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpSM_solve";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spsmDescrValue = Handles.required(spsmDescr, function, "spsmDescr");
+            if (spsmDescrValue == 0) {
+                return SparseNullHandles.status(spsmDescr, "spsmDescr");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
             KeptMemory.check(spsmDescr, function, "spsmDescr");
@@ -629,8 +863,17 @@ public final class SparseGenericCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSparseToDense";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long matAValue = Handles.required(matA, function, "matA");
+        if (matAValue == 0) {
+            return SparseNullHandles.status(matA, "matA");
+        }
         long matBValue = Handles.required(matB, function, "matB");
+        if (matBValue == 0) {
+            return SparseNullHandles.status(matB, "matB");
+        }
         long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
         if (Check.ENABLED) {
             Operands.matrices(function, matA, matB, null);
@@ -644,8 +887,17 @@ public final class SparseGenericCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDenseToSparse_convert";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long matAValue = Handles.required(matA, function, "matA");
+        if (matAValue == 0) {
+            return SparseNullHandles.status(matA, "matA");
+        }
         long matBValue = Handles.required(matB, function, "matB");
+        if (matBValue == 0) {
+            return SparseNullHandles.status(matB, "matB");
+        }
         long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
         if (Check.ENABLED) {
             Operands.matrices(function, matA, matB, null);
@@ -659,8 +911,17 @@ public final class SparseGenericCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDenseToSparse_analysis";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long matAValue = Handles.required(matA, function, "matA");
+        if (matAValue == 0) {
+            return SparseNullHandles.status(matA, "matA");
+        }
         long matBValue = Handles.required(matB, function, "matB");
+        if (matBValue == 0) {
+            return SparseNullHandles.status(matB, "matB");
+        }
         long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
         if (Check.ENABLED) {
             Operands.denseToOffsets(function, matA, matB);
@@ -681,10 +942,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpGEMM_workEstimation";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             Check.required(bufferSize1, function, "bufferSize1");
             long bufferSize1At = frame.slotFor(bufferSize1.length, "bufferSize1");
             frame.putWord(bufferSize1At, bufferSize1[0]);
@@ -724,10 +1000,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpGEMM_estimateMemory";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             long bufferSize3At = bufferSize3 == null ? 0 : frame.slotFor(bufferSize3.length, "bufferSize3");
             if (bufferSize3 != null) {
                 frame.putWord(bufferSize3At, bufferSize3[0]);
@@ -776,10 +1067,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpGEMM_compute";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             Check.required(bufferSize2, function, "bufferSize2");
             long bufferSize2At = frame.slotFor(bufferSize2.length, "bufferSize2");
             frame.putWord(bufferSize2At, bufferSize2[0]);
@@ -819,10 +1125,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpGEMM_copy";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
             Check.required(beta, function, "beta");
@@ -848,10 +1169,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpGEMMreuse_workEstimation";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             Check.required(bufferSize1, function, "bufferSize1");
             long bufferSize1At = frame.slotFor(bufferSize1.length, "bufferSize1");
             frame.putWord(bufferSize1At, bufferSize1[0]);
@@ -882,10 +1218,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpGEMMreuse_nnz";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             Check.required(bufferSize2, function, "bufferSize2");
             long bufferSize2At = frame.slotFor(bufferSize2.length, "bufferSize2");
             frame.putWord(bufferSize2At, bufferSize2[0]);
@@ -934,10 +1285,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpGEMMreuse_copy";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             Check.required(bufferSize5, function, "bufferSize5");
             long bufferSize5At = frame.slotFor(bufferSize5.length, "bufferSize5");
             frame.putWord(bufferSize5At, bufferSize5[0]);
@@ -967,10 +1333,25 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpGEMMreuse_compute";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             long spgemmDescrValue = Handles.required(spgemmDescr, function, "spgemmDescr");
+            if (spgemmDescrValue == 0) {
+                return SparseNullHandles.status(spgemmDescr, "spgemmDescr");
+            }
             Check.required(alpha, function, "alpha");
             long alphaAt = CusparseHandles.scalars(handle).source(frame, alpha, "alpha", DataTypes.size(computeType));
             Check.required(beta, function, "beta");
@@ -998,11 +1379,23 @@ public final class SparseGenericCalls {
         final String function = "cusparseSpMMOp_createPlan";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(plan, function, "plan");
             long planAt = frame.slot();
             long matAValue = Handles.required(matA, function, "matA");
+            if (matAValue == 0) {
+                return SparseNullHandles.status(matA, "matA");
+            }
             long matBValue = Handles.required(matB, function, "matB");
+            if (matBValue == 0) {
+                return SparseNullHandles.status(matB, "matB");
+            }
             long matCValue = Handles.required(matC, function, "matC");
+            if (matCValue == 0) {
+                return SparseNullHandles.status(matC, "matC");
+            }
             Check.required(SpMMWorkspaceSize, function, "SpMMWorkspaceSize");
             long SpMMWorkspaceSizeAt = frame.slotFor(SpMMWorkspaceSize.length, "SpMMWorkspaceSize");
             long addOperationNvvmBufferAt = HostPointers.source(frame, addOperationNvvmBuffer, "addOperationNvvmBuffer",
@@ -1030,6 +1423,9 @@ public final class SparseGenericCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSpMMOp";
         long planValue = Handles.required(plan, function, "plan");
+        if (planValue == 0) {
+            return SparseNullHandles.status(plan, "plan");
+        }
         long externalBufferAt = MemoryPlace.onDevice(externalBuffer, function, "externalBuffer");
         if (Check.ENABLED) {
             ProductPlan.check(plan, function);

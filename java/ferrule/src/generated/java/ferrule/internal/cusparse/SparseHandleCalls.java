@@ -48,7 +48,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroy(cusparseHandle handle) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroy";
-        long handleValue = Handles.required(handle, function, "handle");
+        long handleValue = Handles.optional(handle, function, "handle");
         Lifetime ending = Handles.known(handle, cusparseHandle.class);
         HandleState state = PointerModes.beforeDestroying(handle);
         int outcome = CusparseNative.cusparseDestroy(handleValue);
@@ -64,6 +64,9 @@ public final class SparseHandleCalls {
         final String function = "cusparseGetVersion";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(version, function, "version");
             long versionAt = frame.slotFor(version.length, "version");
             int outcome = CusparseNative.cusparseGetVersion(handleValue, versionAt);
@@ -102,6 +105,9 @@ public final class SparseHandleCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSetStream";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         long streamIdValue = Handles.optional(streamId, function, "streamId");
         int outcome = CusparseNative.cusparseSetStream(handleValue, streamIdValue);
         if (outcome == 0) {
@@ -115,6 +121,9 @@ public final class SparseHandleCalls {
         final String function = "cusparseGetStream";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(streamId, function, "streamId");
             long streamIdAt = frame.slot();
             int outcome = CusparseNative.cusparseGetStream(handleValue, streamIdAt);
@@ -130,6 +139,9 @@ public final class SparseHandleCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSetPointerMode";
         long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
         int outcome = CusparseNative.cusparseSetPointerMode(handleValue, mode);
         if (outcome == 0) {
             PointerModes.set(handle, mode);
@@ -142,6 +154,9 @@ public final class SparseHandleCalls {
         final String function = "cusparseGetPointerMode";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(mode, function, "mode");
             long modeAt = frame.slotFor(mode.length, "mode");
             int outcome = CusparseNative.cusparseGetPointerMode(handleValue, modeAt);
@@ -169,7 +184,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyMatDescr(cusparseMatDescr descrA) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyMatDescr";
-        long descrAValue = Handles.required(descrA, function, "descrA");
+        long descrAValue = Handles.optional(descrA, function, "descrA");
         Lifetime ending = Handles.known(descrA, cusparseMatDescr.class);
         int outcome = CusparseNative.cusparseDestroyMatDescr(descrAValue);
         if (outcome == 0) {
@@ -182,6 +197,9 @@ public final class SparseHandleCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSetMatType";
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         return CusparseNative.cusparseSetMatType(descrAValue, type);
     }
 
@@ -189,6 +207,9 @@ public final class SparseHandleCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSetMatFillMode";
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         return CusparseNative.cusparseSetMatFillMode(descrAValue, fillMode);
     }
 
@@ -196,6 +217,9 @@ public final class SparseHandleCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSetMatDiagType";
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         return CusparseNative.cusparseSetMatDiagType(descrAValue, diagType);
     }
 
@@ -203,34 +227,37 @@ public final class SparseHandleCalls {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseSetMatIndexBase";
         long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
         return CusparseNative.cusparseSetMatIndexBase(descrAValue, base);
     }
 
     public static int cusparseGetMatType(cusparseMatDescr descrA) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseGetMatType";
-        long descrAValue = Handles.required(descrA, function, "descrA");
+        long descrAValue = Handles.optional(descrA, function, "descrA");
         return CusparseNative.cusparseGetMatType(descrAValue);
     }
 
     public static int cusparseGetMatFillMode(cusparseMatDescr descrA) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseGetMatFillMode";
-        long descrAValue = Handles.required(descrA, function, "descrA");
+        long descrAValue = Handles.optional(descrA, function, "descrA");
         return CusparseNative.cusparseGetMatFillMode(descrAValue);
     }
 
     public static int cusparseGetMatDiagType(cusparseMatDescr descrA) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseGetMatDiagType";
-        long descrAValue = Handles.required(descrA, function, "descrA");
+        long descrAValue = Handles.optional(descrA, function, "descrA");
         return CusparseNative.cusparseGetMatDiagType(descrAValue);
     }
 
     public static int cusparseGetMatIndexBase(cusparseMatDescr descrA) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseGetMatIndexBase";
-        long descrAValue = Handles.required(descrA, function, "descrA");
+        long descrAValue = Handles.optional(descrA, function, "descrA");
         return CusparseNative.cusparseGetMatIndexBase(descrAValue);
     }
 
@@ -363,7 +390,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyBsrsv2Info(bsrsv2Info info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyBsrsv2Info";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, bsrsv2Info.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyBsrsv2Info(infoValue);
@@ -376,7 +403,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyBsrsm2Info(bsrsm2Info info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyBsrsm2Info";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, bsrsm2Info.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyBsrsm2Info(infoValue);
@@ -389,7 +416,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyCsric02Info(csric02Info info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyCsric02Info";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, csric02Info.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyCsric02Info(infoValue);
@@ -402,7 +429,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyBsric02Info(bsric02Info info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyBsric02Info";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, bsric02Info.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyBsric02Info(infoValue);
@@ -415,7 +442,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyCsrilu02Info(csrilu02Info info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyCsrilu02Info";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, csrilu02Info.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyCsrilu02Info(infoValue);
@@ -428,7 +455,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyBsrilu02Info(bsrilu02Info info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyBsrilu02Info";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, bsrilu02Info.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyBsrilu02Info(infoValue);
@@ -441,7 +468,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyCsru2csrInfo(csru2csrInfo info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyCsru2csrInfo";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, csru2csrInfo.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyCsru2csrInfo(infoValue);
@@ -454,7 +481,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyColorInfo(cusparseColorInfo info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyColorInfo";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, cusparseColorInfo.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyColorInfo(infoValue);
@@ -467,7 +494,7 @@ public final class SparseHandleCalls {
     public static int cusparseDestroyPruneInfo(pruneInfo info) {
         CudaLibrary.CUSPARSE.require();
         final String function = "cusparseDestroyPruneInfo";
-        long infoValue = Handles.required(info, function, "info");
+        long infoValue = Handles.optional(info, function, "info");
         Lifetime ending = Handles.known(info, pruneInfo.class);
         LibraryContext.follow();
         int outcome = CusparseNative.cusparseDestroyPruneInfo(infoValue);

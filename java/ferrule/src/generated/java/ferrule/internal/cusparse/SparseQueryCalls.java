@@ -32,6 +32,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseSgemvi_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(pBufferSize, function, "pBufferSize");
             long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
             LibraryContext.follow();
@@ -50,11 +53,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseScsric02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -74,11 +86,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseScsrilu02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -98,11 +119,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseSbsric02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -122,11 +152,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseSbsrilu02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -146,7 +185,13 @@ public final class SparseQueryCalls {
         final String function = "cusparseScsr2gebsr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
@@ -170,6 +215,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseSgebsr2gebsc_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
@@ -192,7 +240,13 @@ public final class SparseQueryCalls {
         final String function = "cusparseSgebsr2gebsr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
@@ -215,6 +269,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseDgemvi_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(pBufferSize, function, "pBufferSize");
             long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
             LibraryContext.follow();
@@ -233,11 +290,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseDcsric02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -257,11 +323,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseDcsrilu02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -281,11 +356,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseDbsric02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -305,11 +389,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseDbsrilu02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -329,7 +422,13 @@ public final class SparseQueryCalls {
         final String function = "cusparseDcsr2gebsr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
@@ -353,6 +452,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseDgebsr2gebsc_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
@@ -375,7 +477,13 @@ public final class SparseQueryCalls {
         final String function = "cusparseDgebsr2gebsr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
@@ -398,6 +506,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseCgemvi_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(pBufferSize, function, "pBufferSize");
             long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
             LibraryContext.follow();
@@ -416,11 +527,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseCcsric02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -440,11 +560,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseCcsrilu02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -464,11 +593,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseCbsric02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -488,11 +626,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseCbsrilu02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -512,7 +659,13 @@ public final class SparseQueryCalls {
         final String function = "cusparseCcsr2gebsr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
@@ -536,6 +689,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseCgebsr2gebsc_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
@@ -558,7 +714,13 @@ public final class SparseQueryCalls {
         final String function = "cusparseCgebsr2gebsr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
@@ -581,6 +743,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseZgemvi_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             Check.required(pBufferSize, function, "pBufferSize");
             long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
             LibraryContext.follow();
@@ -599,11 +764,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseZcsric02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -623,11 +797,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseZcsrilu02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -647,11 +830,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseZbsric02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -671,11 +863,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseZbsrilu02_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -695,7 +896,13 @@ public final class SparseQueryCalls {
         final String function = "cusparseZcsr2gebsr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
@@ -719,6 +926,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseZgebsr2gebsc_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
@@ -741,7 +951,13 @@ public final class SparseQueryCalls {
         final String function = "cusparseZgebsr2gebsr_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
@@ -765,11 +981,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseSbsrsv2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -789,11 +1014,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseDbsrsv2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -813,11 +1047,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseCbsrsv2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -837,11 +1080,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseZbsrsv2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAAt = MemoryPlace.onDevice(bsrSortedValA, function, "bsrSortedValA");
             long bsrSortedRowPtrAAt = MemoryPlace.onDevice(bsrSortedRowPtrA, function, "bsrSortedRowPtrA");
             long bsrSortedColIndAAt = MemoryPlace.onDevice(bsrSortedColIndA, function, "bsrSortedColIndA");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -861,11 +1113,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseSbsrsm2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -886,11 +1147,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseDbsrsm2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -911,11 +1181,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseCbsrsm2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -936,11 +1215,20 @@ public final class SparseQueryCalls {
         final String function = "cusparseZbsrsm2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long bsrSortedValAt = MemoryPlace.onDevice(bsrSortedVal, function, "bsrSortedVal");
             long bsrSortedRowPtrAt = MemoryPlace.onDevice(bsrSortedRowPtr, function, "bsrSortedRowPtr");
             long bsrSortedColIndAt = MemoryPlace.onDevice(bsrSortedColInd, function, "bsrSortedColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -960,6 +1248,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseSgtsv2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -982,6 +1273,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseSgtsv2_nopivot_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1004,6 +1298,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseSgtsv2StridedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1026,6 +1323,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseSgtsvInterleavedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1048,6 +1348,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseSgpsvInterleavedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dsAt = MemoryPlace.onDevice(ds, function, "ds");
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
@@ -1075,19 +1378,31 @@ public final class SparseQueryCalls {
         final String function = "cusparseScsrgeam2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
                     "alpha", 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
                     4);
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1121,6 +1436,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseDgtsv2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1143,6 +1461,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseDgtsv2_nopivot_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1165,6 +1486,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseDgtsv2StridedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1187,6 +1511,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseDgtsvInterleavedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1209,6 +1536,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseDgpsvInterleavedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dsAt = MemoryPlace.onDevice(ds, function, "ds");
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
@@ -1236,19 +1566,31 @@ public final class SparseQueryCalls {
         final String function = "cusparseDcsrgeam2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
                     "alpha", 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
                     8);
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1280,6 +1622,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseCgtsv2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1302,6 +1647,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseCgtsv2_nopivot_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1324,6 +1672,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseCgtsv2StridedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1346,6 +1697,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseCgtsvInterleavedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1368,6 +1722,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseCgpsvInterleavedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dsAt = MemoryPlace.onDevice(ds, function, "ds");
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
@@ -1395,19 +1752,31 @@ public final class SparseQueryCalls {
         final String function = "cusparseCcsrgeam2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
                     "alpha", 2 * 4);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
                     2 * 4);
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1441,6 +1810,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseZgtsv2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1463,6 +1835,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseZgtsv2_nopivot_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1485,6 +1860,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseZgtsv2StridedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1507,6 +1885,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseZgtsvInterleavedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
             long duAt = MemoryPlace.onDevice(du, function, "du");
@@ -1529,6 +1910,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseZgpsvInterleavedBatch_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long dsAt = MemoryPlace.onDevice(ds, function, "ds");
             long dlAt = MemoryPlace.onDevice(dl, function, "dl");
             long dAt = MemoryPlace.onDevice(d, function, "d");
@@ -1556,19 +1940,31 @@ public final class SparseQueryCalls {
         final String function = "cusparseZcsrgeam2_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long alphaAt = Pointers.isNull(alpha) ? 0 : CusparseHandles.anywhere(handle, alpha).source(frame, alpha,
                     "alpha", 2 * 8);
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long betaAt = Pointers.isNull(beta) ? 0 : CusparseHandles.anywhere(handle, beta).source(frame, beta, "beta",
                     2 * 8);
             long descrBValue = Handles.required(descrB, function, "descrB");
+            if (descrBValue == 0) {
+                return SparseNullHandles.status(descrB, "descrB");
+            }
             long csrSortedValBAt = MemoryPlace.onDevice(csrSortedValB, function, "csrSortedValB");
             long csrSortedRowPtrBAt = MemoryPlace.onDevice(csrSortedRowPtrB, function, "csrSortedRowPtrB");
             long csrSortedColIndBAt = MemoryPlace.onDevice(csrSortedColIndB, function, "csrSortedColIndB");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1600,10 +1996,16 @@ public final class SparseQueryCalls {
         final String function = "cusparseScsru2csr_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -1622,10 +2024,16 @@ public final class SparseQueryCalls {
         final String function = "cusparseDcsru2csr_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -1644,10 +2052,16 @@ public final class SparseQueryCalls {
         final String function = "cusparseCcsru2csr_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -1666,10 +2080,16 @@ public final class SparseQueryCalls {
         final String function = "cusparseZcsru2csr_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -1689,10 +2109,16 @@ public final class SparseQueryCalls {
         final String function = "cusparseSpruneDense2csr_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long thresholdAt = Pointers.isNull(threshold) ? 0 : CusparseHandles.anywhere(handle,
                     threshold).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1722,12 +2148,21 @@ public final class SparseQueryCalls {
         final String function = "cusparseSpruneDense2csrByPercentage_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -1749,13 +2184,22 @@ public final class SparseQueryCalls {
         final String function = "cusparseSpruneCsr2csr_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long thresholdAt = Pointers.isNull(threshold) ? 0 : CusparseHandles.anywhere(handle,
                     threshold).source(frame, threshold, "threshold", 4);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1786,15 +2230,27 @@ public final class SparseQueryCalls {
         final String function = "cusparseSpruneCsr2csrByPercentage_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -1815,10 +2271,16 @@ public final class SparseQueryCalls {
         final String function = "cusparseDpruneDense2csr_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long thresholdAt = Pointers.isNull(threshold) ? 0 : CusparseHandles.anywhere(handle,
                     threshold).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1847,12 +2309,21 @@ public final class SparseQueryCalls {
         final String function = "cusparseDpruneDense2csrByPercentage_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -1874,13 +2345,22 @@ public final class SparseQueryCalls {
         final String function = "cusparseDpruneCsr2csr_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long thresholdAt = Pointers.isNull(threshold) ? 0 : CusparseHandles.anywhere(handle,
                     threshold).source(frame, threshold, "threshold", 8);
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
@@ -1910,15 +2390,27 @@ public final class SparseQueryCalls {
         final String function = "cusparseDpruneCsr2csrByPercentage_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
             long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
             long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
             long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
             long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
             long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
             long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
             long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
             long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
             long pBufferSizeInBytesAt = frame.slotFor(pBufferSizeInBytes.length, "pBufferSizeInBytes");
             LibraryContext.follow();
@@ -1938,6 +2430,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseXcoosort_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long cooRowsAAt = MemoryPlace.onDevice(cooRowsA, function, "cooRowsA");
             long cooColsAAt = MemoryPlace.onDevice(cooColsA, function, "cooColsA");
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
@@ -1958,6 +2453,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseXcsrsort_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long csrRowPtrAAt = MemoryPlace.onDevice(csrRowPtrA, function, "csrRowPtrA");
             long csrColIndAAt = MemoryPlace.onDevice(csrColIndA, function, "csrColIndA");
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
@@ -1978,6 +2476,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseXcscsort_bufferSizeExt";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long cscColPtrAAt = MemoryPlace.onDevice(cscColPtrA, function, "cscColPtrA");
             long cscRowIndAAt = MemoryPlace.onDevice(cscRowIndA, function, "cscRowIndA");
             Check.required(pBufferSizeInBytes, function, "pBufferSizeInBytes");
@@ -1999,6 +2500,9 @@ public final class SparseQueryCalls {
         final String function = "cusparseCsr2cscEx2_bufferSize";
         try (Frame frame = Frame.open(function)) {
             long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
             long csrValAt = MemoryPlace.onDevice(csrVal, function, "csrVal");
             long csrRowPtrAt = MemoryPlace.onDevice(csrRowPtr, function, "csrRowPtr");
             long csrColIndAt = MemoryPlace.onDevice(csrColInd, function, "csrColInd");

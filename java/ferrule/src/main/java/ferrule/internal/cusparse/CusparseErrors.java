@@ -17,24 +17,17 @@ public final class CusparseErrors {
         if (throwing) {
             String description = SparseHandleCalls.cusparseGetErrorString(status);
             throw BareMessages.ifRecoverable(new CudaException(status,
-                    Causes.message(stringFor(status), function, description, cause(status, function))));
+                    Causes.message(stringFor(status), function, description, cause(status))));
         }
         Causes.forget();
         return status;
     }
 
-    private static String cause(int status, String function) {
-        switch (status) {
-            case CUSPARSE_STATUS_NOT_INITIALIZED:
-                String cause = LibraryContext.explain(CudaLibrary.CUSPARSE, false);
-                return cause != null || function.equals("cusparseCreate") ? cause
-                        : "The handle must come from cusparseCreate.";
-            case CUSPARSE_STATUS_ALLOC_FAILED:
-            case CUSPARSE_STATUS_EXECUTION_FAILED:
-            case CUSPARSE_STATUS_INTERNAL_ERROR:
-                return LibraryContext.explain(CudaLibrary.CUSPARSE, status == CUSPARSE_STATUS_ALLOC_FAILED);
-            default:
-                return null;
-        }
+    private static String cause(int status) {
+        String noted = Causes.take(status);
+        boolean mayBeTheDriver = status == CUSPARSE_STATUS_NOT_INITIALIZED || status == CUSPARSE_STATUS_ALLOC_FAILED
+                || status == CUSPARSE_STATUS_EXECUTION_FAILED || status == CUSPARSE_STATUS_INTERNAL_ERROR;
+        return noted != null || !mayBeTheDriver ? noted
+                : LibraryContext.explain(CudaLibrary.CUSPARSE, status == CUSPARSE_STATUS_ALLOC_FAILED);
     }
 }

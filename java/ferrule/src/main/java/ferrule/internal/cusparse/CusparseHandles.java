@@ -19,7 +19,7 @@ final class CusparseHandles {
         return MODES.scalars(handle);
     }
 
-    /** Any address passes as it is: cuSPARSE fills a count in device memory even in host pointer mode. */
+    /** Any address passes as it is: cuSPARSE fills a total in device memory even in host pointer mode. */
     static MemoryPlace anywhere(cusparseHandle handle, Pointer pointer) {
         return pointer == null || MemoryKind.isNative(pointer) ? MemoryPlace.DEVICE : scalars(handle);
     }
