@@ -23,7 +23,10 @@ import java.util.function.Consumer;
 import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.driver.CUdevice;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUstream;
+import jcuda.driver.CUstreamCaptureMode;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasPointerMode;
 import jcuda.runtime.JCuda;
@@ -233,6 +236,31 @@ class ScopeTest extends OnDevice {
         result[0].close();
         input.close();
         eventually(() -> gpu.memoryUsage().inUse() + gpu.memoryUsage().pinnedInUse() == 0);
+    }
+
+    @Test
+    void theBindingsCanCaptureAScopesStreamWhileArraysAreClosed() {
+        Kernel add = kernel("add");
+        Scope scope = gpu.scope();
+        IntArray counter = scope.ints(1);
+        DeviceArray<int[]> other = gpu.allocate(int[].class, 1);
+        scope.run(stream -> {
+            CUgraph graph = new CUgraph();
+            CUgraphExec executable = new CUgraphExec();
+            cuStreamBeginCapture(stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL);
+            add.launch(scope, ONE, counter, 2);
+            other.address();
+            other.close();
+            assertDoesNotThrow(() -> Thread.sleep(30));
+            assertRefused(IllegalStateException.class, "is capturing", counter::toArray);
+            assertRefused(CudaException.class, "is capturing", scope::synchronize);
+            cuStreamEndCapture(stream, graph);
+            cuGraphInstantiateWithFlags(executable, graph, 0);
+            cuGraphLaunch(executable, stream);
+            cuGraphExecDestroy(executable);
+            cuGraphDestroy(graph);
+        });
+        assertEquals(2, counter.get(0));
     }
 
     @Test

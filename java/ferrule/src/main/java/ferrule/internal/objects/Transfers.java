@@ -51,6 +51,9 @@ public final class Transfers {
             onCpu(queue);
         } else if (queue.capture != null) {
             record(queue);
+        } else if (!isDefault && queue.timeline.isCapturedByOthers()) {
+            throw new IllegalStateException("Cannot copy between the host and a scope whose stream jcuda.* code is"
+                    + " capturing; use Device.captureScope");
         } else if (memory.bytes == 0) {
             return;
         } else if (memory.bytes <= CHUNK_BYTES) {

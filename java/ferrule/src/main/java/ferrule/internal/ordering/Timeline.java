@@ -44,7 +44,6 @@ public final class Timeline {
     private final AtomicLong wanted = new AtomicLong();
     private volatile boolean exposed;
     private volatile boolean abandoned;
-    private volatile boolean capturing;
 
     public Timeline(Binding context, long stream, Kind kind) {
         this.context = context;
@@ -157,7 +156,7 @@ public final class Timeline {
         boolean inCapture = isCapturing();
         for (Point point : points) {
             Timeline other = point.timeline;
-            retry(() -> other.tryMark(point.tick, true) || other.wasCapturing());
+            retry(() -> other.tryMark(point.tick, true) || other.isCapturedByOthers());
             if (inCapture) {
                 Waiter.PATIENT.await(point);
             } else if (!other.marks.poll(point.tick)) {
@@ -207,15 +206,21 @@ public final class Timeline {
         }
     }
 
-    /** Whether the latest attempt at a mark found other code capturing the stream, where none can be recorded. */
-    boolean wasCapturing() {
-        return capturing;
+    /** Whether other code is capturing the stream, where no mark can be recorded. False while work is being added. */
+    public boolean isCapturedByOthers() {
+        if (!exposed || !tryExclude(MARKING)) {
+            return false;
+        }
+        try {
+            return isCapturing();
+        } finally {
+            admit();
+        }
     }
 
     private boolean isCapturing() {
         long answer = !exposed || abandoned ? 0 : context.attempt(at -> DriverNative.cuStreamIsCapturing(stream, at));
-        capturing = answer > 0 || answer == -CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-        return capturing;
+        return answer > 0 || answer == -CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
     }
 
     /** The stream is about to be destroyed. One last mark stands for all its ticks, also those to come. */

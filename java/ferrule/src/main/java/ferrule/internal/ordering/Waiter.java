@@ -31,7 +31,7 @@ public enum Waiter {
     /** Returns whether the point has passed in time. A stream that other code is capturing is not waited for. */
     public boolean await(Point point, long timeoutNanos) {
         Timeline timeline = point.timeline;
-        boolean passed = point.hasPassed() || !timeline.tryMark(point.tick, false) && timeline.wasCapturing()
+        boolean passed = point.hasPassed() || !timeline.tryMark(point.tick, false) && timeline.isCapturedByOthers()
                 || timeline.marks.poll(point.tick) || waitFor(point, timeoutNanos);
         Binding.check(timeline.marks.failure(), "cuStreamSynchronize");
         return passed;
