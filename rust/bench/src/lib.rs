@@ -80,7 +80,13 @@ burst!(Java_ferrule_bench_Floor_convolve(handle: i64, images: i64, x: i64, filte
 ///
 /// # Safety
 /// The handles must be alive, and each of `up` and `down` null or pinned memory for the floats.
-unsafe fn request(function: cuda::CUfunction, stream: cuda::CUstream, up: *mut f32, down: *mut f32) -> cuda::CUresult {
+unsafe fn request(
+    function: cuda::CUfunction,
+    stream: cuda::CUstream,
+    up: *mut f32,
+    down: *mut f32,
+    polling: bool,
+) -> cuda::CUresult {
     const FLOATS: usize = 1000;
     const BYTES: usize = size_of::<[f32; FLOATS]>();
     static INPUT: [f32; FLOATS] = [21.0; FLOATS];
@@ -95,7 +101,10 @@ unsafe fn request(function: cuda::CUfunction, stream: cuda::CUstream, up: *mut f
         let mut arguments = [from_mut(&mut length).cast::<c_void>(), from_mut(&mut data).cast()];
         cuda::cuLaunchKernel(function, 4, 1, 1, 256, 1, 1, 0, stream, arguments.as_mut_ptr(), null_mut());
         cuda::cuMemcpyDtoHAsync_v2(if down.is_null() { output.as_mut_ptr() } else { down }.cast(), data, BYTES, stream);
-        let status = cuda::cuStreamSynchronize(stream);
+        let mut status = cuda::CUresult::CUDA_ERROR_NOT_READY;
+        while status == cuda::CUresult::CUDA_ERROR_NOT_READY {
+            status = if polling { cuda::cuStreamQuery(stream) } else { cuda::cuStreamSynchronize(stream) };
+        }
         if !down.is_null() {
             down.copy_to(output.as_mut_ptr(), FLOATS);
         }
@@ -104,8 +113,8 @@ unsafe fn request(function: cuda::CUfunction, stream: cuda::CUstream, up: *mut f
     }
 }
 
-burst!(Java_ferrule_bench_Floor_requests(function: i64, stream: i64, up: i64, down: i64) |_| {
-    request(function as _, stream as _, up as _, down as _)
+burst!(Java_ferrule_bench_Floor_requests(function: i64, stream: i64, up: i64, down: i64, polling: u8) |_| {
+    request(function as _, stream as _, up as _, down as _, polling != 0)
 });
 
 /// Pageable memory, as a C program would get it. It lasts as long as the process.

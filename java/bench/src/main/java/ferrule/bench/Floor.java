@@ -37,7 +37,7 @@ final class Floor {
             long y);
 
     /** {@code up} and {@code down} are pinned memory for the copies to go through, or 0. */
-    static native int requests(int count, long function, long stream, long up, long down);
+    static native int requests(int count, long function, long stream, long up, long down, boolean polling);
 
     static native long allocate(long bytes);
 }

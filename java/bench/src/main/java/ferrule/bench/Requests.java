@@ -18,6 +18,8 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import jcuda.Pointer;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUmemPool_attribute;
@@ -33,6 +35,8 @@ final class Requests {
     private static final int BURST = 200;
     private static final int ROUNDS = 11;
     private static final int CALLS_TO_COMPILE = 30_000;
+    /** No copy, the download or both go through pinned memory, and the wait blocks or polls. The best counts. */
+    private static final int NATIVE_WAYS = 6;
     private static final int WAITERS = 1000;
 
     private final Results results;
@@ -72,11 +76,15 @@ final class Requests {
         }
     }
 
-    /** Times a burst, which ends long before the two kernels that another stream may be running. */
+    /**
+     * Times a burst after an untimed fifth of one. Both end long before the two kernels that another stream may be
+     * running.
+     */
     private double timed(long busyNanos, Runnable work) {
         for (int i = 0; busyNanos > 0 && i < 2; i++) {
             busy.launch(other, Grid.blocks(1).threads(1), busyNanos);
         }
+        Rounds.nanosEach(BURST / 5, work);
         double nanos = Rounds.nanosEach(BURST, work);
         gpu.synchronize();
         return nanos;
@@ -94,11 +102,15 @@ final class Requests {
             virtual.submit(() -> Rounds.nanosEach(CALLS_TO_COMPILE, this::request)).get();
             long stream = Handles.address(kept.stream().handle());
             Rounds rounds = new Rounds();
-            for (int way = 0; way < 3; way++) {
-                long up = way == 2 ? pinned : 0;
-                long down = way == 0 ? 0 : pinned;
-                rounds.add("native " + way, () -> Rounds.nanosEach(1,
-                        () -> Floor.check(Floor.requests(BURST, function, stream, up, down))) / BURST);
+            for (int way = 0; way < NATIVE_WAYS; way++) {
+                long up = way % 3 == 2 ? pinned : 0;
+                long down = way % 3 == 0 ? 0 : pinned;
+                boolean polling = way >= 3;
+                IntConsumer requests = count -> Floor.check(Floor.requests(count, function, stream, up, down, polling));
+                rounds.add(Row.NATIVE + way, () -> {
+                    requests.accept(BURST / 5);
+                    return Rounds.nanosEach(1, () -> requests.accept(BURST)) / BURST;
+                });
             }
             Map<String, Double> times = rounds.add("idle", () -> timed(0, this::request))
                     .add("virtual", () -> virtual.submit(() -> timed(0, this::request)).get())
@@ -106,7 +118,8 @@ final class Requests {
             if (output[FLOATS - 1] != 42) {
                 throw new IllegalStateException("a request gave " + output[FLOATS - 1]);
             }
-            double best = Math.min(times.get("native 0"), Math.min(times.get("native 1"), times.get("native 2")));
+            double best = IntStream.range(0, NATIVE_WAYS).mapToDouble(way -> times.get(Row.NATIVE + way)).min()
+                    .getAsDouble();
             report("tiny request in a new scope", Row.NATIVE, best, times.get("idle"), 1.25);
             report("the same beside 50 ms kernels", "idle", times.get("idle"), times.get("beside"), 1.5);
             report("the same on a virtual thread", "platform thread", times.get("idle"), times.get("virtual"), 1.5);

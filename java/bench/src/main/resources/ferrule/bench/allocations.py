@@ -16,6 +16,8 @@ def main(source: str) -> None:
         for _ in range(2 if nanos else 0):
             busy((1,), (1,), (numpy.int64(nanos),), stream=other)
         with own:
+            for _ in range(count // 5):
+                cupy.zeros(size, cupy.uint8)
             start = time.perf_counter_ns()
             for _ in range(count):
                 cupy.zeros(size, cupy.uint8)
