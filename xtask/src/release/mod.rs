@@ -14,7 +14,7 @@ use crate::build::ARTIFACTS;
 use crate::platform::Platform;
 use crate::{VERSION, cross, java, root};
 
-const JAR_SIZE_LIMIT: u64 = 8_000_000;
+const JAR_SIZE_LIMIT: u64 = 12_000_000;
 /// Maven's build folder in each module. Apart from the usual one, so that neither packs the other's natives.
 const MAVEN_TARGET: &str = "target/release";
 

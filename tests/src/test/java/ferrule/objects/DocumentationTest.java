@@ -58,6 +58,14 @@ class DocumentationTest {
     }
 
     @Test
+    void theServerPageQuotesItsExample() throws IOException {
+        String page = new String(Files.readAllBytes(ROOT.resolve("docs/server.md")), UTF_8);
+        Path example = ROOT.resolve("docs").resolve(find("\\((\\S+ScoringServer.java)", page));
+        assertTrue(new String(Files.readAllBytes(example), UTF_8).replaceAll("\\s", "")
+                .contains(find("(?s)```java\\R(.*?)```", page).replaceAll("\\s", "")));
+    }
+
+    @Test
     void everyPublicClassAndMethodHasJavadoc() {
         List<String> arguments = new ArrayList<>(Arrays.asList("-Xdoclint:all/protected", "-Xmaxwarns", "10000"));
         for (File file : ROOT.resolve("java/ferrule/src/main/java/ferrule").toFile().listFiles(File::isFile)) {
