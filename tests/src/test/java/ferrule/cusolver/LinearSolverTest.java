@@ -179,14 +179,15 @@ class LinearSolverTest {
     }
 
     @ParameterizedTest
-    @MethodSource(Form.TYPED)
-    void aSymmetricFactorisationIsInverted(Form form) {
+    @MethodSource(Form.ALL)
+    void aSolveNeedsNoInfo(Form form) {
         Precision p = form.precision;
-        Operand a = Operand.matrix(p, symmetric(p), N, N);
-        Object[] factors = {"uplo", CUBLAS_FILL_MODE_LOWER, "n", N, "a", a, "ipiv", Operand.intOutput(N)};
-        form.routine("sytrf").with(factors).run();
-        form.routine("sytri").with(factors).run();
-        verify(() -> assertSame(p, lower(symmetric(p).inverse(N)), lower(a.matrix()), N, N, "sytri"));
+        Matrix factor = lower(hermitian(p, N, 1));
+        Matrix solution = random(p, N, 1, 2);
+        Operand b = Operand.matrix(p, product(N, factor, factor.op('C')).times(solution, N), N, 1);
+        form.routine("potrs").with("uplo", CUBLAS_FILL_MODE_LOWER, "n", N, "nrhs", 1, "b", b, "info", new Pointer(),
+                "a", Operand.matrix(p, factor, N, N)).run();
+        verify(() -> assertSame(p, solution, b.matrix(), N, 1, "potrs"));
     }
 
     /** Indefinite, and not Hermitian if it is complex. */

@@ -27,44 +27,44 @@ import jcuda.jcusolver.cusolverMgHandle;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The solvers for a matrix that is dealt to several devices. On a GPU, one device has every share. */
+/** The solvers for a matrix that is dealt to several devices. The first GPU is selected twice. */
 @WithContext
 @NeedsGpu(MathFixtures.WHY)
 class MultiGpuTest {
     private static final int N = 20;
     private static final int BLOCK = 8;
+    private static final int SHARES = 2;
 
     /** A handle and its grid, in the primary context, which the library makes current. */
     private static final class Devices {
-        final int count = Integer.getInteger("ferrule.test.shares", Solvers.isEchoed() ? 2 : 1);
         final Precision precision;
         final cusolverMgHandle handle;
         final cudaLibMgGrid grid;
 
         Devices(Precision precision) {
-            int[] ordinals = new int[count];
+            int[] ordinals = new int[SHARES];
             assertEquals(0, cudaSetDevice(0));
             this.precision = precision;
             handle = created(new cusolverMgHandle(), JCusolverMg::cusolverMgCreate, JCusolverMg::cusolverMgDestroy);
-            ok(cusolverMgDeviceSelect(handle, count, ordinals));
+            ok(cusolverMgDeviceSelect(handle, SHARES, ordinals));
             grid = created(new cudaLibMgGrid(),
-                    it -> cusolverMgCreateDeviceGrid(it, 1, count, ordinals, CUDALIBMG_GRID_MAPPING_COL_MAJOR),
+                    it -> cusolverMgCreateDeviceGrid(it, 1, SHARES, ordinals, CUDALIBMG_GRID_MAPPING_COL_MAJOR),
                     JCusolverMg::cusolverMgDestroyGrid);
         }
 
         int[] columnsOf(int device, int columns) {
-            return IntStream.range(0, columns).filter(j -> j / BLOCK % count == device).toArray();
+            return IntStream.range(0, columns).filter(j -> j / BLOCK % SHARES == device).toArray();
         }
 
         Operand[] deal(Matrix matrix, int columns) {
-            return IntStream.range(0, count).mapToObj(device -> columnsOf(device, columns))
+            return IntStream.range(0, SHARES).mapToObj(device -> columnsOf(device, columns))
                     .map(own -> Operand.matrix(precision, (i, j) -> matrix.at(i, own[j]), N, own.length, N))
                     .toArray(Operand[]::new);
         }
 
         Matrix gather(Operand[] shares) {
             Matrix[] local = Stream.of(shares).map(Operand::matrix).toArray(Matrix[]::new);
-            return (i, j) -> local[j / BLOCK % count].at(i, j / BLOCK / count * BLOCK + j % BLOCK);
+            return (i, j) -> local[j / BLOCK % SHARES].at(i, j / BLOCK / SHARES * BLOCK + j % BLOCK);
         }
 
         Routine routine(String name, Operand[] a) {
@@ -84,7 +84,7 @@ class MultiGpuTest {
     @EnumSource(Precision.class)
     void luWithPivotsOnEachDevice(Precision precision) {
         Devices devices = new Devices(precision);
-        Operand[] pivots = new Operand[devices.count];
+        Operand[] pivots = new Operand[SHARES];
         Arrays.setAll(pivots, device -> Operand.intOutput(devices.columnsOf(device, N).length));
         solveByLu(devices, pivots);
         verify(() -> assertEquals(2, pivots[0].ints()[0]));
@@ -94,7 +94,7 @@ class MultiGpuTest {
     @EnumSource(Precision.class)
     void luWithPivotsInJavaArrays(Precision precision) {
         Devices devices = new Devices(precision);
-        int[][] pivots = new int[devices.count][];
+        int[][] pivots = new int[SHARES][];
         Arrays.setAll(pivots, device -> new int[devices.columnsOf(device, N).length]);
         solveByLu(devices, pivots);
         verify(() -> assertEquals(2, pivots[0][0]));

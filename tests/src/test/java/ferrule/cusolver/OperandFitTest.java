@@ -1,5 +1,7 @@
 package ferrule.cusolver;
 
+import static jcuda.jcublas.cublasFillMode.CUBLAS_FILL_MODE_LOWER;
+
 import ferrule.math.EchoedLibraries;
 import ferrule.math.Precision;
 import ferrule.testing.HostOnly;
@@ -45,6 +47,14 @@ class OperandFitTest {
                 throw e.getCause();
             }
         }
+    }
+
+    /** No GPU test has it, since NVIDIA's function does nothing. */
+    @ParameterizedTest
+    @MethodSource(Form.TYPED)
+    void thoseOfSytriToo(Form form) {
+        form.routine("sytri").with("uplo", CUBLAS_FILL_MODE_LOWER, "n", 4, "ipiv", Operand.intOutput(4),
+                "a", Operand.output(form.precision, 4, 4)).run();
     }
 
     private static Stream<?> argumentsOf(Method test) throws ReflectiveOperationException {

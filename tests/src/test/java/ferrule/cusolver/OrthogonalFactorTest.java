@@ -74,9 +74,11 @@ class OrthogonalFactorTest {
         form.routine("sytrd").with(reflectors).with("d", d, "e", e).run();
         form.routine("ormtr").with(reflectors)
                 .with("side", CUBLAS_SIDE_LEFT, "trans", CUBLAS_OP_N, "m", N, "n", COLUMNS, "c", c).run();
-        form.routine("orgtr").with(reflectors).run();
+        Matrix packed = a.matrix();
+        Operand padded = Operand.matrix(p, (i, j) -> packed.at(Math.min(i, N - 1), j), N + 1, N, N + 1);
+        form.routine("orgtr").with(reflectors).with("a", padded).run();
         verify(() -> {
-            Matrix q = a.matrix();
+            Matrix q = padded.matrix();
             Matrix above = superdiagonal(e.values());
             Matrix tridiagonal = diagonal(d.values()).plus(above).plus(above.op('T'));
             assertSame(p, hermitian(p, N, 1), product(N, q, tridiagonal, q.op('C')), N, N, "sytrd and orgtr");

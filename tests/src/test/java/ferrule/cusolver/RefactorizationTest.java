@@ -3,6 +3,7 @@ package ferrule.cusolver;
 import static ferrule.cusolver.Matrices.*;
 import static ferrule.cusolver.Solvers.ok;
 import static ferrule.cusolver.Solvers.verify;
+import static ferrule.safety.Refusals.assertRefused;
 import static ferrule.testing.Outputs.intOf;
 import static jcuda.jcusolver.JCusolverRf.*;
 import static jcuda.jcusolver.cusolverRfFactorization.CUSOLVERRF_FACTORIZATION_ALG1;
@@ -16,6 +17,7 @@ import static jcuda.jcusolver.cusolverStatus.CUSOLVER_STATUS_ZERO_PIVOT;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import ferrule.internal.system.Platform;
 import ferrule.math.Complex;
 import ferrule.math.MathFixtures;
 import ferrule.math.Matrix;
@@ -30,6 +32,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
+import jcuda.jcusolver.JCusolver;
 import jcuda.jcusolver.cusolverRfHandle;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +121,9 @@ class RefactorizationTest {
     @ParameterizedTest
     @EnumSource(value = Precision.class, names = "D")
     void aBatchIsListsOfPointers(Precision p) {
+        if (batchesAreRefused()) {
+            return;
+        }
         cusolverRfHandle handle = batch(k -> matrix(BATCH + k));
         Operand[] x = new Operand[BATCH];
         Arrays.setAll(x, k -> Operand.matrix(p, matrix(BATCH + k).times(random(p, N, 1, k), N), N, 1, N));
@@ -133,6 +139,9 @@ class RefactorizationTest {
 
     @Test
     void aZeroPivotIsReportedWithItsPlace() {
+        if (batchesAreRefused()) {
+            return;
+        }
         cusolverRfHandle handle = batch(k -> k == 1 ? singularAt(2) : matrix(k));
         int[] positions = new int[BATCH];
         assertEquals(CUSOLVER_STATUS_ZERO_PIVOT, cusolverRfBatchZeroPivot(handle, Pointer.to(positions)));
@@ -169,6 +178,18 @@ class RefactorizationTest {
         ok(cusolverRfSetResetValuesFastMode(handle, CUSOLVERRF_RESET_VALUES_FAST_MODE_ON));
         assertEquals(CUSOLVERRF_RESET_VALUES_FAST_MODE_ON,
                 intOf(it -> ok(cusolverRfGetResetValuesFastMode(handle, it))));
+    }
+
+    /** Where this version would crash, asserts that it is not called. */
+    private static boolean batchesAreRefused() {
+        int[] version = new int[1];
+        ok(JCusolver.cusolverGetVersion(version));
+        if (version[0] < 11_500 || version[0] > 12_302 || !Platform.name().equals("linux-x86_64")) {
+            return false;
+        }
+        assertRefused(UnsupportedOperationException.class, () -> cusolverRfBatchAnalyze(Solvers.refactorization()),
+                "cusolverRfBatchAnalyze: cuSOLVER 1", "crashes in this function");
+        return true;
     }
 
     /** All its numbers are exact, so that pivot is exactly 0. */

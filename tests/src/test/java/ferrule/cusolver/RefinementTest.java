@@ -45,7 +45,6 @@ class RefinementTest {
     private static final int M = 24;
     private static final int N = 16;
     private static final int MOST_ITERATIONS = 17;
-    private static final int FALLBACK_AFTER_TOO_MANY = -1;
 
     /** The precision of the operands, and then that of the factors. */
     static Stream<String> pairs() {
@@ -130,11 +129,11 @@ class RefinementTest {
     @Test
     void theFallbackSolvesWhatRefinementCannot() {
         cusolverDnIRSParams params = mixed(CUSOLVER_IRS_REFINE_CLASSICAL);
-        ok(cusolverDnIRSParamsSetMaxIters(params, 1));
         ok(cusolverDnIRSParamsDisableFallback(params));
-        assertTrue(errorWith(params) > 1e-12, "one iteration from half precision");
+        double without = errorWith(params);
         ok(cusolverDnIRSParamsEnableFallback(params));
-        assertEquals(FALLBACK_AFTER_TOO_MANY, solve("IRSXgesv", Precision.D, N, 1, "params", params, "infos", infos()));
+        double with = errorWith(params);
+        assertTrue(with < 1e-3 && !(without < 1e-3), with + " with it, and " + without + " without");
     }
 
     /** Returns the iterations. */
@@ -154,12 +153,15 @@ class RefinementTest {
                 .with("params", params, "infos", infos()).run());
     }
 
+    /** The matrix is singular in single precision. */
     private static double errorWith(cusolverDnIRSParams params) {
         Operand x = Operand.output(Precision.D, N, 1);
-        given("IRSXgesv", Precision.D, N, 1, x, new int[1])
-                .with("params", params, "infos", infos(), "info", Operand.intOutput(1)).run();
-        Complex[] found = x.values();
+        Matrix hilbert = (i, j) -> new Complex(1.0 / (i + j + 1) + (i == j ? 1e-10 : 0), 0);
         Matrix solution = random(Precision.D, N, 1, 2);
+        given("IRSXgesv", Precision.D, N, 1, x, new int[1]).with("params", params, "infos", infos(),
+                "a", Operand.matrix(Precision.D, hilbert, N, N), "info", Operand.intOutput(1),
+                "b", Operand.matrix(Precision.D, hilbert.times(solution, N), N, 1)).status();
+        Complex[] found = x.values();
         return IntStream.range(0, N).mapToDouble(i -> found[i].minus(solution.at(i, 0)).abs()).sum();
     }
 

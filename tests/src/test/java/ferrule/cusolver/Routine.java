@@ -54,22 +54,27 @@ final class Routine {
     }
 
     void run() {
+        boolean checksInfo = Signatures.namesOf(function).contains("info") && !given.containsKey("info");
+        if (checksInfo) {
+            int infos = function.endsWith("Batched") ? (Integer) given.get("batchsize") : 1;
+            given.put("info", isMultiGpu() ? Operand.hostIntOutput(1) : Operand.intOutput(infos));
+        }
+        int status = status();
+        int[] info = checksInfo ? ((Operand) given.get("info")).ints() : new int[0];
+        assertEquals(0, status, () -> function + ": " + cusolverStatus.stringFor(status) + Arrays.toString(info));
+        Solvers.verify(() -> assertArrayEquals(new int[info.length], info, function + "'s info"));
+    }
+
+    /** For a call that may fail. */
+    int status() {
         List<String> names = Signatures.namesOf(function);
         if (Signatures.exists(function + "_bufferSize")) {
             allocateWorkspaces(names);
         }
-        boolean checksInfo = names.contains("info") && !given.containsKey("info");
-        int infos = function.endsWith("Batched") ? (Integer) given.get("batchsize") : 1;
-        if (checksInfo) {
-            given.put("info", isMultiGpu() ? Operand.hostIntOutput(1) : Operand.intOutput(infos));
-        }
         if (Solvers.isEchoed()) {
             names.stream().filter(name -> !unchecked.contains(name)).forEach(this::assertExactFit);
         }
-        int status = call(function, Operand::pointer);
-        int[] info = checksInfo ? ((Operand) given.get("info")).ints() : new int[0];
-        assertEquals(0, status, () -> function + ": " + cusolverStatus.stringFor(status) + Arrays.toString(info));
-        Solvers.verify(() -> assertArrayEquals(new int[info.length], info, function + "'s info"));
+        return call(function, Operand::pointer);
     }
 
     private void allocateWorkspaces(List<String> names) {

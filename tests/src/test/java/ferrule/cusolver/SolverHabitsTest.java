@@ -38,12 +38,12 @@ import java.util.stream.IntStream;
 import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
+import jcuda.jcudnn.libraryPropertyType;
 import jcuda.jcusolver.JCusolver;
 import jcuda.jcusolver.JCusolverDn;
 import jcuda.jcusolver.cusolverDnHandle;
 import jcuda.jcusolver.cusolverDnParams;
 import jcuda.jcusolver.cusolverSpHandle;
-import jcuda.libraryPropertyType;
 import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.Test;
 

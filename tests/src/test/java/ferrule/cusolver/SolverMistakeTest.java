@@ -19,12 +19,15 @@ import static jcuda.jcusolver.cusolverStatus.CUSOLVER_STATUS_NOT_INITIALIZED;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import ferrule.internal.core.NativeMemory;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.system.Platform;
 import ferrule.marshalling.Echo;
 import ferrule.math.EchoedLibraries;
 import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.HostOnly;
 import ferrule.testing.WithContext;
+import java.util.concurrent.Callable;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
@@ -34,6 +37,7 @@ import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
 import jcuda.jcusolver.JCusolver;
+import jcuda.jcusolver.cudaLibMgMatrixDesc;
 import jcuda.jcusolver.cusolverDnHandle;
 import jcuda.jcusolver.cusolverDnIRSParams;
 import jcuda.jcusolver.cusolverMgHandle;
@@ -72,6 +76,8 @@ class SolverMistakeTest {
                 "cusolverDnDpotrf: A is a Java array");
         assertWrong(() -> cusolverDnDpotrf(handle, UPLO, 2, memory, 2, memory, 8, Pointer.to(new int[1])),
                 "cusolverDnDpotrf: devInfo is a Java array");
+        assertWrong(() -> cusolverDnDpotrf(handle, UPLO, 2, memory, 2, memory, 8, new Pointer()),
+                "cusolverDnDpotrf: devInfo needs 4 bytes but is the null pointer");
         assertWrong(() -> cusolverDnDsyevdx(handle, 0, CUSOLVER_EIG_RANGE_ALL, UPLO, 2, memory, 2, 0, 0, 0, 0, memory,
                 memory, memory, 8, memory), "cusolverDnDsyevdx: meig is device memory");
         assertWrong(() -> cusolverDnXpotrf(handle, null, UPLO, 2, CUDA_R_64F, memory, 2, CUDA_R_64F, memory, 8, memory,
@@ -206,6 +212,33 @@ class SolverMistakeTest {
         assertWrong(() -> cusolverRfBatchSetupHost(1, 2, 2, starts, natural, Pointer.to(values), 2, starts, natural,
                 values, 2, starts, natural, values, natural, ints("1 2"), handle),
                 "cusolverRfBatchSetupHost: h_Q[1] is 2");
+    }
+
+    @Test
+    void aHandleThatIsNotReadyIsRefused() {
+        cusolverMgHandle handle = new cusolverMgHandle();
+        cudaLibMgMatrixDesc descriptor = Handles.assign(new cudaLibMgMatrixDesc(), 1, null);
+        ok(cusolverMgCreate(handle));
+        assertStale(() -> cusolverMgPotrf_bufferSize(handle, UPLO, 2, null, 1, 1, descriptor, CUDA_R_64F, new int[1]),
+                "cusolverMgPotrf_bufferSize: handle has no devices");
+        assertStale(() -> cusolverRfBatchZeroPivot(Solvers.refactorization(), ints("0")),
+                "cusolverRfBatchZeroPivot: handle has no batch");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"11405, false", "11500, true", "12302, true", "12305, false"})
+    void aVersionThatCrashesOnBatchesIsNotCalled(int version, boolean crashes) throws Exception {
+        Echo.always("cusolverGetVersion", c -> {
+            NativeMemory.view(c[0], Integer.BYTES).putInt(version);
+            return 0;
+        });
+        Cleanup.afterTest(() -> Echo.always("cusolverGetVersion", c -> 0));
+        Callable<Integer> call = () -> cusolverRfBatchRefactor(Solvers.refactorization());
+        if (crashes && Platform.name().equals("linux-x86_64")) {
+            assertRefused(UnsupportedOperationException.class, call::call, "cusolverRfBatchRefactor: cuSOLVER 1");
+        } else {
+            ok(Echo.expect("cusolverRfBatchRefactor", c -> 0, call));
+        }
     }
 
     private static Pointer ints(String values) {

@@ -1963,7 +1963,7 @@ public class JCusolverDn {
      * @param vu in
      * @param il in
      * @param iu in
-     * @param meig out; may be null
+     * @param meig out; not null
      * @param W in; may be null; memory that the device can reach
      * @param lwork out; not null; one element
      * @return the status
@@ -2070,7 +2070,7 @@ public class JCusolverDn {
      * @param vu in
      * @param il in
      * @param iu in
-     * @param meig out; may be null
+     * @param meig out; not null
      * @param W in; may be null; memory that the device can reach
      * @param lwork out; not null; one element
      * @return the status
@@ -2174,7 +2174,7 @@ public class JCusolverDn {
      * @param vu in
      * @param il in
      * @param iu in
-     * @param meig out; may be null
+     * @param meig out; not null
      * @param W in; may be null; memory that the device can reach
      * @param lwork out; not null; one element
      * @return the status
@@ -2281,7 +2281,7 @@ public class JCusolverDn {
      * @param vu in
      * @param il in
      * @param iu in
-     * @param meig out; may be null
+     * @param meig out; not null
      * @param W in; may be null; memory that the device can reach
      * @param lwork out; not null; one element
      * @return the status
@@ -2385,7 +2385,7 @@ public class JCusolverDn {
      * @param vu in
      * @param il in
      * @param iu in
-     * @param meig out; may be null
+     * @param meig out; not null
      * @param W in; may be null; memory that the device can reach
      * @param lwork out; not null; one element
      * @return the status
@@ -2492,7 +2492,7 @@ public class JCusolverDn {
      * @param vu in
      * @param il in
      * @param iu in
-     * @param meig out; may be null
+     * @param meig out; not null
      * @param W in; may be null; memory that the device can reach
      * @param lwork out; not null; one element
      * @return the status
@@ -2596,7 +2596,7 @@ public class JCusolverDn {
      * @param vu in
      * @param il in
      * @param iu in
-     * @param meig out; may be null
+     * @param meig out; not null
      * @param W in; may be null; memory that the device can reach
      * @param lwork out; not null; one element
      * @return the status
@@ -2703,7 +2703,7 @@ public class JCusolverDn {
      * @param vu in
      * @param il in
      * @param iu in
-     * @param meig out; may be null
+     * @param meig out; not null
      * @param W in; may be null; memory that the device can reach
      * @param lwork out; not null; one element
      * @return the status
@@ -2756,7 +2756,7 @@ public class JCusolverDn {
      * @param lda in
      * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -2769,6 +2769,72 @@ public class JCusolverDn {
     }
 
     /**
+     * Calls {@code cusolverDnDpotrf}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
+     * @param Lwork in
+     * @param devInfo in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnDpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
+            int Lwork, Pointer devInfo) {
+        return check(LinearCalls.cusolverDnDpotrf(handle, uplo, n, A, lda, Workspace, Lwork, devInfo),
+                "cusolverDnDpotrf");
+    }
+
+    /**
+     * Calls {@code cusolverDnCpotrf}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
+     * @param Lwork in
+     * @param devInfo in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnCpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
+            int Lwork, Pointer devInfo) {
+        return check(LinearCalls.cusolverDnCpotrf(handle, uplo, n, A, lda, Workspace, Lwork, devInfo),
+                "cusolverDnCpotrf");
+    }
+
+    /**
+     * Calls {@code cusolverDnZpotrf}.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
+     * @param Lwork in
+     * @param devInfo in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnZpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
+            int Lwork, Pointer devInfo) {
+        return check(LinearCalls.cusolverDnZpotrf(handle, uplo, n, A, lda, Workspace, Lwork, devInfo),
+                "cusolverDnZpotrf");
+    }
+
+    /**
      * Calls {@code cusolverDnSpotri}.
      *
      * @param handle in; not null
@@ -2778,7 +2844,7 @@ public class JCusolverDn {
      * @param lda in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -2799,7 +2865,7 @@ public class JCusolverDn {
      * @param lda in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -2808,28 +2874,6 @@ public class JCusolverDn {
     public static int cusolverDnSlauum(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         return check(LinearCalls.cusolverDnSlauum(handle, uplo, n, A, lda, work, lwork, devInfo), "cusolverDnSlauum");
-    }
-
-    /**
-     * Calls {@code cusolverDnDpotrf}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
-     * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnDpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
-            int Lwork, Pointer devInfo) {
-        return check(LinearCalls.cusolverDnDpotrf(handle, uplo, n, A, lda, Workspace, Lwork, devInfo),
-                "cusolverDnDpotrf");
     }
 
     /**
@@ -2842,7 +2886,7 @@ public class JCusolverDn {
      * @param lda in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -2863,7 +2907,7 @@ public class JCusolverDn {
      * @param lda in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -2872,28 +2916,6 @@ public class JCusolverDn {
     public static int cusolverDnDlauum(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         return check(LinearCalls.cusolverDnDlauum(handle, uplo, n, A, lda, work, lwork, devInfo), "cusolverDnDlauum");
-    }
-
-    /**
-     * Calls {@code cusolverDnCpotrf}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
-     * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnCpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
-            int Lwork, Pointer devInfo) {
-        return check(LinearCalls.cusolverDnCpotrf(handle, uplo, n, A, lda, Workspace, Lwork, devInfo),
-                "cusolverDnCpotrf");
     }
 
     /**
@@ -2906,7 +2928,7 @@ public class JCusolverDn {
      * @param lda in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -2927,7 +2949,7 @@ public class JCusolverDn {
      * @param lda in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -2936,28 +2958,6 @@ public class JCusolverDn {
     public static int cusolverDnClauum(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         return check(LinearCalls.cusolverDnClauum(handle, uplo, n, A, lda, work, lwork, devInfo), "cusolverDnClauum");
-    }
-
-    /**
-     * Calls {@code cusolverDnZpotrf}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
-     * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnZpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
-            int Lwork, Pointer devInfo) {
-        return check(LinearCalls.cusolverDnZpotrf(handle, uplo, n, A, lda, Workspace, Lwork, devInfo),
-                "cusolverDnZpotrf");
     }
 
     /**
@@ -2970,7 +2970,7 @@ public class JCusolverDn {
      * @param lda in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -2991,7 +2991,7 @@ public class JCusolverDn {
      * @param lda in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3013,7 +3013,7 @@ public class JCusolverDn {
      * @param lda in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3035,7 +3035,7 @@ public class JCusolverDn {
      * @param lda in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3057,7 +3057,7 @@ public class JCusolverDn {
      * @param lda in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3079,7 +3079,7 @@ public class JCusolverDn {
      * @param lda in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3186,7 +3186,7 @@ public class JCusolverDn {
      * @param devIpiv in; may be null; memory that the device can reach
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3210,7 +3210,7 @@ public class JCusolverDn {
      * @param devIpiv in; may be null; memory that the device can reach
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3234,7 +3234,7 @@ public class JCusolverDn {
      * @param devIpiv in; may be null; memory that the device can reach
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3258,7 +3258,7 @@ public class JCusolverDn {
      * @param devIpiv in; may be null; memory that the device can reach
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3365,7 +3365,7 @@ public class JCusolverDn {
      * @param ipiv in and out; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3375,29 +3375,6 @@ public class JCusolverDn {
             Pointer work, int lwork, Pointer info) {
         return check(LinearCalls.cusolverDnSsytrf(handle, uplo, n, A, lda, ipiv, work, lwork, info),
                 "cusolverDnSsytrf");
-    }
-
-    /**
-     * Calls {@code cusolverDnSsytri}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param ipiv in; may be null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnSsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
-            Pointer work, int lwork, Pointer info) {
-        return check(LinearCalls.cusolverDnSsytri(handle, uplo, n, A, lda, ipiv, work, lwork, info),
-                "cusolverDnSsytri");
     }
 
     /**
@@ -3411,7 +3388,7 @@ public class JCusolverDn {
      * @param ipiv in and out; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3421,29 +3398,6 @@ public class JCusolverDn {
             Pointer work, int lwork, Pointer info) {
         return check(LinearCalls.cusolverDnDsytrf(handle, uplo, n, A, lda, ipiv, work, lwork, info),
                 "cusolverDnDsytrf");
-    }
-
-    /**
-     * Calls {@code cusolverDnDsytri}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param ipiv in; may be null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnDsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
-            Pointer work, int lwork, Pointer info) {
-        return check(LinearCalls.cusolverDnDsytri(handle, uplo, n, A, lda, ipiv, work, lwork, info),
-                "cusolverDnDsytri");
     }
 
     /**
@@ -3457,7 +3411,7 @@ public class JCusolverDn {
      * @param ipiv in and out; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3467,29 +3421,6 @@ public class JCusolverDn {
             Pointer work, int lwork, Pointer info) {
         return check(LinearCalls.cusolverDnCsytrf(handle, uplo, n, A, lda, ipiv, work, lwork, info),
                 "cusolverDnCsytrf");
-    }
-
-    /**
-     * Calls {@code cusolverDnCsytri}.
-     *
-     * @param handle in; not null
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param ipiv in; may be null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnCsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
-            Pointer work, int lwork, Pointer info) {
-        return check(LinearCalls.cusolverDnCsytri(handle, uplo, n, A, lda, ipiv, work, lwork, info),
-                "cusolverDnCsytri");
     }
 
     /**
@@ -3503,7 +3434,7 @@ public class JCusolverDn {
      * @param ipiv in and out; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3516,7 +3447,7 @@ public class JCusolverDn {
     }
 
     /**
-     * Calls {@code cusolverDnZsytri}.
+     * Calls {@code cusolverDnSsytri}. In the versions up to CUDA 13.0 at least, it does nothing and reports success.
      *
      * @param handle in; not null
      * @param uplo in
@@ -3526,7 +3457,76 @@ public class JCusolverDn {
      * @param ipiv in; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnSsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
+            Pointer work, int lwork, Pointer info) {
+        return check(LinearCalls.cusolverDnSsytri(handle, uplo, n, A, lda, ipiv, work, lwork, info),
+                "cusolverDnSsytri");
+    }
+
+    /**
+     * Calls {@code cusolverDnDsytri}. In the versions up to CUDA 13.0 at least, it does nothing and reports success.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param ipiv in; may be null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnDsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
+            Pointer work, int lwork, Pointer info) {
+        return check(LinearCalls.cusolverDnDsytri(handle, uplo, n, A, lda, ipiv, work, lwork, info),
+                "cusolverDnDsytri");
+    }
+
+    /**
+     * Calls {@code cusolverDnCsytri}. In the versions up to CUDA 13.0 at least, it does nothing and reports success.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param ipiv in; may be null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnCsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
+            Pointer work, int lwork, Pointer info) {
+        return check(LinearCalls.cusolverDnCsytri(handle, uplo, n, A, lda, ipiv, work, lwork, info),
+                "cusolverDnCsytri");
+    }
+
+    /**
+     * Calls {@code cusolverDnZsytri}. In the versions up to CUDA 13.0 at least, it does nothing and reports success.
+     *
+     * @param handle in; not null
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param ipiv in; may be null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3549,7 +3549,7 @@ public class JCusolverDn {
      * @param TAU in and out; not null; memory that the device can reach
      * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3572,7 +3572,7 @@ public class JCusolverDn {
      * @param TAU in and out; not null; memory that the device can reach
      * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3595,7 +3595,7 @@ public class JCusolverDn {
      * @param TAU in and out; not null; memory that the device can reach
      * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3618,7 +3618,7 @@ public class JCusolverDn {
      * @param TAU in and out; not null; memory that the device can reach
      * @param Workspace in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3642,7 +3642,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3665,7 +3665,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3688,7 +3688,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3711,7 +3711,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3738,7 +3738,7 @@ public class JCusolverDn {
      * @param ldc in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3766,7 +3766,7 @@ public class JCusolverDn {
      * @param ldc in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3794,7 +3794,7 @@ public class JCusolverDn {
      * @param ldc in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3822,7 +3822,7 @@ public class JCusolverDn {
      * @param ldc in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3933,7 +3933,7 @@ public class JCusolverDn {
      * @param lda in
      * @param B in; not null; at least {@code batchSize} elements
      * @param ldb in
-     * @param d_info in and out; not null; memory that the device can reach
+     * @param d_info in and out; may be null; memory that the device can reach
      * @param batchSize in
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -3957,7 +3957,7 @@ public class JCusolverDn {
      * @param lda in
      * @param B in; not null; at least {@code batchSize} elements
      * @param ldb in
-     * @param d_info in and out; not null; memory that the device can reach
+     * @param d_info in and out; may be null; memory that the device can reach
      * @param batchSize in
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -3981,7 +3981,7 @@ public class JCusolverDn {
      * @param lda in
      * @param B in; not null; at least {@code batchSize} elements
      * @param ldb in
-     * @param d_info in and out; not null; memory that the device can reach
+     * @param d_info in and out; may be null; memory that the device can reach
      * @param batchSize in
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4005,7 +4005,7 @@ public class JCusolverDn {
      * @param lda in
      * @param B in; not null; at least {@code batchSize} elements
      * @param ldb in
-     * @param d_info in and out; not null; memory that the device can reach
+     * @param d_info in and out; may be null; memory that the device can reach
      * @param batchSize in
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4031,7 +4031,7 @@ public class JCusolverDn {
      * @param tau in and out; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4056,7 +4056,7 @@ public class JCusolverDn {
      * @param tau in and out; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4081,7 +4081,7 @@ public class JCusolverDn {
      * @param tau in and out; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4106,7 +4106,7 @@ public class JCusolverDn {
      * @param tau in and out; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4129,7 +4129,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4152,7 +4152,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4175,7 +4175,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4198,7 +4198,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4226,7 +4226,7 @@ public class JCusolverDn {
      * @param ldc in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4254,7 +4254,7 @@ public class JCusolverDn {
      * @param ldc in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4282,7 +4282,7 @@ public class JCusolverDn {
      * @param ldc in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4310,7 +4310,7 @@ public class JCusolverDn {
      * @param ldc in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4334,7 +4334,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4364,7 +4364,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4389,7 +4389,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4417,7 +4417,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4450,7 +4450,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4478,7 +4478,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4503,7 +4503,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4533,7 +4533,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4558,7 +4558,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4586,7 +4586,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4619,7 +4619,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4647,7 +4647,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4672,7 +4672,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4702,7 +4702,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4727,7 +4727,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4755,7 +4755,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4788,7 +4788,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4816,7 +4816,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4841,7 +4841,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4871,7 +4871,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4896,7 +4896,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4924,7 +4924,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4957,7 +4957,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4985,7 +4985,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -5010,7 +5010,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5036,7 +5036,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5062,7 +5062,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5088,7 +5088,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5116,7 +5116,7 @@ public class JCusolverDn {
      * @param TAUP in and out; not null; memory that the device can reach
      * @param Work in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5142,7 +5142,7 @@ public class JCusolverDn {
      * @param TAUP in and out; not null; memory that the device can reach
      * @param Work in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5168,7 +5168,7 @@ public class JCusolverDn {
      * @param TAUP in and out; not null; memory that the device can reach
      * @param Work in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5194,7 +5194,7 @@ public class JCusolverDn {
      * @param TAUP in and out; not null; memory that the device can reach
      * @param Work in and out; may be null if none of it is used; memory that the device can reach
      * @param Lwork in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5219,7 +5219,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5244,7 +5244,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5269,7 +5269,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5294,7 +5294,7 @@ public class JCusolverDn {
      * @param tau in; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5324,7 +5324,7 @@ public class JCusolverDn {
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
      * @param rwork out; may be null; as many elements as the other arguments call for
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5354,7 +5354,7 @@ public class JCusolverDn {
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
      * @param rwork out; may be null; as many elements as the other arguments call for
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5384,7 +5384,7 @@ public class JCusolverDn {
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
      * @param rwork out; may be null; as many elements as the other arguments call for
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5414,7 +5414,7 @@ public class JCusolverDn {
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
      * @param rwork out; may be null; as many elements as the other arguments call for
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -5443,7 +5443,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -5474,7 +5474,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -5505,7 +5505,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -5536,7 +5536,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -5566,7 +5566,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5597,7 +5597,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5628,7 +5628,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5659,7 +5659,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -7095,7 +7095,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7124,7 +7124,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7153,7 +7153,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7182,7 +7182,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7211,7 +7211,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7240,7 +7240,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7269,7 +7269,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7298,7 +7298,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7327,7 +7327,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7356,7 +7356,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7385,7 +7385,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7414,7 +7414,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7443,7 +7443,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7472,7 +7472,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7501,7 +7501,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7530,7 +7530,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7559,7 +7559,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -7588,7 +7588,7 @@ public class JCusolverDn {
      * @param nrhs in
      * @param dA in and out; not null; memory that the device can reach
      * @param ldda in
-     * @param dipiv out; not null; as many elements as the other arguments call for
+     * @param dipiv out; may be null; as many elements as the other arguments call for
      * @param dB in and out; not null; memory that the device can reach
      * @param lddb in
      * @param dX in and out; not null; memory that the device can reach
@@ -8681,7 +8681,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8708,7 +8708,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param devInfo in and out; not null; memory that the device can reach
+     * @param devInfo in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8735,7 +8735,7 @@ public class JCusolverDn {
      * @param dataTypeB in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8764,7 +8764,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8794,7 +8794,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8824,7 +8824,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8853,7 +8853,7 @@ public class JCusolverDn {
      * @param dataTypeB in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8883,7 +8883,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8912,7 +8912,7 @@ public class JCusolverDn {
      * @param dataTypeB in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8942,7 +8942,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8969,7 +8969,7 @@ public class JCusolverDn {
      * @param computeType in
      * @param pBuffer in and out; may be null if none of it is used; memory that the device can reach
      * @param workspaceInBytes in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -8995,7 +8995,7 @@ public class JCusolverDn {
      * @param dataTypeB in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -9022,7 +9022,7 @@ public class JCusolverDn {
      * @param computeType in
      * @param pBuffer in and out; may be null if none of it is used; memory that the device can reach
      * @param workspaceInBytes in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -9049,7 +9049,7 @@ public class JCusolverDn {
      * @param computeType in
      * @param pBuffer in and out; may be null if none of it is used; memory that the device can reach
      * @param workspaceInBytes in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -9076,7 +9076,7 @@ public class JCusolverDn {
      * @param dataTypeB in
      * @param B in and out; not null; memory that the device can reach
      * @param ldb in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-64-bit-api">NVIDIA's
@@ -9106,7 +9106,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a
@@ -9145,7 +9145,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a
@@ -9186,7 +9186,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a
@@ -9227,7 +9227,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param d_info in and out; not null; memory that the device can reach
+     * @param d_info in and out; may be null; memory that the device can reach
      * @param h_err_sigma out; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -9272,7 +9272,7 @@ public class JCusolverDn {
      * @param workspaceInBytesOnDevice in
      * @param bufferOnHost in and out; may be null if none of it is used; at least {@code workspaceInBytesOnHost} bytes
      * @param workspaceInBytesOnHost in
-     * @param d_info in and out; not null; memory that the device can reach
+     * @param d_info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a
@@ -9306,7 +9306,7 @@ public class JCusolverDn {
      * @param computeType in
      * @param pBuffer in and out; may be null if none of it is used; memory that the device can reach
      * @param workspaceInBytes in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a
@@ -9342,7 +9342,7 @@ public class JCusolverDn {
      * @param computeType in
      * @param pBuffer in and out; may be null if none of it is used; memory that the device can reach
      * @param workspaceInBytes in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a
@@ -9379,7 +9379,7 @@ public class JCusolverDn {
      * @param computeType in
      * @param pBuffer in and out; may be null if none of it is used; memory that the device can reach
      * @param workspaceInBytes in
-     * @param info in and out; not null; memory that the device can reach
+     * @param info in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a

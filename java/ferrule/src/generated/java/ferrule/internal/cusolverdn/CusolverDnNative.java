@@ -653,58 +653,58 @@ public final class CusolverDnNative {
                 Lwork, devInfo);
     }
 
+    public static int cusolverDnDpotrf(long handle, int uplo, int n, long A, int lda, long Workspace, int Lwork,
+            long devInfo) {
+        return SharedNative.iPIIPIPIP(EXPORTS.address(122, "cusolverDnDpotrf", 0), handle, uplo, n, A, lda, Workspace,
+                Lwork, devInfo);
+    }
+
+    public static int cusolverDnCpotrf(long handle, int uplo, int n, long A, int lda, long Workspace, int Lwork,
+            long devInfo) {
+        return SharedNative.iPIIPIPIP(EXPORTS.address(123, "cusolverDnCpotrf", 0), handle, uplo, n, A, lda, Workspace,
+                Lwork, devInfo);
+    }
+
+    public static int cusolverDnZpotrf(long handle, int uplo, int n, long A, int lda, long Workspace, int Lwork,
+            long devInfo) {
+        return SharedNative.iPIIPIPIP(EXPORTS.address(124, "cusolverDnZpotrf", 0), handle, uplo, n, A, lda, Workspace,
+                Lwork, devInfo);
+    }
+
     public static int cusolverDnSpotri(long handle, int uplo, int n, long A, int lda, long work, int lwork,
             long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(122, "cusolverDnSpotri", 0), handle, uplo, n, A, lda, work, lwork,
+        return SharedNative.iPIIPIPIP(EXPORTS.address(125, "cusolverDnSpotri", 0), handle, uplo, n, A, lda, work, lwork,
                 devInfo);
     }
 
     public static int cusolverDnSlauum(long handle, int uplo, int n, long A, int lda, long work, int lwork,
             long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(123, "cusolverDnSlauum", 0), handle, uplo, n, A, lda, work, lwork,
+        return SharedNative.iPIIPIPIP(EXPORTS.address(126, "cusolverDnSlauum", 0), handle, uplo, n, A, lda, work, lwork,
                 devInfo);
-    }
-
-    public static int cusolverDnDpotrf(long handle, int uplo, int n, long A, int lda, long Workspace, int Lwork,
-            long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(124, "cusolverDnDpotrf", 0), handle, uplo, n, A, lda, Workspace,
-                Lwork, devInfo);
     }
 
     public static int cusolverDnDpotri(long handle, int uplo, int n, long A, int lda, long work, int lwork,
             long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(125, "cusolverDnDpotri", 0), handle, uplo, n, A, lda, work, lwork,
+        return SharedNative.iPIIPIPIP(EXPORTS.address(127, "cusolverDnDpotri", 0), handle, uplo, n, A, lda, work, lwork,
                 devInfo);
     }
 
     public static int cusolverDnDlauum(long handle, int uplo, int n, long A, int lda, long work, int lwork,
             long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(126, "cusolverDnDlauum", 0), handle, uplo, n, A, lda, work, lwork,
+        return SharedNative.iPIIPIPIP(EXPORTS.address(128, "cusolverDnDlauum", 0), handle, uplo, n, A, lda, work, lwork,
                 devInfo);
-    }
-
-    public static int cusolverDnCpotrf(long handle, int uplo, int n, long A, int lda, long Workspace, int Lwork,
-            long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(127, "cusolverDnCpotrf", 0), handle, uplo, n, A, lda, Workspace,
-                Lwork, devInfo);
     }
 
     public static int cusolverDnCpotri(long handle, int uplo, int n, long A, int lda, long work, int lwork,
             long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(128, "cusolverDnCpotri", 0), handle, uplo, n, A, lda, work, lwork,
+        return SharedNative.iPIIPIPIP(EXPORTS.address(129, "cusolverDnCpotri", 0), handle, uplo, n, A, lda, work, lwork,
                 devInfo);
     }
 
     public static int cusolverDnClauum(long handle, int uplo, int n, long A, int lda, long work, int lwork,
             long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(129, "cusolverDnClauum", 0), handle, uplo, n, A, lda, work, lwork,
+        return SharedNative.iPIIPIPIP(EXPORTS.address(130, "cusolverDnClauum", 0), handle, uplo, n, A, lda, work, lwork,
                 devInfo);
-    }
-
-    public static int cusolverDnZpotrf(long handle, int uplo, int n, long A, int lda, long Workspace, int Lwork,
-            long devInfo) {
-        return SharedNative.iPIIPIPIP(EXPORTS.address(130, "cusolverDnZpotrf", 0), handle, uplo, n, A, lda, Workspace,
-                Lwork, devInfo);
     }
 
     public static int cusolverDnZpotri(long handle, int uplo, int n, long A, int lda, long work, int lwork,
@@ -817,39 +817,39 @@ public final class CusolverDnNative {
                 lwork, info);
     }
 
-    public static int cusolverDnSsytri(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
-            long info) {
-        return SharedNative.iPIIPIPPIP(EXPORTS.address(150, "cusolverDnSsytri", 0), handle, uplo, n, A, lda, ipiv, work,
-                lwork, info);
-    }
-
     public static int cusolverDnDsytrf(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
             long info) {
-        return SharedNative.iPIIPIPPIP(EXPORTS.address(151, "cusolverDnDsytrf", 0), handle, uplo, n, A, lda, ipiv, work,
-                lwork, info);
-    }
-
-    public static int cusolverDnDsytri(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
-            long info) {
-        return SharedNative.iPIIPIPPIP(EXPORTS.address(152, "cusolverDnDsytri", 0), handle, uplo, n, A, lda, ipiv, work,
+        return SharedNative.iPIIPIPPIP(EXPORTS.address(150, "cusolverDnDsytrf", 0), handle, uplo, n, A, lda, ipiv, work,
                 lwork, info);
     }
 
     public static int cusolverDnCsytrf(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
             long info) {
-        return SharedNative.iPIIPIPPIP(EXPORTS.address(153, "cusolverDnCsytrf", 0), handle, uplo, n, A, lda, ipiv, work,
-                lwork, info);
-    }
-
-    public static int cusolverDnCsytri(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
-            long info) {
-        return SharedNative.iPIIPIPPIP(EXPORTS.address(154, "cusolverDnCsytri", 0), handle, uplo, n, A, lda, ipiv, work,
+        return SharedNative.iPIIPIPPIP(EXPORTS.address(151, "cusolverDnCsytrf", 0), handle, uplo, n, A, lda, ipiv, work,
                 lwork, info);
     }
 
     public static int cusolverDnZsytrf(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
             long info) {
-        return SharedNative.iPIIPIPPIP(EXPORTS.address(155, "cusolverDnZsytrf", 0), handle, uplo, n, A, lda, ipiv, work,
+        return SharedNative.iPIIPIPPIP(EXPORTS.address(152, "cusolverDnZsytrf", 0), handle, uplo, n, A, lda, ipiv, work,
+                lwork, info);
+    }
+
+    public static int cusolverDnSsytri(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
+            long info) {
+        return SharedNative.iPIIPIPPIP(EXPORTS.address(153, "cusolverDnSsytri", 0), handle, uplo, n, A, lda, ipiv, work,
+                lwork, info);
+    }
+
+    public static int cusolverDnDsytri(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
+            long info) {
+        return SharedNative.iPIIPIPPIP(EXPORTS.address(154, "cusolverDnDsytri", 0), handle, uplo, n, A, lda, ipiv, work,
+                lwork, info);
+    }
+
+    public static int cusolverDnCsytri(long handle, int uplo, int n, long A, int lda, long ipiv, long work, int lwork,
+            long info) {
+        return SharedNative.iPIIPIPPIP(EXPORTS.address(155, "cusolverDnCsytri", 0), handle, uplo, n, A, lda, ipiv, work,
                 lwork, info);
     }
 

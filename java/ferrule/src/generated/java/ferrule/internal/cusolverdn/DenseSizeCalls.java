@@ -9,7 +9,6 @@ import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
-import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcusolver.cusolverDnHandle;
 import jcuda.jcusolver.gesvdjInfo;
@@ -1613,14 +1612,13 @@ public final class DenseSizeCalls {
                 return NullHandles.status(handle, "handle");
             }
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             if (Check.ENABLED) {
-                if (!Pointers.isNull(meig)) {
-                    DeviceExtents.check(meig, 4, function, "meig");
-                }
+                DeviceExtents.check(meig, 4, function, "meig");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsyevdx_bufferSize(handleValue, jobz,
@@ -1723,14 +1721,13 @@ public final class DenseSizeCalls {
             }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             if (Check.ENABLED) {
-                if (!Pointers.isNull(meig)) {
-                    DeviceExtents.check(meig, 4, function, "meig");
-                }
+                DeviceExtents.check(meig, 4, function, "meig");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsygvdx_bufferSize(handleValue, itype,
@@ -1829,14 +1826,13 @@ public final class DenseSizeCalls {
                 return NullHandles.status(handle, "handle");
             }
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             if (Check.ENABLED) {
-                if (!Pointers.isNull(meig)) {
-                    DeviceExtents.check(meig, 4, function, "meig");
-                }
+                DeviceExtents.check(meig, 4, function, "meig");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsyevdx_bufferSize(handleValue, jobz,
@@ -1939,14 +1935,13 @@ public final class DenseSizeCalls {
             }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             if (Check.ENABLED) {
-                if (!Pointers.isNull(meig)) {
-                    DeviceExtents.check(meig, 4, function, "meig");
-                }
+                DeviceExtents.check(meig, 4, function, "meig");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsygvdx_bufferSize(handleValue, itype,
@@ -2045,14 +2040,13 @@ public final class DenseSizeCalls {
                 return NullHandles.status(handle, "handle");
             }
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             if (Check.ENABLED) {
-                if (!Pointers.isNull(meig)) {
-                    DeviceExtents.check(meig, 4, function, "meig");
-                }
+                DeviceExtents.check(meig, 4, function, "meig");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCheevdx_bufferSize(handleValue, jobz,
@@ -2155,14 +2149,13 @@ public final class DenseSizeCalls {
             }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             if (Check.ENABLED) {
-                if (!Pointers.isNull(meig)) {
-                    DeviceExtents.check(meig, 4, function, "meig");
-                }
+                DeviceExtents.check(meig, 4, function, "meig");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnChegvdx_bufferSize(handleValue, itype,
@@ -2261,14 +2254,13 @@ public final class DenseSizeCalls {
                 return NullHandles.status(handle, "handle");
             }
             long AAt = MemoryPlace.onDevice(A, function, "A");
-            long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             if (Check.ENABLED) {
-                if (!Pointers.isNull(meig)) {
-                    DeviceExtents.check(meig, 4, function, "meig");
-                }
+                DeviceExtents.check(meig, 4, function, "meig");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZheevdx_bufferSize(handleValue, jobz,
@@ -2371,14 +2363,13 @@ public final class DenseSizeCalls {
             }
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            long meigAt = Pointers.isNull(meig) ? 0 : MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
             long WAt = MemoryPlace.onDevice(W, function, "W");
             Check.required(lwork, function, "lwork");
             long lworkAt = frame.slotFor(lwork.length, "lwork");
             if (Check.ENABLED) {
-                if (!Pointers.isNull(meig)) {
-                    DeviceExtents.check(meig, 4, function, "meig");
-                }
+                DeviceExtents.check(meig, 4, function, "meig");
             }
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZhegvdx_bufferSize(handleValue, itype,

@@ -10,6 +10,7 @@ import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.Extents;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcusolver.cusolverDnHandle;
 import jcuda.jcusolver.syevjInfo;
@@ -33,7 +34,6 @@ public final class EigenvalueCalls {
         long eAt = MemoryPlace.onDevice(e, function, "e");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
@@ -41,7 +41,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(e, Check.times(n - 1, 4), function, "e");
             DeviceExtents.check(tau, Check.times(n - 1, 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsytrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
@@ -63,7 +65,6 @@ public final class EigenvalueCalls {
         long eAt = MemoryPlace.onDevice(e, function, "e");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
@@ -71,7 +72,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(e, Check.times(n - 1, 8), function, "e");
             DeviceExtents.check(tau, Check.times(n - 1, 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsytrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
@@ -93,7 +96,6 @@ public final class EigenvalueCalls {
         long eAt = MemoryPlace.onDevice(e, function, "e");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
@@ -101,7 +103,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(e, Check.times(n - 1, 4), function, "e");
             DeviceExtents.check(tau, Check.times(n - 1, 2 * 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnChetrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
@@ -123,7 +127,6 @@ public final class EigenvalueCalls {
         long eAt = MemoryPlace.onDevice(e, function, "e");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
@@ -131,7 +134,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(e, Check.times(n - 1, 8), function, "e");
             DeviceExtents.check(tau, Check.times(n - 1, 2 * 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZhetrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
@@ -150,13 +155,14 @@ public final class EigenvalueCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+            DeviceExtents.check(A, Check.times(Check.times(lda, n), 4), function, "A");
             DeviceExtents.check(tau, Check.times(n - 1, 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSorgtr(handleValue, uplo, n, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -174,13 +180,14 @@ public final class EigenvalueCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+            DeviceExtents.check(A, Check.times(Check.times(lda, n), 8), function, "A");
             DeviceExtents.check(tau, Check.times(n - 1, 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDorgtr(handleValue, uplo, n, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -198,13 +205,14 @@ public final class EigenvalueCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(A, Check.times(Check.times(lda, n), 2 * 4), function, "A");
             DeviceExtents.check(tau, Check.times(n - 1, 2 * 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCungtr(handleValue, uplo, n, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -222,13 +230,14 @@ public final class EigenvalueCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(A, Check.times(Check.times(lda, n), 2 * 8), function, "A");
             DeviceExtents.check(tau, Check.times(n - 1, 2 * 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZungtr(handleValue, uplo, n, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -248,14 +257,15 @@ public final class EigenvalueCalls {
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 4), function, "A");
             DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 4), function, "tau");
             DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSormtr(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt, CAt, ldc,
@@ -276,14 +286,15 @@ public final class EigenvalueCalls {
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 8), function, "A");
             DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 8), function, "tau");
             DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDormtr(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt, CAt, ldc,
@@ -304,14 +315,15 @@ public final class EigenvalueCalls {
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4), function, "A");
             DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 2 * 4), function, "tau");
             DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCunmtr(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt, CAt, ldc,
@@ -332,14 +344,15 @@ public final class EigenvalueCalls {
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8), function, "A");
             DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 2 * 8), function, "tau");
             DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZunmtr(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt, CAt, ldc,
@@ -359,13 +372,14 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsyevd(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt);
@@ -388,14 +402,15 @@ public final class EigenvalueCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 4), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsyevdx(handleValue, jobz, range, uplo,
@@ -420,7 +435,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -430,7 +444,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsyevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
@@ -452,14 +468,15 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsygvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -485,7 +502,6 @@ public final class EigenvalueCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
@@ -493,7 +509,9 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 4), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsygvdx(handleValue, itype, jobz, range,
@@ -520,7 +538,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -531,7 +548,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsygvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -551,13 +570,14 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsyevd(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt);
@@ -580,14 +600,15 @@ public final class EigenvalueCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 8), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsyevdx(handleValue, jobz, range, uplo,
@@ -612,7 +633,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -622,7 +642,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsyevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
@@ -644,14 +666,15 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsygvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -677,7 +700,6 @@ public final class EigenvalueCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
@@ -685,7 +707,9 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 8), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsygvdx(handleValue, itype, jobz, range,
@@ -712,7 +736,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -723,7 +746,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsygvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -743,13 +768,14 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCheevd(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt);
@@ -772,14 +798,15 @@ public final class EigenvalueCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 4), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCheevdx(handleValue, jobz, range, uplo,
@@ -804,7 +831,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -814,7 +840,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCheevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
@@ -836,14 +864,15 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnChegvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -869,7 +898,6 @@ public final class EigenvalueCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
@@ -877,7 +905,9 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 4), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnChegvdx(handleValue, itype, jobz, range,
@@ -904,7 +934,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -915,7 +944,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
             DeviceExtents.check(W, Check.times(n, 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnChegvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -935,13 +966,14 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZheevd(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt);
@@ -964,14 +996,15 @@ public final class EigenvalueCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 8), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZheevdx(handleValue, jobz, range, uplo,
@@ -996,7 +1029,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -1006,7 +1038,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZheevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
@@ -1028,14 +1062,15 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZhegvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -1061,7 +1096,6 @@ public final class EigenvalueCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             if (Check.ENABLED && n > 0) {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
@@ -1069,7 +1103,9 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 8), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZhegvdx(handleValue, itype, jobz, range,
@@ -1096,7 +1132,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -1107,7 +1142,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZhegvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -1127,7 +1164,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -1137,7 +1173,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 4), function, "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsyevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
@@ -1157,7 +1195,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -1167,7 +1204,9 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 8), function, "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsyevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
@@ -1187,7 +1226,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -1198,7 +1236,9 @@ public final class EigenvalueCalls {
                     "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCheevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
@@ -1218,7 +1258,6 @@ public final class EigenvalueCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -1229,7 +1268,9 @@ public final class EigenvalueCalls {
                     "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZheevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,

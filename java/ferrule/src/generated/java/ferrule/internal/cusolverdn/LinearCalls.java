@@ -30,7 +30,6 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
@@ -39,6 +38,69 @@ public final class LinearCalls {
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
+    }
+
+    public static int cusolverDnDpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
+            int Lwork, Pointer devInfo) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnDpotrf";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+            DeviceExtents.check(Workspace, Check.times(Lwork, 8), function, "Workspace");
+            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnDpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
+    }
+
+    public static int cusolverDnCpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
+            int Lwork, Pointer devInfo) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnCpotrf";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 4), function, "Workspace");
+            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnCpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
+    }
+
+    public static int cusolverDnZpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
+            int Lwork, Pointer devInfo) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnZpotrf";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+            DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 8), function, "Workspace");
+            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnZpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnSpotri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
@@ -52,12 +114,13 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSpotri(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
@@ -74,37 +137,16 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSlauum(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
-    }
-
-    public static int cusolverDnDpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
-            int Lwork, Pointer devInfo) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnDpotrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        Check.required(devInfo, function, "devInfo");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 8), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnDpotri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
@@ -118,12 +160,13 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDpotri(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
@@ -140,37 +183,16 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDlauum(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
-    }
-
-    public static int cusolverDnCpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
-            int Lwork, Pointer devInfo) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnCpotrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        Check.required(devInfo, function, "devInfo");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 4), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnCpotri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
@@ -184,12 +206,13 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCpotri(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
@@ -206,37 +229,16 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnClauum(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
-    }
-
-    public static int cusolverDnZpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
-            int Lwork, Pointer devInfo) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnZpotrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        Check.required(devInfo, function, "devInfo");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 8), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnZpotri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
@@ -250,12 +252,13 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZpotri(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
@@ -272,12 +275,13 @@ public final class LinearCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZlauum(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
@@ -295,12 +299,13 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), 4), function, "B");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSpotrs(handleValue, uplo, n, nrhs, AAt, lda, BAt, ldb, devInfoAt);
@@ -318,12 +323,13 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), 8), function, "B");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDpotrs(handleValue, uplo, n, nrhs, AAt, lda, BAt, ldb, devInfoAt);
@@ -341,12 +347,13 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), 2 * 4), function, "B");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCpotrs(handleValue, uplo, n, nrhs, AAt, lda, BAt, ldb, devInfoAt);
@@ -364,12 +371,13 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), 2 * 8), function, "B");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZpotrs(handleValue, uplo, n, nrhs, AAt, lda, BAt, ldb, devInfoAt);
@@ -486,7 +494,6 @@ public final class LinearCalls {
         long devIpivAt = MemoryPlace.onDevice(devIpiv, function, "devIpiv");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
@@ -494,7 +501,9 @@ public final class LinearCalls {
                 DeviceExtents.check(devIpiv, Check.times(n, 4), function, "devIpiv");
             }
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), 4), function, "B");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSgetrs(handleValue, trans, n, nrhs, AAt, lda, devIpivAt, BAt, ldb, devInfoAt);
@@ -513,7 +522,6 @@ public final class LinearCalls {
         long devIpivAt = MemoryPlace.onDevice(devIpiv, function, "devIpiv");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
@@ -521,7 +529,9 @@ public final class LinearCalls {
                 DeviceExtents.check(devIpiv, Check.times(n, 4), function, "devIpiv");
             }
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), 8), function, "B");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDgetrs(handleValue, trans, n, nrhs, AAt, lda, devIpivAt, BAt, ldb, devInfoAt);
@@ -540,7 +550,6 @@ public final class LinearCalls {
         long devIpivAt = MemoryPlace.onDevice(devIpiv, function, "devIpiv");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
@@ -548,7 +557,9 @@ public final class LinearCalls {
                 DeviceExtents.check(devIpiv, Check.times(n, 4), function, "devIpiv");
             }
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), 2 * 4), function, "B");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCgetrs(handleValue, trans, n, nrhs, AAt, lda, devIpivAt, BAt, ldb, devInfoAt);
@@ -567,7 +578,6 @@ public final class LinearCalls {
         long devIpivAt = MemoryPlace.onDevice(devIpiv, function, "devIpiv");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
@@ -575,7 +585,9 @@ public final class LinearCalls {
                 DeviceExtents.check(devIpiv, Check.times(n, 4), function, "devIpiv");
             }
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), 2 * 8), function, "B");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZgetrs(handleValue, trans, n, nrhs, AAt, lda, devIpivAt, BAt, ldb, devInfoAt);
@@ -673,7 +685,6 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
@@ -681,36 +692,12 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
-    }
-
-    public static int cusolverDnSsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
-            Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnSsytri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
-            }
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnDsytrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
@@ -725,7 +712,6 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
@@ -733,36 +719,12 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
-    }
-
-    public static int cusolverDnDsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
-            Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnDsytri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
-            }
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnCsytrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
@@ -777,7 +739,6 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
@@ -785,36 +746,12 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
-    }
-
-    public static int cusolverDnCsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
-            Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnCsytri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
-            }
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZsytrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
@@ -829,7 +766,6 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
@@ -837,10 +773,93 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
+    }
+
+    public static int cusolverDnSsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
+            Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnSsytri";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+            if (!Pointers.isNull(ipiv)) {
+                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+            }
+            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnSsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
+    }
+
+    public static int cusolverDnDsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
+            Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnDsytri";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+            if (!Pointers.isNull(ipiv)) {
+                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+            }
+            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnDsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
+    }
+
+    public static int cusolverDnCsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
+            Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnCsytri";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+            if (!Pointers.isNull(ipiv)) {
+                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+            }
+            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnCsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
@@ -855,7 +874,6 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
@@ -863,7 +881,9 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
@@ -882,13 +902,14 @@ public final class LinearCalls {
         Check.required(TAU, function, "TAU");
         long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
             DeviceExtents.check(TAU, Check.times(Math.min(m, n), 4), function, "TAU");
             DeviceExtents.check(Workspace, Check.times(Lwork, 4), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSgeqrf(handleValue, m, n, AAt, lda, TAUAt, WorkspaceAt, Lwork, devInfoAt);
@@ -907,13 +928,14 @@ public final class LinearCalls {
         Check.required(TAU, function, "TAU");
         long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
             DeviceExtents.check(TAU, Check.times(Math.min(m, n), 8), function, "TAU");
             DeviceExtents.check(Workspace, Check.times(Lwork, 8), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDgeqrf(handleValue, m, n, AAt, lda, TAUAt, WorkspaceAt, Lwork, devInfoAt);
@@ -932,13 +954,14 @@ public final class LinearCalls {
         Check.required(TAU, function, "TAU");
         long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
             DeviceExtents.check(TAU, Check.times(Math.min(m, n), 2 * 4), function, "TAU");
             DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 4), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCgeqrf(handleValue, m, n, AAt, lda, TAUAt, WorkspaceAt, Lwork, devInfoAt);
@@ -957,13 +980,14 @@ public final class LinearCalls {
         Check.required(TAU, function, "TAU");
         long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
         long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
             DeviceExtents.check(TAU, Check.times(Math.min(m, n), 2 * 8), function, "TAU");
             DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 8), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZgeqrf(handleValue, m, n, AAt, lda, TAUAt, WorkspaceAt, Lwork, devInfoAt);
@@ -981,13 +1005,14 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
             DeviceExtents.check(tau, Check.times(k, 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSorgqr(handleValue, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -1005,13 +1030,14 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
             DeviceExtents.check(tau, Check.times(k, 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDorgqr(handleValue, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -1029,13 +1055,14 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
             DeviceExtents.check(tau, Check.times(k, 2 * 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCungqr(handleValue, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -1053,13 +1080,14 @@ public final class LinearCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
             DeviceExtents.check(tau, Check.times(k, 2 * 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZungqr(handleValue, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -1080,14 +1108,15 @@ public final class LinearCalls {
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 4), function, "A");
             DeviceExtents.check(tau, Check.times(k, 4), function, "tau");
             DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSormqr(handleValue, side, trans, m, n, k, AAt, lda, tauAt, CAt, ldc, workAt,
@@ -1109,14 +1138,15 @@ public final class LinearCalls {
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 8), function, "A");
             DeviceExtents.check(tau, Check.times(k, 8), function, "tau");
             DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDormqr(handleValue, side, trans, m, n, k, AAt, lda, tauAt, CAt, ldc, workAt,
@@ -1138,7 +1168,6 @@ public final class LinearCalls {
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 2 * 4), function,
@@ -1146,7 +1175,9 @@ public final class LinearCalls {
             DeviceExtents.check(tau, Check.times(k, 2 * 4), function, "tau");
             DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCunmqr(handleValue, side, trans, m, n, k, AAt, lda, tauAt, CAt, ldc, workAt,
@@ -1168,7 +1199,6 @@ public final class LinearCalls {
         Check.required(C, function, "C");
         long CAt = MemoryPlace.onDevice(C, function, "C");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 2 * 8), function,
@@ -1176,7 +1206,9 @@ public final class LinearCalls {
             DeviceExtents.check(tau, Check.times(k, 2 * 8), function, "tau");
             DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZunmqr(handleValue, side, trans, m, n, k, AAt, lda, tauAt, CAt, ldc, workAt,
@@ -1292,7 +1324,6 @@ public final class LinearCalls {
             if (handleValue == 0) {
                 return NullHandles.status(handle, "handle");
             }
-            Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(A, function, "A");
             long AAt = DenseHandles.standIns(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
@@ -1301,7 +1332,9 @@ public final class LinearCalls {
             if (Check.ENABLED && n > 0 && nrhs > 0 && batchSize > 0) {
                 DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 4), function, "A");
                 DeviceExtents.checkBatch(B, batchSize, Check.times(Extents.matrix(n, nrhs, ldb), 4), function, "B");
-                DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                if (!Pointers.isNull(d_info)) {
+                    DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                }
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSpotrsBatched(handleValue, uplo, n, nrhs, AAt,
@@ -1318,7 +1351,6 @@ public final class LinearCalls {
             if (handleValue == 0) {
                 return NullHandles.status(handle, "handle");
             }
-            Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(A, function, "A");
             long AAt = DenseHandles.standIns(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
@@ -1327,7 +1359,9 @@ public final class LinearCalls {
             if (Check.ENABLED && n > 0 && nrhs > 0 && batchSize > 0) {
                 DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 8), function, "A");
                 DeviceExtents.checkBatch(B, batchSize, Check.times(Extents.matrix(n, nrhs, ldb), 8), function, "B");
-                DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                if (!Pointers.isNull(d_info)) {
+                    DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                }
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDpotrsBatched(handleValue, uplo, n, nrhs, AAt,
@@ -1344,7 +1378,6 @@ public final class LinearCalls {
             if (handleValue == 0) {
                 return NullHandles.status(handle, "handle");
             }
-            Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(A, function, "A");
             long AAt = DenseHandles.standIns(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
@@ -1353,7 +1386,9 @@ public final class LinearCalls {
             if (Check.ENABLED && n > 0 && nrhs > 0 && batchSize > 0) {
                 DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
                 DeviceExtents.checkBatch(B, batchSize, Check.times(Extents.matrix(n, nrhs, ldb), 2 * 4), function, "B");
-                DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                if (!Pointers.isNull(d_info)) {
+                    DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                }
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCpotrsBatched(handleValue, uplo, n, nrhs, AAt,
@@ -1370,7 +1405,6 @@ public final class LinearCalls {
             if (handleValue == 0) {
                 return NullHandles.status(handle, "handle");
             }
-            Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(A, function, "A");
             long AAt = DenseHandles.standIns(handle).source(frame, A, "A", Check.times(batchSize, Abi.WORD));
@@ -1379,7 +1413,9 @@ public final class LinearCalls {
             if (Check.ENABLED && n > 0 && nrhs > 0 && batchSize > 0) {
                 DeviceExtents.checkBatch(A, batchSize, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
                 DeviceExtents.checkBatch(B, batchSize, Check.times(Extents.matrix(n, nrhs, ldb), 2 * 8), function, "B");
-                DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                if (!Pointers.isNull(d_info)) {
+                    DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                }
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZpotrsBatched(handleValue, uplo, n, nrhs, AAt,

@@ -1283,9 +1283,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 4), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 4), function, "dB");
@@ -1324,9 +1323,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 4), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 4), function, "dB");
@@ -1365,9 +1363,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 4), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 4), function, "dB");
@@ -1406,9 +1403,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 4), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 4), function, "dB");
@@ -1447,9 +1443,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 8), function, "dB");
@@ -1488,9 +1483,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 8), function, "dB");
@@ -1529,9 +1523,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 8), function, "dB");
@@ -1570,9 +1563,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 8), function, "dB");
@@ -1611,9 +1603,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 8), function, "dB");
@@ -1652,9 +1643,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 4), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 4), function, "dB");
@@ -1693,9 +1683,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 4), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 4), function, "dB");
@@ -1734,9 +1723,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 4), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 4), function, "dB");
@@ -1775,9 +1763,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 4), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 4), function, "dB");
@@ -1816,9 +1803,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 8), function, "dB");
@@ -1857,9 +1843,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 8), function, "dB");
@@ -1898,9 +1883,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 8), function, "dB");
@@ -1939,9 +1923,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 8), function, "dB");
@@ -1980,9 +1963,8 @@ public final class RefinementCalls {
             long iterAt = frame.slotFor(iter.length, "iter");
             Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
-            Check.required(dipiv, function, "dipiv");
-            long dipivAt = DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv), "dipiv",
-                    Check.times(LapackExtents.pivots(n, n), 4));
+            long dipivAt = dipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(dipiv),
+                    "dipiv", Check.times(LapackExtents.pivots(n, n), 4));
             if (Check.ENABLED && n > 0 && nrhs > 0) {
                 DeviceExtents.check(dA, Check.times(Extents.square(n, ldda), 2 * 8), function, "dA");
                 DeviceExtents.check(dB, Check.times(Extents.matrix(n, nrhs, lddb), 2 * 8), function, "dB");

@@ -38,7 +38,6 @@ public final class SingularValueCalls {
         Check.required(TAUP, function, "TAUP");
         long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
         long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
@@ -47,7 +46,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 4), function, "TAUQ");
             DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 4), function, "TAUP");
             DeviceExtents.check(Work, Check.times(Lwork, 4), function, "Work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSgebrd(handleValue, m, n, AAt, lda, DAt, EAt, TAUQAt, TAUPAt, WorkAt, Lwork,
@@ -72,7 +73,6 @@ public final class SingularValueCalls {
         Check.required(TAUP, function, "TAUP");
         long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
         long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
@@ -81,7 +81,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 8), function, "TAUQ");
             DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 8), function, "TAUP");
             DeviceExtents.check(Work, Check.times(Lwork, 8), function, "Work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDgebrd(handleValue, m, n, AAt, lda, DAt, EAt, TAUQAt, TAUPAt, WorkAt, Lwork,
@@ -106,7 +108,6 @@ public final class SingularValueCalls {
         Check.required(TAUP, function, "TAUP");
         long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
         long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
@@ -115,7 +116,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 2 * 4), function, "TAUQ");
             DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 2 * 4), function, "TAUP");
             DeviceExtents.check(Work, Check.times(Lwork, 2 * 4), function, "Work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCgebrd(handleValue, m, n, AAt, lda, DAt, EAt, TAUQAt, TAUPAt, WorkAt, Lwork,
@@ -140,7 +143,6 @@ public final class SingularValueCalls {
         Check.required(TAUP, function, "TAUP");
         long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
         long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
-        Check.required(devInfo, function, "devInfo");
         long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
@@ -149,7 +151,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 2 * 8), function, "TAUQ");
             DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 2 * 8), function, "TAUP");
             DeviceExtents.check(Work, Check.times(Lwork, 2 * 8), function, "Work");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            if (!Pointers.isNull(devInfo)) {
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZgebrd(handleValue, m, n, AAt, lda, DAt, EAt, TAUQAt, TAUPAt, WorkAt, Lwork,
@@ -168,13 +172,14 @@ public final class SingularValueCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
             DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSorgbr(handleValue, side, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -192,13 +197,14 @@ public final class SingularValueCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
             DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDorgbr(handleValue, side, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -216,13 +222,14 @@ public final class SingularValueCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
             DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 2 * 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCungbr(handleValue, side, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -240,13 +247,14 @@ public final class SingularValueCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
             DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 2 * 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZungbr(handleValue, side, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
@@ -268,7 +276,6 @@ public final class SingularValueCalls {
             long UAt = MemoryPlace.onDevice(U, function, "U");
             long VTAt = MemoryPlace.onDevice(VT, function, "VT");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long rworkAt = Pointers.isNull(rwork) ? 0 : DenseHandles.standIns(handle).destination(frame, rwork, "rwork",
                     Check.times(LapackExtents.superdiagonal(m, n), 4));
@@ -282,7 +289,9 @@ public final class SingularValueCalls {
                 if (!Pointers.isNull(rwork)) {
                     DeviceExtents.check(rwork, Check.times(LapackExtents.superdiagonal(m, n), 4), function, "rwork");
                 }
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSgesvd(handleValue, (byte) jobu,
@@ -310,7 +319,6 @@ public final class SingularValueCalls {
             long UAt = MemoryPlace.onDevice(U, function, "U");
             long VTAt = MemoryPlace.onDevice(VT, function, "VT");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long rworkAt = Pointers.isNull(rwork) ? 0 : DenseHandles.standIns(handle).destination(frame, rwork, "rwork",
                     Check.times(LapackExtents.superdiagonal(m, n), 8));
@@ -323,7 +331,9 @@ public final class SingularValueCalls {
                 if (!Pointers.isNull(rwork)) {
                     DeviceExtents.check(rwork, Check.times(LapackExtents.superdiagonal(m, n), 8), function, "rwork");
                 }
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDgesvd(handleValue, (byte) jobu,
@@ -351,7 +361,6 @@ public final class SingularValueCalls {
             long UAt = MemoryPlace.onDevice(U, function, "U");
             long VTAt = MemoryPlace.onDevice(VT, function, "VT");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long rworkAt = Pointers.isNull(rwork) ? 0 : DenseHandles.standIns(handle).destination(frame, rwork, "rwork",
                     Check.times(LapackExtents.superdiagonal(m, n), 4));
@@ -366,7 +375,9 @@ public final class SingularValueCalls {
                 if (!Pointers.isNull(rwork)) {
                     DeviceExtents.check(rwork, Check.times(LapackExtents.superdiagonal(m, n), 4), function, "rwork");
                 }
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCgesvd(handleValue, (byte) jobu,
@@ -394,7 +405,6 @@ public final class SingularValueCalls {
             long UAt = MemoryPlace.onDevice(U, function, "U");
             long VTAt = MemoryPlace.onDevice(VT, function, "VT");
             long workAt = MemoryPlace.onDevice(work, function, "work");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long rworkAt = Pointers.isNull(rwork) ? 0 : DenseHandles.standIns(handle).destination(frame, rwork, "rwork",
                     Check.times(LapackExtents.superdiagonal(m, n), 8));
@@ -408,7 +418,9 @@ public final class SingularValueCalls {
                 if (!Pointers.isNull(rwork)) {
                     DeviceExtents.check(rwork, Check.times(LapackExtents.superdiagonal(m, n), 8), function, "rwork");
                 }
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZgesvd(handleValue, (byte) jobu,
@@ -436,7 +448,6 @@ public final class SingularValueCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VAt = MemoryPlace.onDevice(V, function, "V");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -450,7 +461,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv), 4),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSgesvdj(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -473,7 +486,6 @@ public final class SingularValueCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VAt = MemoryPlace.onDevice(V, function, "V");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -487,7 +499,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv), 8),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDgesvdj(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -510,7 +524,6 @@ public final class SingularValueCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VAt = MemoryPlace.onDevice(V, function, "V");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -524,7 +537,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv),
                     2 * 4), function, "V");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCgesvdj(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -547,7 +562,6 @@ public final class SingularValueCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VAt = MemoryPlace.onDevice(V, function, "V");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -561,7 +575,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv),
                     2 * 8), function, "V");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZgesvdj(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -584,7 +600,6 @@ public final class SingularValueCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VAt = MemoryPlace.onDevice(V, function, "V");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -598,7 +613,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 4),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -621,7 +638,6 @@ public final class SingularValueCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VAt = MemoryPlace.onDevice(V, function, "V");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -635,7 +651,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 8),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -658,7 +676,6 @@ public final class SingularValueCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VAt = MemoryPlace.onDevice(V, function, "V");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -673,7 +690,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 2 * 4),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -696,7 +715,6 @@ public final class SingularValueCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VAt = MemoryPlace.onDevice(V, function, "V");
         long workAt = MemoryPlace.onDevice(work, function, "work");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         long paramsValue = Handles.required(params, function, "params");
         if (paramsValue == 0) {
@@ -711,7 +729,9 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 2 * 8),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,

@@ -523,7 +523,6 @@ public final class WideCalls {
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long bufferOnHostAt = Pointers.isNull(bufferOnHost) ? 0 : DenseHandles.hostWorkspace(handle).destination(frame,
                     bufferOnHost, "bufferOnHost", workspaceInBytesOnHost);
@@ -559,7 +558,6 @@ public final class WideCalls {
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(devInfo, function, "devInfo");
             long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
             long bufferOnHostAt = Pointers.isNull(bufferOnHost) ? 0 : DenseHandles.hostWorkspace(handle).destination(frame,
                     bufferOnHost, "bufferOnHost", workspaceInBytesOnHost);
@@ -568,7 +566,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXtrtri(handleValue, uplo, diag, n,
@@ -595,12 +595,13 @@ public final class WideCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), DataTypes.size(dataTypeB)), function, "B");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnXpotrs(handleValue, paramsValue, uplo, n, nrhs, dataTypeA, AAt, lda,
@@ -623,7 +624,6 @@ public final class WideCalls {
             Check.required(tau, function, "tau");
             long tauAt = MemoryPlace.onDevice(tau, function, "tau");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long bufferOnHostAt = Pointers.isNull(bufferOnHost) ? 0 : DenseHandles.hostWorkspace(handle).destination(frame,
                     bufferOnHost, "bufferOnHost", workspaceInBytesOnHost);
@@ -634,7 +634,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgeqrf(handleValue, paramsValue, m, n,
@@ -662,7 +664,6 @@ public final class WideCalls {
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long ipivAt = ipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(ipiv), "ipiv",
                     Check.times(LapackExtents.pivots(m, n), 8));
@@ -703,7 +704,6 @@ public final class WideCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long bufferOnHostAt = Pointers.isNull(bufferOnHost) ? 0 : DenseHandles.hostWorkspace(handle).destination(frame,
                     bufferOnHost, "bufferOnHost", workspaceInBytesOnHost);
@@ -744,7 +744,6 @@ public final class WideCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long ipivAt = ipiv == null ? 0 : DenseHandles.standIns(handle).source(frame, Pointer.to(ipiv), "ipiv",
                     Check.times(LapackExtents.pivots(n, n), 8));
@@ -752,7 +751,9 @@ public final class WideCalls {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
                 DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), DataTypes.size(dataTypeB)), function,
                         "B");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgetrs(handleValue, paramsValue, trans, n, nrhs,
@@ -775,7 +776,6 @@ public final class WideCalls {
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long ipivAt = ipiv == null ? 0 : DenseHandles.standIns(handle).source(frame, Pointer.to(ipiv), "ipiv",
                     Check.times(LapackExtents.pivots(n, n), 8));
@@ -788,7 +788,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXsytrs(handleValue, uplo, n, nrhs,
@@ -816,7 +818,6 @@ public final class WideCalls {
         long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
@@ -824,7 +825,9 @@ public final class WideCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 8), function, "ipiv");
             }
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), DataTypes.size(dataTypeB)), function, "B");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnXgetrs(handleValue, paramsValue, trans, n, nrhs, dataTypeA, AAt, lda, ipivAt,
@@ -847,7 +850,6 @@ public final class WideCalls {
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long bufferOnHostAt = Pointers.isNull(bufferOnHost) ? 0 : DenseHandles.hostWorkspace(handle).destination(frame,
                     bufferOnHost, "bufferOnHost", workspaceInBytesOnHost);
@@ -861,7 +863,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXsytrs(handleValue, uplo, n, nrhs,
@@ -887,7 +891,6 @@ public final class WideCalls {
         Check.required(A, function, "A");
         long AAt = MemoryPlace.onDevice(A, function, "A");
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
@@ -912,12 +915,13 @@ public final class WideCalls {
         long AAt = MemoryPlace.onDevice(A, function, "A");
         Check.required(B, function, "B");
         long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0 && nrhs > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
             DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), DataTypes.size(dataTypeB)), function, "B");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnPotrs(handleValue, paramsValue, uplo, n, nrhs, dataTypeA, AAt, lda, dataTypeB,
@@ -939,13 +943,14 @@ public final class WideCalls {
         Check.required(tau, function, "tau");
         long tauAt = MemoryPlace.onDevice(tau, function, "tau");
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), DataTypes.size(dataTypeA)), function, "A");
             DeviceExtents.check(tau, Check.times(Math.min(m, n), DataTypes.size(dataTypeTau)), function, "tau");
             DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnGeqrf(handleValue, paramsValue, m, n, dataTypeA, AAt, lda, dataTypeTau, tauAt,
@@ -965,7 +970,6 @@ public final class WideCalls {
             Check.required(A, function, "A");
             long AAt = MemoryPlace.onDevice(A, function, "A");
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long ipivAt = ipiv == null ? 0 : DenseHandles.standIns(handle).destination(frame, Pointer.to(ipiv), "ipiv",
                     Check.times(LapackExtents.pivots(m, n), 8));
@@ -1000,7 +1004,6 @@ public final class WideCalls {
             long AAt = MemoryPlace.onDevice(A, function, "A");
             Check.required(B, function, "B");
             long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long ipivAt = ipiv == null ? 0 : DenseHandles.standIns(handle).source(frame, Pointer.to(ipiv), "ipiv",
                     Check.times(LapackExtents.pivots(n, n), 8));
@@ -1008,7 +1011,9 @@ public final class WideCalls {
                 DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
                 DeviceExtents.check(B, Check.times(Extents.matrix(n, nrhs, ldb), DataTypes.size(dataTypeB)), function,
                         "B");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnGetrs(handleValue, paramsValue, trans, n, nrhs,
@@ -1032,7 +1037,6 @@ public final class WideCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long bufferOnHostAt = Pointers.isNull(bufferOnHost) ? 0 : DenseHandles.hostWorkspace(handle).destination(frame,
                     bufferOnHost, "bufferOnHost", workspaceInBytesOnHost);
@@ -1042,7 +1046,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXsyevd(handleValue, paramsValue, jobz,
@@ -1075,7 +1081,6 @@ public final class WideCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long vlAt = Pointers.isNull(vl) ? 0 : MemoryPlace.HOST.source(frame, vl, "vl", DataTypes.size(dataTypeW));
             long vuAt = Pointers.isNull(vu) ? 0 : MemoryPlace.HOST.source(frame, vu, "vu", DataTypes.size(dataTypeW));
@@ -1095,7 +1100,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
                 Intervals.require(function, range, vl, vu);
             }
             HandleState.beforeWork(handle, function);
@@ -1130,7 +1137,6 @@ public final class WideCalls {
             long UAt = MemoryPlace.onDevice(U, function, "U");
             long VTAt = MemoryPlace.onDevice(VT, function, "VT");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long bufferOnHostAt = Pointers.isNull(bufferOnHost) ? 0 : DenseHandles.hostWorkspace(handle).destination(frame,
                     bufferOnHost, "bufferOnHost", workspaceInBytesOnHost);
@@ -1145,7 +1151,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgesvd(handleValue, paramsValue,
@@ -1179,7 +1187,6 @@ public final class WideCalls {
             long UAt = MemoryPlace.onDevice(U, function, "U");
             long VAt = MemoryPlace.onDevice(V, function, "V");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             Check.required(h_err_sigma, function, "h_err_sigma");
             long h_err_sigmaAt = MemoryPlace.HOST.destination(frame, h_err_sigma, "h_err_sigma", 8);
@@ -1196,7 +1203,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                if (!Pointers.isNull(d_info)) {
+                    DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                }
                 DeviceExtents.check(h_err_sigma, 8, function, "h_err_sigma");
             }
             HandleState.beforeWork(handle, function);
@@ -1232,7 +1241,6 @@ public final class WideCalls {
             long UrandAt = MemoryPlace.onDevice(Urand, function, "Urand");
             long VrandAt = MemoryPlace.onDevice(Vrand, function, "Vrand");
             long bufferOnDeviceAt = MemoryPlace.onDevice(bufferOnDevice, function, "bufferOnDevice");
-            Check.required(d_info, function, "d_info");
             long d_infoAt = MemoryPlace.onDevice(d_info, function, "d_info");
             long bufferOnHostAt = Pointers.isNull(bufferOnHost) ? 0 : DenseHandles.hostWorkspace(handle).destination(frame,
                     bufferOnHost, "bufferOnHost", workspaceInBytesOnHost);
@@ -1247,7 +1255,9 @@ public final class WideCalls {
                 DeviceExtents.check(bufferOnDevice, workspaceInBytesOnDevice, function, "bufferOnDevice");
                 FloatScalars.warnOfDoubles(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
                 DeviceExtents.check(bufferOnHost, workspaceInBytesOnHost, function, "bufferOnHost");
-                DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                if (!Pointers.isNull(d_info)) {
+                    DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
+                }
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgesvdr(handleValue, paramsValue,
@@ -1277,13 +1287,14 @@ public final class WideCalls {
         Check.required(W, function, "W");
         long WAt = MemoryPlace.onDevice(W, function, "W");
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
             DeviceExtents.check(W, Check.times(n, DataTypes.size(dataTypeW)), function, "W");
             DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSyevd(handleValue, paramsValue, jobz, uplo, n, dataTypeA, AAt, lda, dataTypeW,
@@ -1308,7 +1319,6 @@ public final class WideCalls {
             Check.required(W, function, "W");
             long WAt = MemoryPlace.onDevice(W, function, "W");
             long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-            Check.required(info, function, "info");
             long infoAt = MemoryPlace.onDevice(info, function, "info");
             long vlAt = Pointers.isNull(vl) ? 0 : MemoryPlace.HOST.source(frame, vl, "vl", DataTypes.size(dataTypeW));
             long vuAt = Pointers.isNull(vu) ? 0 : MemoryPlace.HOST.source(frame, vu, "vu", DataTypes.size(dataTypeW));
@@ -1324,7 +1334,9 @@ public final class WideCalls {
                 }
                 DeviceExtents.check(W, Check.times(n, DataTypes.size(dataTypeW)), function, "W");
                 DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
                 Intervals.require(function, range, vl, vu);
             }
             HandleState.beforeWork(handle, function);
@@ -1356,7 +1368,6 @@ public final class WideCalls {
         long UAt = MemoryPlace.onDevice(U, function, "U");
         long VTAt = MemoryPlace.onDevice(VT, function, "VT");
         long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        Check.required(info, function, "info");
         long infoAt = MemoryPlace.onDevice(info, function, "info");
         if (Check.ENABLED && m > 0 && n > 0) {
             DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), DataTypes.size(dataTypeA)), function, "A");
@@ -1366,7 +1377,9 @@ public final class WideCalls {
             DeviceExtents.check(VT, Check.times(LapackExtents.rightVectors(jobvt, m, n, ldvt),
                     DataTypes.size(dataTypeVT)), function, "VT");
             DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            if (!Pointers.isNull(info)) {
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnGesvd(handleValue, paramsValue, (byte) jobu, (byte) jobvt, m, n, dataTypeA,

@@ -282,6 +282,7 @@ public final class RfWorkCalls {
         if (handleValue == 0) {
             return NullHandles.status(handle, "handle");
         }
+        BatchDefect.refuse(function);
         LibraryContext.follow();
         return CusolverRfNative.cusolverRfBatchAnalyze(handleValue);
     }
@@ -293,6 +294,7 @@ public final class RfWorkCalls {
         if (handleValue == 0) {
             return NullHandles.status(handle, "handle");
         }
+        BatchDefect.refuse(function);
         LibraryContext.follow();
         return CusolverRfNative.cusolverRfBatchRefactor(handleValue);
     }
@@ -373,6 +375,8 @@ public final class RfWorkCalls {
                 DeviceExtents.check(position, Check.times(Refactorizations.batchSize(handle, position, Integer.BYTES),
                         4), function, "position");
             }
+            BatchDefect.refuse(function);
+            Refactorizations.requireSetUp(handle, function);
             LibraryContext.follow();
             int outcome = MemoryPlace.settle(frame, CusolverRfNative.cusolverRfBatchZeroPivot(handleValue, positionAt));
             frame.writeBack();

@@ -3,6 +3,7 @@ package ferrule.internal.cusolvermg;
 import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.MemoryPlace;
 import java.util.Arrays;
@@ -28,6 +29,10 @@ final class SelectedDevices {
 
     /** A null member is the null pointer, which suits a device that holds no column. */
     static long lower(Frame frame, cusolverMgHandle handle, Pointer[] pointers, String name) {
+        if (Check.ENABLED && Handles.known(handle) != null && of(handle) == UNKNOWN) {
+            throw new IllegalStateException(frame.function() + ": handle has no devices; call cusolverMgDeviceSelect"
+                    + " first");
+        }
         if (pointers == null) {
             return 0;
         }

@@ -4,6 +4,7 @@ import ferrule.internal.core.Abi;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.cusolver.SolverStandIns;
+import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Internals;
 import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.HandleState;
@@ -40,6 +41,12 @@ final class Refactorizations {
 
     static void setUp(cusolverRfHandle handle, int order, int batchSize) {
         HandleState.ofOrNew(handle).detail = new Refactorizations(order, batchSize);
+    }
+
+    static void requireSetUp(cusolverRfHandle handle, String function) {
+        if (Check.ENABLED && Handles.known(handle) != null && of(handle) == UNKNOWN) {
+            throw new IllegalStateException(function + ": handle has no batch; call cusolverRfBatchSetupHost first");
+        }
     }
 
     /** 0 if the handle was not set up through Ferrule. */
