@@ -87,7 +87,8 @@ unpack_runtime
 
 case $command in
   tests) run_tests tests '!host & !soak' 60 "$@" ;;
-  soak) run_tests soak 'soak & !host' 540 "$@" ;;
+  # One at a time, since a soak may fill the device.
+  soak) options=(-Dferrule.test.jobs=1 "${options[@]}") && run_tests soak 'soak & !host' 540 "$@" ;;
   examples) run_examples "$@" ;;
   doctor) logged 60 "doctor${1:+-${1##*[-/]}}" "$JAVA" -Xcheck:jni "${settings[@]}" -jar "${jars[0]}" doctor "$@" ;;
   bench) logged 570 bench "$JAVA" -cp "$KIT/bench/*:${jars[0]}:${jars[1]}" "${settings[@]}" ferrule.bench.Main "$@" ;;

@@ -9,6 +9,7 @@ import ferrule.Scope;
 import ferrule.internal.staging.StagedCopy;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.Garbage;
+import ferrule.testing.NeedsGpu;
 import ferrule.testing.Resident;
 import java.lang.ref.WeakReference;
 import java.net.URL;
@@ -36,6 +37,7 @@ class RedeployTest {
 
     @Test
     @Tag("soak")
+    @NeedsGpu("each class loader's copy of the simulator stays loaded")
     void thirtyRedeploysKeepUnderTwoMibEach() {
         System.out.print(ChildJvm.of(RedeployTest.class, "30").option("-Xms128m").option("-Xmx128m")
                 .option("-XX:+AlwaysPreTouch").option("-XX:TieredStopAtLevel=1")
