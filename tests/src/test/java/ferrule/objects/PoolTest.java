@@ -91,7 +91,7 @@ class PoolTest extends OnDevice {
     /** A stalled stream is given a write to an array, which is then closed. No later array may get that write. */
     @ParameterizedTest
     @ValueSource(strings = {"stream", "scope", "pointer in a scope", "pointer", "default stream", "raw stream",
-            "destroyed raw stream"})
+        "destroyed raw stream"})
     void memoryIsNotReusedUnderWorkInFlight(String way) {
         CUstream raw = new CUstream();
         gpu.run(() -> assertEquals(0, cuStreamCreate(raw, CUstream_flags.CU_STREAM_NON_BLOCKING)));

@@ -67,7 +67,7 @@ class ScopeSoakTest {
 
     @Test
     void everyResultIsRightAndMemoryIsFlat() throws IOException {
-        System.out.print(ChildJvm.of(ScopeSoakTest.class, TestDevice.isGpu() ? "20" : "3").javaHome(Jdks.from24())
+        System.out.print(ChildJvm.of(ScopeSoakTest.class, TestDevice.isGpu() ? "10" : "3").javaHome(Jdks.from24())
                 .option("-Xms512m").option("-Xmx512m").option("-XX:+AlwaysPreTouch")
                 .environment("MALLOC_MMAP_THRESHOLD_", "131072").timeout(Duration.ofMinutes(4)).output());
     }

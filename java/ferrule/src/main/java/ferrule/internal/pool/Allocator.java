@@ -104,45 +104,65 @@ public final class Allocator {
         return address < 0 ? null : new Chunk(address, size, shelf);
     }
 
-    /** If memory has run out, gives back what is pooled and waits for what closed arrays still hold. */
+    /**
+     * If memory has run out, gives back what is pooled and waits for what closed arrays still hold. The attempts are
+     * few: in a busy server there is always something more to give back, and a failure can take milliseconds.
+     */
     private Chunk obtain(long size, boolean isPinned, Waiter waiter, Supplier<Chunk> source) {
         Ledger ledger = isPinned ? pinned : onDevice;
-        long goal = -1;
-        while (true) {
-            long most = isPinned ? Long.MAX_VALUE : limit;
-            long released = ledger.released();
-            boolean allowed = ledger.tryReserve(size, most);
-            Chunk chunk = allowed ? reserved(size, ledger, source) : null;
-            if (chunk != null) {
-                if (most != Long.MAX_VALUE && pooled(false) - DriverPool.STEP > most - ledger.held()) {
-                    owner.blocking(() -> trimDevice(Math.max(0, most - ledger.held())));
-                }
-                return chunk;
-            }
-            goal = goal < 0 ? ledger.released() + ledger.returning() : goal;
-            boolean couldFit = size <= most && (isPinned || size <= totalBytes);
-            if (couldFit && allowed && owner.blocking(() -> isPinned ? pinnedShelf.freeDownTo(0) : trimDevice(0))) {
-                continue;
-            }
-            if (!couldFit || released >= goal) {
-                throw outOfMemory(size, isPinned, allowed ? Long.MAX_VALUE : most);
-            }
-            waiter.parkUntil(() -> ledger.released() != released, Long.MAX_VALUE, POLL_NANOS);
+        Chunk chunk = attempt(size, ledger, source);
+        if (chunk != null) {
+            return chunk;
         }
+        if (size <= limitOf(ledger) && (isPinned || size <= totalBytes)) {
+            long goal = ledger.released() + ledger.returning();
+            chunk = afterGivingBack(size, ledger, source);
+            for (long released = ledger.released(); chunk == null && released < goal; released = ledger.released()) {
+                long enough = Math.min(goal, released + Math.max(size, (goal - released) / 2));
+                waiter.parkUntil(() -> ledger.released() >= enough, Long.MAX_VALUE, POLL_NANOS);
+                chunk = attempt(size, ledger, source);
+            }
+            chunk = chunk != null ? chunk : afterGivingBack(size, ledger, source);
+        }
+        if (chunk == null) {
+            throw outOfMemory(size, isPinned, size > limitOf(ledger) - ledger.held() ? limitOf(ledger)
+                    : Long.MAX_VALUE);
+        }
+        return chunk;
     }
 
-    private static Chunk reserved(long size, Ledger ledger, Supplier<Chunk> source) {
+    private long limitOf(Ledger ledger) {
+        return ledger == pinned ? Long.MAX_VALUE : limit;
+    }
+
+    private Chunk afterGivingBack(long size, Ledger ledger, Supplier<Chunk> source) {
+        if (size <= limitOf(ledger) - ledger.held()) {
+            owner.blocking(() -> ledger == pinned ? pinnedShelf.freeDownTo(0) : trimDevice(0));
+        }
+        return attempt(size, ledger, source);
+    }
+
+    /** Null if the limit or the device does not allow it. */
+    private Chunk attempt(long size, Ledger ledger, Supplier<Chunk> source) {
+        long most = limitOf(ledger);
+        if (!ledger.tryReserve(size, most)) {
+            return null;
+        }
         Chunk chunk = null;
         try {
             chunk = source.get();
-            return chunk;
         } finally {
             if (chunk == null) {
                 ledger.cancel(size);
-            } else {
-                ledger.confirm();
             }
         }
+        if (chunk != null) {
+            ledger.confirm();
+            if (most != Long.MAX_VALUE && pooled(false) - DriverPool.STEP > most - ledger.held()) {
+                owner.blocking(() -> trimDevice(Math.max(0, most - ledger.held())));
+            }
+        }
+        return chunk;
     }
 
     private CudaException outOfMemory(long size, boolean isPinned, long brokenLimit) {
@@ -237,7 +257,7 @@ public final class Allocator {
     }
 
     /** Keeps at most this much unused device memory. Returns whether it freed any. */
-    private boolean trimDevice(long most) {
+    private synchronized boolean trimDevice(long most) {
         boolean freed = deviceShelf.freeDownTo(most);
         return pool != null && pool.trimTo(inPool.get() + Math.max(0, most - deviceShelf.bytes()), streams) || freed;
     }

@@ -1,6 +1,7 @@
 package ferrule.internal.driver.context;
 
 import ferrule.internal.core.BriefLock;
+import ferrule.internal.driver.DriverNative;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import java.util.ArrayList;
@@ -15,6 +16,8 @@ public final class Tenants {
     /** Held while one of Ferrule's own threads uses a context. */
     private static final BriefLock LOCK = new BriefLock();
     private static final List<Long> ENDING = new ArrayList<>();
+    /** Once is enough: in a busy server there is always something more to give back. */
+    private static final ThreadLocal<Boolean> RETRYING = new ThreadLocal<>();
 
     private static volatile Tenant tenant;
 
@@ -45,11 +48,24 @@ public final class Tenants {
     /** Returns the status of an allocation that has failed, after another attempt if pooled memory was in its way. */
     public static int retry(int status, long bytes, IntSupplier allocation) {
         Tenant asked = tenant;
-        if (status == CUresult.CUDA_ERROR_OUT_OF_MEMORY && asked != null && asked.giveBack(Contexts.currentValue())) {
-            return allocation.getAsInt();
+        if (status == CUresult.CUDA_ERROR_OUT_OF_MEMORY && asked != null && RETRYING.get() == null
+                && givesBack(asked)) {
+            RETRYING.set(true);
+            try {
+                return allocation.getAsInt();
+            } finally {
+                RETRYING.remove();
+            }
         }
         DriverErrors.noteRequest(status, bytes);
         return status;
+    }
+
+    private static boolean givesBack(Tenant asked) {
+        long context = Contexts.currentValue();
+        boolean freed = asked.giveBack(context);
+        // A virtual thread may have woken on another carrier.
+        return (Contexts.currentValue() == context || DriverNative.cuCtxSetCurrent(context) == 0) && freed;
     }
 
     /** Runs a call that may destroy the context, during which {@link #unlessEnding} leaves the context alone. */
