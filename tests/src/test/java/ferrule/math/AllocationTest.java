@@ -110,7 +110,7 @@ class AllocationTest {
             assertEquals(0, scale(array.slice(3, 4).pointer(), 7));
             Pointer wrapped = gpu.wrap(array.pointer(), float[].class, 2).pointer();
             wrong("x needs 44 bytes but has 40", () -> scale(wrapped, 11));
-            holdsUntil(array.pointer(), 10, "cuMemFree", array::close);
+            holdsUntil(array.pointer(), 10, "DeviceArray.close", array::close);
         }
     }
 

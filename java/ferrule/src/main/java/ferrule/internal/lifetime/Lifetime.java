@@ -1,5 +1,6 @@
 package ferrule.internal.lifetime;
 
+import ferrule.internal.memory.DeviceMemory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -10,8 +11,14 @@ import java.util.Set;
  * once it has ended, even when CUDA has reused its value. {@link Lifetimes} makes and ends them.
  */
 public final class Lifetime {
-    /** Where device memory comes from. A pool may also hold memory that the CPU can read. */
-    public enum Heap { DEVICE, POOL }
+    /** Where device memory comes from. */
+    public enum Heap {
+        DEVICE,
+        /** May also hold memory that the CPU can read. */
+        POOL,
+        /** An array of the object API, whose size and end the driver does not know. */
+        ARRAY
+    }
 
     private static final Object[] NOTHING = {};
 

@@ -112,6 +112,9 @@ public final class DeviceExtents {
      * Ferrule knows nothing. Native code may have allocated into the same pointer, or a graph may have run again.
      */
     static Range replacementOf(Lifetime allocation, long address) {
+        if (allocation.heap == Lifetime.Heap.ARRAY) {
+            return null;
+        }
         LibraryContext.follow();
         try (Frame frame = Frame.open("cuMemGetAddressRange")) {
             long baseAt = frame.slot();

@@ -29,6 +29,10 @@ public final class DeviceMemory {
         add(pointer, size, null, Lifetime.Heap.POOL);
     }
 
+    public static void allocatedForArray(Pointer pointer, long size, Lifetime owner) {
+        add(pointer, size, owner, Lifetime.Heap.ARRAY);
+    }
+
     private static void add(Pointer pointer, long size, Lifetime owner, Lifetime.Heap heap) {
         long address = Internals.OF.value(pointer);
         if (address == 0 || size <= 0) {

@@ -22,7 +22,7 @@ public enum MemoryKind {
 
     public static MemoryKind of(Pointer pointer) {
         Lifetime memory = Internals.OF.lifetime(pointer);
-        if (memory != null && memory.heap == Lifetime.Heap.DEVICE) {
+        if (memory != null && memory.heap != null && memory.heap != Lifetime.Heap.POOL) {
             return DEVICE;
         }
         if (isNative(pointer)) {

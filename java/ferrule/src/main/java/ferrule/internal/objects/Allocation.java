@@ -59,7 +59,7 @@ final class Allocation {
             if (pinned) {
                 HostMemory.allocated(start, Math.max(bytes, 1), context.life);
             } else {
-                DeviceMemory.allocated(start, Math.max(bytes, 1), context.life);
+                DeviceMemory.allocatedForArray(start, Math.max(bytes, 1), context.life);
             }
             extent = DeviceMemory.allocationOf(start);
         }
