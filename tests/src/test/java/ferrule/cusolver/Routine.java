@@ -78,7 +78,9 @@ final class Routine {
     }
 
     private void allocateWorkspaces(List<String> names) {
-        Class<?> type = Signatures.typeOf(function + "_bufferSize", "lwork");
+        // JCuda's forms of the multi-GPU queries have Java arrays of pivots and a narrow size.
+        Class<?> type = given.get("ipiv") instanceof int[][] ? int[].class
+                : Signatures.typeOf(function + "_bufferSize", "lwork");
         Object size = Array.newInstance(type.getComponentType(), 1);
         long[] onHost = {0};
         with("lwork", size, "lhostwork", onHost, "work", new Pointer());

@@ -27,6 +27,9 @@ import ferrule.testing.Cleanup;
 import ferrule.testing.DeviceData;
 import ferrule.testing.HostOnly;
 import ferrule.testing.WithContext;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
@@ -43,6 +46,7 @@ import jcuda.jcusolver.cusolverDnIRSParams;
 import jcuda.jcusolver.cusolverMgHandle;
 import jcuda.jcusolver.cusolverRfHandle;
 import jcuda.jcusolver.cusolverSpHandle;
+import jcuda.jcusolver.gesvdjInfo;
 import jcuda.jcusolver.syevjInfo;
 import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.BeforeAll;
@@ -50,6 +54,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each kind of mistake is refused by name before the library, for which the echo stands in, can see it. */
 @HostOnly
@@ -76,8 +81,6 @@ class SolverMistakeTest {
                 "cusolverDnDpotrf: A is a Java array");
         assertWrong(() -> cusolverDnDpotrf(handle, UPLO, 2, memory, 2, memory, 8, Pointer.to(new int[1])),
                 "cusolverDnDpotrf: devInfo is a Java array");
-        assertWrong(() -> cusolverDnDpotrf(handle, UPLO, 2, memory, 2, memory, 8, new Pointer()),
-                "cusolverDnDpotrf: devInfo needs 4 bytes but is the null pointer");
         assertWrong(() -> cusolverDnDsyevdx(handle, 0, CUSOLVER_EIG_RANGE_ALL, UPLO, 2, memory, 2, 0, 0, 0, 0, memory,
                 memory, memory, 8, memory), "cusolverDnDsyevdx: meig is device memory");
         assertWrong(() -> cusolverDnXpotrf(handle, null, UPLO, 2, CUDA_R_64F, memory, 2, CUDA_R_64F, memory, 8, memory,
@@ -94,6 +97,22 @@ class SolverMistakeTest {
             assertWrong(() -> cusolverDnXpotrf(handle, null, UPLO, 2, CUDA_R_64F, memory, 2, CUDA_R_64F, none, 0, none,
                     8, memory), "cusolverDnXpotrf: bufferOnHost needs 8 bytes but is the null pointer");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Dpotrf", "Xpotrf", "Sgetrf", "Xgetrf", "Csytrf", "Zhetrd", "Dsyevj", "Dsygvd", "Chegvj",
+        "DsyevjBatched", "DgesvdjBatched"})
+    void anInfoThatAKernelWritesMustBeThere(String name) {
+        String function = "cusolverDn" + name;
+        Method method = Signatures.overloads(function).findAny().get();
+        Object[] objects = {Solvers.dense(), memory, new long[1], Handles.assign(new syevjInfo(), 1, null),
+            Handles.assign(new gesvdjInfo(), 1, null)};
+        Object[] arguments = Stream.of(method.getParameterTypes()).map(type -> type.isPrimitive() ? 1
+                : Stream.of(objects).filter(type::isInstance).findAny().orElse(null)).toArray();
+        List<String> names = Signatures.namesOf(function);
+        Arrays.setAll(arguments, i -> names.get(i).equals("hostwork") ? Pointer.to(new byte[1])
+                : names.get(i).equals("info") ? new Pointer() : arguments[i]);
+        assertWrong(() -> Signatures.invoke(method, arguments), function, "nfo needs 4 bytes but is the null pointer");
     }
 
     @Test

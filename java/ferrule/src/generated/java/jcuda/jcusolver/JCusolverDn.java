@@ -3365,7 +3365,7 @@ public class JCusolverDn {
      * @param ipiv in and out; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3388,7 +3388,7 @@ public class JCusolverDn {
      * @param ipiv in and out; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3411,7 +3411,7 @@ public class JCusolverDn {
      * @param ipiv in and out; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -3434,7 +3434,7 @@ public class JCusolverDn {
      * @param ipiv in and out; may be null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-linear-solver-reference-legacy">NVIDIA's
@@ -4031,7 +4031,7 @@ public class JCusolverDn {
      * @param tau in and out; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4056,7 +4056,7 @@ public class JCusolverDn {
      * @param tau in and out; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4081,7 +4081,7 @@ public class JCusolverDn {
      * @param tau in and out; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4106,7 +4106,7 @@ public class JCusolverDn {
      * @param tau in and out; may be null if none of it is used; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4378,120 +4378,6 @@ public class JCusolverDn {
     }
 
     /**
-     * Calls {@code cusolverDnSsyevj}.
-     *
-     * @param handle in; not null
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @param params in; not null
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnSsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
-            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        return check(EigenvalueCalls.cusolverDnSsyevj(handle, jobz, uplo, n, A, lda, W, work, lwork, info, params),
-                "cusolverDnSsyevj");
-    }
-
-    /**
-     * Calls {@code cusolverDnSsygvd}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnSsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
-        return check(EigenvalueCalls.cusolverDnSsygvd(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
-                info), "cusolverDnSsygvd");
-    }
-
-    /**
-     * Calls {@code cusolverDnSsygvdx}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param range in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param vl in
-     * @param vu in
-     * @param il in
-     * @param iu in
-     * @param meig out; not null
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnSsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
-            Pointer A, int lda, Pointer B, int ldb, float vl, float vu, int il, int iu, Pointer meig, Pointer W,
-            Pointer work, int lwork, Pointer info) {
-        return check(EigenvalueCalls.cusolverDnSsygvdx(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il,
-                iu, meig, W, work, lwork, info), "cusolverDnSsygvdx");
-    }
-
-    /**
-     * Calls {@code cusolverDnSsygvj}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @param params in; not null
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnSsygvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        return check(EigenvalueCalls.cusolverDnSsygvj(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
-                info, params), "cusolverDnSsygvj");
-    }
-
-    /**
      * Calls {@code cusolverDnDsyevd}.
      *
      * @param handle in; not null
@@ -4544,120 +4430,6 @@ public class JCusolverDn {
             Pointer info) {
         return check(EigenvalueCalls.cusolverDnDsyevdx(handle, jobz, range, uplo, n, A, lda, vl, vu, il, iu, meig, W,
                 work, lwork, info), "cusolverDnDsyevdx");
-    }
-
-    /**
-     * Calls {@code cusolverDnDsyevj}.
-     *
-     * @param handle in; not null
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @param params in; not null
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnDsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
-            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        return check(EigenvalueCalls.cusolverDnDsyevj(handle, jobz, uplo, n, A, lda, W, work, lwork, info, params),
-                "cusolverDnDsyevj");
-    }
-
-    /**
-     * Calls {@code cusolverDnDsygvd}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnDsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
-        return check(EigenvalueCalls.cusolverDnDsygvd(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
-                info), "cusolverDnDsygvd");
-    }
-
-    /**
-     * Calls {@code cusolverDnDsygvdx}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param range in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param vl in
-     * @param vu in
-     * @param il in
-     * @param iu in
-     * @param meig out; not null
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnDsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
-            Pointer A, int lda, Pointer B, int ldb, double vl, double vu, int il, int iu, Pointer meig, Pointer W,
-            Pointer work, int lwork, Pointer info) {
-        return check(EigenvalueCalls.cusolverDnDsygvdx(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il,
-                iu, meig, W, work, lwork, info), "cusolverDnDsygvdx");
-    }
-
-    /**
-     * Calls {@code cusolverDnDsygvj}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @param params in; not null
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnDsygvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        return check(EigenvalueCalls.cusolverDnDsygvj(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
-                info, params), "cusolverDnDsygvj");
     }
 
     /**
@@ -4716,120 +4488,6 @@ public class JCusolverDn {
     }
 
     /**
-     * Calls {@code cusolverDnCheevj}.
-     *
-     * @param handle in; not null
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @param params in; not null
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnCheevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
-            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        return check(EigenvalueCalls.cusolverDnCheevj(handle, jobz, uplo, n, A, lda, W, work, lwork, info, params),
-                "cusolverDnCheevj");
-    }
-
-    /**
-     * Calls {@code cusolverDnChegvd}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnChegvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
-        return check(EigenvalueCalls.cusolverDnChegvd(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
-                info), "cusolverDnChegvd");
-    }
-
-    /**
-     * Calls {@code cusolverDnChegvdx}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param range in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param vl in
-     * @param vu in
-     * @param il in
-     * @param iu in
-     * @param meig out; not null
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnChegvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
-            Pointer A, int lda, Pointer B, int ldb, float vl, float vu, int il, int iu, Pointer meig, Pointer W,
-            Pointer work, int lwork, Pointer info) {
-        return check(EigenvalueCalls.cusolverDnChegvdx(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il,
-                iu, meig, W, work, lwork, info), "cusolverDnChegvdx");
-    }
-
-    /**
-     * Calls {@code cusolverDnChegvj}.
-     *
-     * @param handle in; not null
-     * @param itype in
-     * @param jobz in
-     * @param uplo in
-     * @param n in
-     * @param A in and out; not null; memory that the device can reach
-     * @param lda in
-     * @param B in and out; not null; memory that the device can reach
-     * @param ldb in
-     * @param W in and out; not null; memory that the device can reach
-     * @param work in and out; may be null if none of it is used; memory that the device can reach
-     * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
-     * @param params in; not null
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
-     *     reference</a>
-     */
-    public static int cusolverDnChegvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        return check(EigenvalueCalls.cusolverDnChegvj(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
-                info, params), "cusolverDnChegvj");
-    }
-
-    /**
      * Calls {@code cusolverDnZheevd}.
      *
      * @param handle in; not null
@@ -4885,6 +4543,348 @@ public class JCusolverDn {
     }
 
     /**
+     * Calls {@code cusolverDnSsyevj}.
+     *
+     * @param handle in; not null
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @param params in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnSsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
+            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        return check(EigenvalueCalls.cusolverDnSsyevj(handle, jobz, uplo, n, A, lda, W, work, lwork, info, params),
+                "cusolverDnSsyevj");
+    }
+
+    /**
+     * Calls {@code cusolverDnSsygvd}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnSsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
+        return check(EigenvalueCalls.cusolverDnSsygvd(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
+                info), "cusolverDnSsygvd");
+    }
+
+    /**
+     * Calls {@code cusolverDnSsygvdx}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param range in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param vl in
+     * @param vu in
+     * @param il in
+     * @param iu in
+     * @param meig out; not null
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnSsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
+            Pointer A, int lda, Pointer B, int ldb, float vl, float vu, int il, int iu, Pointer meig, Pointer W,
+            Pointer work, int lwork, Pointer info) {
+        return check(EigenvalueCalls.cusolverDnSsygvdx(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il,
+                iu, meig, W, work, lwork, info), "cusolverDnSsygvdx");
+    }
+
+    /**
+     * Calls {@code cusolverDnSsygvj}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @param params in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnSsygvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        return check(EigenvalueCalls.cusolverDnSsygvj(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
+                info, params), "cusolverDnSsygvj");
+    }
+
+    /**
+     * Calls {@code cusolverDnDsyevj}.
+     *
+     * @param handle in; not null
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @param params in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnDsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
+            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        return check(EigenvalueCalls.cusolverDnDsyevj(handle, jobz, uplo, n, A, lda, W, work, lwork, info, params),
+                "cusolverDnDsyevj");
+    }
+
+    /**
+     * Calls {@code cusolverDnDsygvd}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnDsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
+        return check(EigenvalueCalls.cusolverDnDsygvd(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
+                info), "cusolverDnDsygvd");
+    }
+
+    /**
+     * Calls {@code cusolverDnDsygvdx}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param range in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param vl in
+     * @param vu in
+     * @param il in
+     * @param iu in
+     * @param meig out; not null
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnDsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
+            Pointer A, int lda, Pointer B, int ldb, double vl, double vu, int il, int iu, Pointer meig, Pointer W,
+            Pointer work, int lwork, Pointer info) {
+        return check(EigenvalueCalls.cusolverDnDsygvdx(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il,
+                iu, meig, W, work, lwork, info), "cusolverDnDsygvdx");
+    }
+
+    /**
+     * Calls {@code cusolverDnDsygvj}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @param params in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnDsygvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        return check(EigenvalueCalls.cusolverDnDsygvj(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
+                info, params), "cusolverDnDsygvj");
+    }
+
+    /**
+     * Calls {@code cusolverDnCheevj}.
+     *
+     * @param handle in; not null
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @param params in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnCheevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
+            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        return check(EigenvalueCalls.cusolverDnCheevj(handle, jobz, uplo, n, A, lda, W, work, lwork, info, params),
+                "cusolverDnCheevj");
+    }
+
+    /**
+     * Calls {@code cusolverDnChegvd}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnChegvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
+        return check(EigenvalueCalls.cusolverDnChegvd(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
+                info), "cusolverDnChegvd");
+    }
+
+    /**
+     * Calls {@code cusolverDnChegvdx}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param range in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param vl in
+     * @param vu in
+     * @param il in
+     * @param iu in
+     * @param meig out; not null
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnChegvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
+            Pointer A, int lda, Pointer B, int ldb, float vl, float vu, int il, int iu, Pointer meig, Pointer W,
+            Pointer work, int lwork, Pointer info) {
+        return check(EigenvalueCalls.cusolverDnChegvdx(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il,
+                iu, meig, W, work, lwork, info), "cusolverDnChegvdx");
+    }
+
+    /**
+     * Calls {@code cusolverDnChegvj}.
+     *
+     * @param handle in; not null
+     * @param itype in
+     * @param jobz in
+     * @param uplo in
+     * @param n in
+     * @param A in and out; not null; memory that the device can reach
+     * @param lda in
+     * @param B in and out; not null; memory that the device can reach
+     * @param ldb in
+     * @param W in and out; not null; memory that the device can reach
+     * @param work in and out; may be null if none of it is used; memory that the device can reach
+     * @param lwork in
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
+     * @param params in; not null
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
+     *     reference</a>
+     */
+    public static int cusolverDnChegvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        return check(EigenvalueCalls.cusolverDnChegvj(handle, itype, jobz, uplo, n, A, lda, B, ldb, W, work, lwork,
+                info, params), "cusolverDnChegvj");
+    }
+
+    /**
      * Calls {@code cusolverDnZheevj}.
      *
      * @param handle in; not null
@@ -4896,7 +4896,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -4924,7 +4924,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4957,7 +4957,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusolver/index.html#dense-eigenvalue-solver-reference-legacy">NVIDIA's
@@ -4985,7 +4985,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @return the status
      * @since CUDA 11.4 or earlier
@@ -5010,7 +5010,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5036,7 +5036,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5062,7 +5062,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5088,7 +5088,7 @@ public class JCusolverDn {
      * @param W in and out; not null; memory that the device can reach
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5566,7 +5566,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5597,7 +5597,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5628,7 +5628,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status
@@ -5659,7 +5659,7 @@ public class JCusolverDn {
      * @param ldv in
      * @param work in and out; may be null if none of it is used; memory that the device can reach
      * @param lwork in
-     * @param info in and out; may be null; memory that the device can reach
+     * @param info in and out; may be null if none of it is used; memory that the device can reach
      * @param params in; not null
      * @param batchSize in
      * @return the status

@@ -1063,112 +1063,112 @@ public final class CusolverDnNative {
                 n, A, lda, vl, vu, il, iu, meig, W, work, lwork, info);
     }
 
-    public static int cusolverDnSsyevj(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
-            int lwork, long info, long params) {
-        return SharedNative.iPIIIPIPPIPP(EXPORTS.address(191, "cusolverDnSsyevj", 0), handle, jobz, uplo, n, A, lda, W,
-                work, lwork, info, params);
-    }
-
-    public static int cusolverDnSsygvd(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
-            int ldb, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIPIPIPPIP(EXPORTS.address(192, "cusolverDnSsygvd", 0), handle, itype, jobz, uplo, n, A,
-                lda, B, ldb, W, work, lwork, info);
-    }
-
-    public static int cusolverDnSsygvdx(long handle, int itype, int jobz, int range, int uplo, int n, long A, int lda,
-            long B, int ldb, float vl, float vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIIPIPIFFIIPPPIP(EXPORTS.address(193, "cusolverDnSsygvdx", 0), handle, itype, jobz,
-                range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, work, lwork, info);
-    }
-
-    public static int cusolverDnSsygvj(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
-            int ldb, long W, long work, int lwork, long info, long params) {
-        return SharedNative.iPIIIIPIPIPPIPP(EXPORTS.address(194, "cusolverDnSsygvj", 0), handle, itype, jobz, uplo, n,
-                A, lda, B, ldb, W, work, lwork, info, params);
-    }
-
     public static int cusolverDnDsyevd(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
             int lwork, long info) {
-        return SharedNative.iPIIIPIPPIP(EXPORTS.address(195, "cusolverDnDsyevd", 0), handle, jobz, uplo, n, A, lda, W,
+        return SharedNative.iPIIIPIPPIP(EXPORTS.address(191, "cusolverDnDsyevd", 0), handle, jobz, uplo, n, A, lda, W,
                 work, lwork, info);
     }
 
     public static int cusolverDnDsyevdx(long handle, int jobz, int range, int uplo, int n, long A, int lda, double vl,
             double vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIPIDDIIPPPIP(EXPORTS.address(196, "cusolverDnDsyevdx", 0), handle, jobz, range, uplo,
+        return SharedNative.iPIIIIPIDDIIPPPIP(EXPORTS.address(192, "cusolverDnDsyevdx", 0), handle, jobz, range, uplo,
                 n, A, lda, vl, vu, il, iu, meig, W, work, lwork, info);
-    }
-
-    public static int cusolverDnDsyevj(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
-            int lwork, long info, long params) {
-        return SharedNative.iPIIIPIPPIPP(EXPORTS.address(197, "cusolverDnDsyevj", 0), handle, jobz, uplo, n, A, lda, W,
-                work, lwork, info, params);
-    }
-
-    public static int cusolverDnDsygvd(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
-            int ldb, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIPIPIPPIP(EXPORTS.address(198, "cusolverDnDsygvd", 0), handle, itype, jobz, uplo, n, A,
-                lda, B, ldb, W, work, lwork, info);
-    }
-
-    public static int cusolverDnDsygvdx(long handle, int itype, int jobz, int range, int uplo, int n, long A, int lda,
-            long B, int ldb, double vl, double vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIIPIPIDDIIPPPIP(EXPORTS.address(199, "cusolverDnDsygvdx", 0), handle, itype, jobz,
-                range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, work, lwork, info);
-    }
-
-    public static int cusolverDnDsygvj(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
-            int ldb, long W, long work, int lwork, long info, long params) {
-        return SharedNative.iPIIIIPIPIPPIPP(EXPORTS.address(200, "cusolverDnDsygvj", 0), handle, itype, jobz, uplo, n,
-                A, lda, B, ldb, W, work, lwork, info, params);
     }
 
     public static int cusolverDnCheevd(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
             int lwork, long info) {
-        return SharedNative.iPIIIPIPPIP(EXPORTS.address(201, "cusolverDnCheevd", 0), handle, jobz, uplo, n, A, lda, W,
+        return SharedNative.iPIIIPIPPIP(EXPORTS.address(193, "cusolverDnCheevd", 0), handle, jobz, uplo, n, A, lda, W,
                 work, lwork, info);
     }
 
     public static int cusolverDnCheevdx(long handle, int jobz, int range, int uplo, int n, long A, int lda, float vl,
             float vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIPIFFIIPPPIP(EXPORTS.address(202, "cusolverDnCheevdx", 0), handle, jobz, range, uplo,
+        return SharedNative.iPIIIIPIFFIIPPPIP(EXPORTS.address(194, "cusolverDnCheevdx", 0), handle, jobz, range, uplo,
                 n, A, lda, vl, vu, il, iu, meig, W, work, lwork, info);
-    }
-
-    public static int cusolverDnCheevj(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
-            int lwork, long info, long params) {
-        return SharedNative.iPIIIPIPPIPP(EXPORTS.address(203, "cusolverDnCheevj", 0), handle, jobz, uplo, n, A, lda, W,
-                work, lwork, info, params);
-    }
-
-    public static int cusolverDnChegvd(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
-            int ldb, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIPIPIPPIP(EXPORTS.address(204, "cusolverDnChegvd", 0), handle, itype, jobz, uplo, n, A,
-                lda, B, ldb, W, work, lwork, info);
-    }
-
-    public static int cusolverDnChegvdx(long handle, int itype, int jobz, int range, int uplo, int n, long A, int lda,
-            long B, int ldb, float vl, float vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIIPIPIFFIIPPPIP(EXPORTS.address(205, "cusolverDnChegvdx", 0), handle, itype, jobz,
-                range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, work, lwork, info);
-    }
-
-    public static int cusolverDnChegvj(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
-            int ldb, long W, long work, int lwork, long info, long params) {
-        return SharedNative.iPIIIIPIPIPPIPP(EXPORTS.address(206, "cusolverDnChegvj", 0), handle, itype, jobz, uplo, n,
-                A, lda, B, ldb, W, work, lwork, info, params);
     }
 
     public static int cusolverDnZheevd(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
             int lwork, long info) {
-        return SharedNative.iPIIIPIPPIP(EXPORTS.address(207, "cusolverDnZheevd", 0), handle, jobz, uplo, n, A, lda, W,
+        return SharedNative.iPIIIPIPPIP(EXPORTS.address(195, "cusolverDnZheevd", 0), handle, jobz, uplo, n, A, lda, W,
                 work, lwork, info);
     }
 
     public static int cusolverDnZheevdx(long handle, int jobz, int range, int uplo, int n, long A, int lda, double vl,
             double vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
-        return SharedNative.iPIIIIPIDDIIPPPIP(EXPORTS.address(208, "cusolverDnZheevdx", 0), handle, jobz, range, uplo,
+        return SharedNative.iPIIIIPIDDIIPPPIP(EXPORTS.address(196, "cusolverDnZheevdx", 0), handle, jobz, range, uplo,
                 n, A, lda, vl, vu, il, iu, meig, W, work, lwork, info);
+    }
+
+    public static int cusolverDnSsyevj(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
+            int lwork, long info, long params) {
+        return SharedNative.iPIIIPIPPIPP(EXPORTS.address(197, "cusolverDnSsyevj", 0), handle, jobz, uplo, n, A, lda, W,
+                work, lwork, info, params);
+    }
+
+    public static int cusolverDnSsygvd(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
+            int ldb, long W, long work, int lwork, long info) {
+        return SharedNative.iPIIIIPIPIPPIP(EXPORTS.address(198, "cusolverDnSsygvd", 0), handle, itype, jobz, uplo, n, A,
+                lda, B, ldb, W, work, lwork, info);
+    }
+
+    public static int cusolverDnSsygvdx(long handle, int itype, int jobz, int range, int uplo, int n, long A, int lda,
+            long B, int ldb, float vl, float vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
+        return SharedNative.iPIIIIIPIPIFFIIPPPIP(EXPORTS.address(199, "cusolverDnSsygvdx", 0), handle, itype, jobz,
+                range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, work, lwork, info);
+    }
+
+    public static int cusolverDnSsygvj(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
+            int ldb, long W, long work, int lwork, long info, long params) {
+        return SharedNative.iPIIIIPIPIPPIPP(EXPORTS.address(200, "cusolverDnSsygvj", 0), handle, itype, jobz, uplo, n,
+                A, lda, B, ldb, W, work, lwork, info, params);
+    }
+
+    public static int cusolverDnDsyevj(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
+            int lwork, long info, long params) {
+        return SharedNative.iPIIIPIPPIPP(EXPORTS.address(201, "cusolverDnDsyevj", 0), handle, jobz, uplo, n, A, lda, W,
+                work, lwork, info, params);
+    }
+
+    public static int cusolverDnDsygvd(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
+            int ldb, long W, long work, int lwork, long info) {
+        return SharedNative.iPIIIIPIPIPPIP(EXPORTS.address(202, "cusolverDnDsygvd", 0), handle, itype, jobz, uplo, n, A,
+                lda, B, ldb, W, work, lwork, info);
+    }
+
+    public static int cusolverDnDsygvdx(long handle, int itype, int jobz, int range, int uplo, int n, long A, int lda,
+            long B, int ldb, double vl, double vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
+        return SharedNative.iPIIIIIPIPIDDIIPPPIP(EXPORTS.address(203, "cusolverDnDsygvdx", 0), handle, itype, jobz,
+                range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, work, lwork, info);
+    }
+
+    public static int cusolverDnDsygvj(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
+            int ldb, long W, long work, int lwork, long info, long params) {
+        return SharedNative.iPIIIIPIPIPPIPP(EXPORTS.address(204, "cusolverDnDsygvj", 0), handle, itype, jobz, uplo, n,
+                A, lda, B, ldb, W, work, lwork, info, params);
+    }
+
+    public static int cusolverDnCheevj(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,
+            int lwork, long info, long params) {
+        return SharedNative.iPIIIPIPPIPP(EXPORTS.address(205, "cusolverDnCheevj", 0), handle, jobz, uplo, n, A, lda, W,
+                work, lwork, info, params);
+    }
+
+    public static int cusolverDnChegvd(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
+            int ldb, long W, long work, int lwork, long info) {
+        return SharedNative.iPIIIIPIPIPPIP(EXPORTS.address(206, "cusolverDnChegvd", 0), handle, itype, jobz, uplo, n, A,
+                lda, B, ldb, W, work, lwork, info);
+    }
+
+    public static int cusolverDnChegvdx(long handle, int itype, int jobz, int range, int uplo, int n, long A, int lda,
+            long B, int ldb, float vl, float vu, int il, int iu, long meig, long W, long work, int lwork, long info) {
+        return SharedNative.iPIIIIIPIPIFFIIPPPIP(EXPORTS.address(207, "cusolverDnChegvdx", 0), handle, itype, jobz,
+                range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, work, lwork, info);
+    }
+
+    public static int cusolverDnChegvj(long handle, int itype, int jobz, int uplo, int n, long A, int lda, long B,
+            int ldb, long W, long work, int lwork, long info, long params) {
+        return SharedNative.iPIIIIPIPIPPIPP(EXPORTS.address(208, "cusolverDnChegvj", 0), handle, itype, jobz, uplo, n,
+                A, lda, B, ldb, W, work, lwork, info, params);
     }
 
     public static int cusolverDnZheevj(long handle, int jobz, int uplo, int n, long A, int lda, long W, long work,

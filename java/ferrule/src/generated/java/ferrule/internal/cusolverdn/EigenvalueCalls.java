@@ -41,9 +41,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(e, Check.times(n - 1, 4), function, "e");
             DeviceExtents.check(tau, Check.times(n - 1, 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsytrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
@@ -72,9 +70,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(e, Check.times(n - 1, 8), function, "e");
             DeviceExtents.check(tau, Check.times(n - 1, 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsytrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
@@ -103,9 +99,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(e, Check.times(n - 1, 4), function, "e");
             DeviceExtents.check(tau, Check.times(n - 1, 2 * 4), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnChetrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
@@ -134,9 +128,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(e, Check.times(n - 1, 8), function, "e");
             DeviceExtents.check(tau, Check.times(n - 1, 2 * 8), function, "tau");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZhetrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
@@ -422,141 +414,6 @@ public final class EigenvalueCalls {
         }
     }
 
-    public static int cusolverDnSsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
-            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnSsyevj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsyevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
-                paramsValue);
-    }
-
-    public static int cusolverDnSsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnSsygvd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsygvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt);
-    }
-
-    public static int cusolverDnSsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
-            Pointer A, int lda, Pointer B, int ldb, float vl, float vu, int il, int iu, Pointer meig, Pointer W,
-            Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnSsygvdx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return NullHandles.status(handle, "handle");
-            }
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(meig, function, "meig");
-            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
-            Check.required(W, function, "W");
-            long WAt = MemoryPlace.onDevice(W, function, "W");
-            long workAt = MemoryPlace.onDevice(work, function, "work");
-            long infoAt = MemoryPlace.onDevice(info, function, "info");
-            if (Check.ENABLED && n > 0) {
-                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
-                DeviceExtents.check(meig, 4, function, "meig");
-                DeviceExtents.check(W, Check.times(n, 4), function, "W");
-                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-                if (!Pointers.isNull(info)) {
-                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
-                }
-            }
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsygvdx(handleValue, itype, jobz, range,
-                    uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
-    public static int cusolverDnSsygvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnSsygvj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsygvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt, paramsValue);
-    }
-
     public static int cusolverDnDsyevd(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
@@ -618,141 +475,6 @@ public final class EigenvalueCalls {
             }
             return outcome;
         }
-    }
-
-    public static int cusolverDnDsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
-            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnDsyevj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsyevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
-                paramsValue);
-    }
-
-    public static int cusolverDnDsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnDsygvd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsygvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt);
-    }
-
-    public static int cusolverDnDsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
-            Pointer A, int lda, Pointer B, int ldb, double vl, double vu, int il, int iu, Pointer meig, Pointer W,
-            Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnDsygvdx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return NullHandles.status(handle, "handle");
-            }
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(meig, function, "meig");
-            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
-            Check.required(W, function, "W");
-            long WAt = MemoryPlace.onDevice(W, function, "W");
-            long workAt = MemoryPlace.onDevice(work, function, "work");
-            long infoAt = MemoryPlace.onDevice(info, function, "info");
-            if (Check.ENABLED && n > 0) {
-                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
-                DeviceExtents.check(meig, 4, function, "meig");
-                DeviceExtents.check(W, Check.times(n, 8), function, "W");
-                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-                if (!Pointers.isNull(info)) {
-                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
-                }
-            }
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsygvdx(handleValue, itype, jobz, range,
-                    uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
-    public static int cusolverDnDsygvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnDsygvj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsygvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnCheevd(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
@@ -818,141 +540,6 @@ public final class EigenvalueCalls {
         }
     }
 
-    public static int cusolverDnCheevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
-            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnCheevj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCheevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
-                paramsValue);
-    }
-
-    public static int cusolverDnChegvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnChegvd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnChegvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt);
-    }
-
-    public static int cusolverDnChegvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
-            Pointer A, int lda, Pointer B, int ldb, float vl, float vu, int il, int iu, Pointer meig, Pointer W,
-            Pointer work, int lwork, Pointer info) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnChegvdx";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return NullHandles.status(handle, "handle");
-            }
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            Check.required(B, function, "B");
-            long BAt = MemoryPlace.onDevice(B, function, "B");
-            Check.required(meig, function, "meig");
-            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
-            Check.required(W, function, "W");
-            long WAt = MemoryPlace.onDevice(W, function, "W");
-            long workAt = MemoryPlace.onDevice(work, function, "work");
-            long infoAt = MemoryPlace.onDevice(info, function, "info");
-            if (Check.ENABLED && n > 0) {
-                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
-                DeviceExtents.check(meig, 4, function, "meig");
-                DeviceExtents.check(W, Check.times(n, 4), function, "W");
-                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-                if (!Pointers.isNull(info)) {
-                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
-                }
-            }
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnChegvdx(handleValue, itype, jobz, range,
-                    uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
-    public static int cusolverDnChegvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
-            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
-        CudaLibrary.CUSOLVER.require();
-        final String function = "cusolverDnChegvj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnChegvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt, paramsValue);
-    }
-
     public static int cusolverDnZheevd(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
@@ -1016,6 +603,387 @@ public final class EigenvalueCalls {
         }
     }
 
+    public static int cusolverDnSsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
+            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnSsyevj";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+            DeviceExtents.check(W, Check.times(n, 4), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnSsyevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
+                paramsValue);
+    }
+
+    public static int cusolverDnSsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnSsygvd";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
+            DeviceExtents.check(W, Check.times(n, 4), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnSsygvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
+                lwork, infoAt);
+    }
+
+    public static int cusolverDnSsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
+            Pointer A, int lda, Pointer B, int ldb, float vl, float vu, int il, int iu, Pointer meig, Pointer W,
+            Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnSsygvdx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
+                DeviceExtents.check(meig, 4, function, "meig");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsygvdx(handleValue, itype, jobz, range,
+                    uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
+            if (outcome == 0) {
+                frame.writeBack();
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusolverDnSsygvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnSsygvj";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
+            DeviceExtents.check(W, Check.times(n, 4), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnSsygvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
+                lwork, infoAt, paramsValue);
+    }
+
+    public static int cusolverDnDsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
+            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnDsyevj";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+            DeviceExtents.check(W, Check.times(n, 8), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnDsyevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
+                paramsValue);
+    }
+
+    public static int cusolverDnDsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnDsygvd";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
+            DeviceExtents.check(W, Check.times(n, 8), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnDsygvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
+                lwork, infoAt);
+    }
+
+    public static int cusolverDnDsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
+            Pointer A, int lda, Pointer B, int ldb, double vl, double vu, int il, int iu, Pointer meig, Pointer W,
+            Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnDsygvdx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
+                DeviceExtents.check(meig, 4, function, "meig");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsygvdx(handleValue, itype, jobz, range,
+                    uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
+            if (outcome == 0) {
+                frame.writeBack();
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusolverDnDsygvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnDsygvj";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
+            DeviceExtents.check(W, Check.times(n, 8), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnDsygvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
+                lwork, infoAt, paramsValue);
+    }
+
+    public static int cusolverDnCheevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
+            Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnCheevj";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(W, Check.times(n, 4), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnCheevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
+                paramsValue);
+    }
+
+    public static int cusolverDnChegvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnChegvd";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
+            DeviceExtents.check(W, Check.times(n, 4), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnChegvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
+                lwork, infoAt);
+    }
+
+    public static int cusolverDnChegvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
+            Pointer A, int lda, Pointer B, int ldb, float vl, float vu, int il, int iu, Pointer meig, Pointer W,
+            Pointer work, int lwork, Pointer info) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnChegvdx";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(meig, function, "meig");
+            long meigAt = MemoryPlace.HOST.destination(frame, meig, "meig", 4);
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
+                DeviceExtents.check(meig, 4, function, "meig");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnChegvdx(handleValue, itype, jobz, range,
+                    uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
+            if (outcome == 0) {
+                frame.writeBack();
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusolverDnChegvj(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
+            int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
+        CudaLibrary.CUSOLVER.require();
+        final String function = "cusolverDnChegvj";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return NullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        Check.required(B, function, "B");
+        long BAt = MemoryPlace.onDevice(B, function, "B");
+        Check.required(W, function, "W");
+        long WAt = MemoryPlace.onDevice(W, function, "W");
+        long workAt = MemoryPlace.onDevice(work, function, "work");
+        long infoAt = MemoryPlace.onDevice(info, function, "info");
+        long paramsValue = Handles.required(params, function, "params");
+        if (paramsValue == 0) {
+            return NullHandles.status(params, "params");
+        }
+        if (Check.ENABLED && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
+            DeviceExtents.check(W, Check.times(n, 4), function, "W");
+            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        }
+        HandleState.beforeWork(handle, function);
+        return CusolverDnNative.cusolverDnChegvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
+                lwork, infoAt, paramsValue);
+    }
+
     public static int cusolverDnZheevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
@@ -1038,9 +1006,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZheevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
@@ -1068,9 +1034,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZhegvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -1103,9 +1067,7 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(meig, 4, function, "meig");
                 DeviceExtents.check(W, Check.times(n, 8), function, "W");
                 DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-                if (!Pointers.isNull(info)) {
-                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
-                }
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZhegvdx(handleValue, itype, jobz, range,
@@ -1142,9 +1104,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
             DeviceExtents.check(W, Check.times(n, 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZhegvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
@@ -1173,9 +1133,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 4), function, "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsyevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
@@ -1204,9 +1162,7 @@ public final class EigenvalueCalls {
             DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 8), function, "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsyevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
@@ -1236,9 +1192,7 @@ public final class EigenvalueCalls {
                     "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCheevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
@@ -1268,9 +1222,7 @@ public final class EigenvalueCalls {
                     "A");
             DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZheevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,

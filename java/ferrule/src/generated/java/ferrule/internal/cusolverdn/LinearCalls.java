@@ -692,9 +692,7 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
@@ -719,9 +717,7 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
@@ -746,9 +742,7 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
@@ -773,9 +767,7 @@ public final class LinearCalls {
                 DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
             }
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(1, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);

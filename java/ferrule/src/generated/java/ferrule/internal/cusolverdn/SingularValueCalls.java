@@ -613,9 +613,7 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 4),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnSgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -651,9 +649,7 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 8),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnDgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -690,9 +686,7 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 2 * 4),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnCgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
@@ -729,9 +723,7 @@ public final class SingularValueCalls {
             DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 2 * 8),
                     function, "V");
             DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-            }
+            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
         }
         HandleState.beforeWork(handle, function);
         return CusolverDnNative.cusolverDnZgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
