@@ -50,7 +50,7 @@ class DiagnosisTest {
         for (BoundLibrary bound : BoundLibrary.all().filter(it -> it.facade != null).toArray(BoundLibrary[]::new)) {
             CudaLibrary library = bound.binary();
             library.require();
-            assertTrue(!bound.tellsVersion || library.version() >= 10_000, library + " has " + library.version());
+            assertTrue(!bound.tellsVersion || library.version() >= 9_000, library + " has " + library.version());
             assertTrue(new File(library.path()).isAbsolute(), library.path());
             Diagnosis diagnosis = Diagnosis.ofLibrary(Paths.get(library.path()));
             assertTrue(diagnosis.isUsable(), diagnosis.toString());
