@@ -144,6 +144,9 @@ FUNCTION(cusparseSpGEMMreuse_compute, Bits<4>, Word, Bits<4>, Bits<4>, To<0, fal
 FUNCTION(cusparseSpMMOp_createPlan, Bits<4>, Word, To<sizeof(void *), true>, Bits<4>, Bits<4>, Word, Word, Word, Bits<4>, Bits<4>, To<0, false>, Word, To<0, false>, Word, To<0, false>, Word, To<sizeof(void *), true>);
 FUNCTION(cusparseSpMMOp, Bits<4>, Word, To<0, false>);
 FUNCTION(cusparseSgemvi_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
+FUNCTION(cusparseDgemvi_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
+FUNCTION(cusparseCgemvi_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
+FUNCTION(cusparseZgemvi_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseScsric02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Word, To<4, false>, To<4, false>, To<4, false>, Word, To<4, true>);
 FUNCTION(cusparseScsrilu02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Word, To<4, false>, To<4, false>, To<4, false>, Word, To<4, true>);
 FUNCTION(cusparseSbsric02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Word, To<4, false>, To<4, false>, To<4, false>, Bits<4>, Word, To<4, true>);
@@ -151,7 +154,6 @@ FUNCTION(cusparseSbsrilu02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>,
 FUNCTION(cusparseScsr2gebsr_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Word, To<4, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseSgebsr2gebsc_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, To<4, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseSgebsr2gebsr_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, Word, To<4, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
-FUNCTION(cusparseDgemvi_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseDcsric02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Word, To<8, false>, To<4, false>, To<4, false>, Word, To<4, true>);
 FUNCTION(cusparseDcsrilu02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Word, To<8, false>, To<4, false>, To<4, false>, Word, To<4, true>);
 FUNCTION(cusparseDbsric02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Word, To<8, false>, To<4, false>, To<4, false>, Bits<4>, Word, To<4, true>);
@@ -159,7 +161,6 @@ FUNCTION(cusparseDbsrilu02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>,
 FUNCTION(cusparseDcsr2gebsr_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Word, To<8, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseDgebsr2gebsc_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, To<8, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseDgebsr2gebsr_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, Word, To<8, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
-FUNCTION(cusparseCgemvi_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseCcsric02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Word, To<2 * 4, false>, To<4, false>, To<4, false>, Word, To<4, true>);
 FUNCTION(cusparseCcsrilu02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Word, To<2 * 4, false>, To<4, false>, To<4, false>, Word, To<4, true>);
 FUNCTION(cusparseCbsric02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Word, To<2 * 4, false>, To<4, false>, To<4, false>, Bits<4>, Word, To<4, true>);
@@ -167,7 +168,6 @@ FUNCTION(cusparseCbsrilu02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>,
 FUNCTION(cusparseCcsr2gebsr_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Word, To<2 * 4, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseCgebsr2gebsc_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, To<2 * 4, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseCgebsr2gebsr_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, Word, To<2 * 4, false>, To<4, false>, To<4, false>, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
-FUNCTION(cusparseZgemvi_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Bits<4>, To<4, true>);
 FUNCTION(cusparseZcsric02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Word, To<2 * 8, false>, To<4, false>, To<4, false>, Word, To<4, true>);
 FUNCTION(cusparseZcsrilu02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Word, To<2 * 8, false>, To<4, false>, To<4, false>, Word, To<4, true>);
 FUNCTION(cusparseZbsric02_bufferSize, Bits<4>, Word, Bits<4>, Bits<4>, Bits<4>, Word, To<2 * 8, false>, To<4, false>, To<4, false>, Bits<4>, Word, To<4, true>);

@@ -11,6 +11,7 @@ import static jcuda.jcusparse.cusparseIndexType.*;
 import static jcuda.jcusparse.cusparseOrder.*;
 import static jcuda.jcusparse.cusparseStatus.*;
 import static jcuda.runtime.JCuda.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -263,6 +264,14 @@ class MistakeTest extends OnCusparse {
                 "CUSPARSE_STATUS_NOT_INITIALIZED in cusparseCreateIdentityPermutation", "handle is the null handle");
         assertRefused(CudaException.class, () -> multiply(new cusparseSpMatDescr()),
                 "CUSPARSE_STATUS_INVALID_VALUE in cusparseSpMV", "matA is the null handle");
+    }
+
+    @Test
+    void theSizeQueryThatDividesByZeroGetsNoZero() throws Exception {
+        Echo.expect("cusparseZgemvi_bufferSize", c -> {
+            assertArrayEquals(new long[] {1, 1, 1}, Arrays.copyOfRange(c, 2, 5));
+            return 0;
+        }, () -> cusparseZgemvi_bufferSize(handle, PLAIN, 0, 0, 0, new int[1]));
     }
 
     @Test

@@ -2451,6 +2451,63 @@ public class JCusparse {
     }
 
     /**
+     * Calls {@code cusparseDgemvi_bufferSize}.
+     *
+     * @param handle in; not null
+     * @param transA in
+     * @param m in
+     * @param n in
+     * @param nnz in
+     * @param pBufferSize out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseDgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
+            int[] pBufferSize) {
+        return check(SparseQueryCalls.cusparseDgemvi_bufferSize(handle, transA, m, n, nnz, pBufferSize),
+                "cusparseDgemvi_bufferSize");
+    }
+
+    /**
+     * Calls {@code cusparseCgemvi_bufferSize}.
+     *
+     * @param handle in; not null
+     * @param transA in
+     * @param m in
+     * @param n in
+     * @param nnz in
+     * @param pBufferSize out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseCgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
+            int[] pBufferSize) {
+        return check(SparseQueryCalls.cusparseCgemvi_bufferSize(handle, transA, m, n, nnz, pBufferSize),
+                "cusparseCgemvi_bufferSize");
+    }
+
+    /**
+     * Calls {@code cusparseZgemvi_bufferSize}.
+     *
+     * @param handle in; not null
+     * @param transA in
+     * @param m in
+     * @param n in
+     * @param nnz in
+     * @param pBufferSize out; not null; one element
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseZgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
+            int[] pBufferSize) {
+        return check(SparseQueryCalls.cusparseZgemvi_bufferSize(handle, transA, m, n, nnz, pBufferSize),
+                "cusparseZgemvi_bufferSize");
+    }
+
+    /**
      * Calls {@code cusparseScsric02_bufferSize}.
      *
      * @param handle in; not null
@@ -2624,25 +2681,6 @@ public class JCusparse {
         return check(SparseQueryCalls.cusparseSgebsr2gebsr_bufferSize(handle, dirA, mb, nb, nnzb, descrA, bsrSortedValA,
                 bsrSortedRowPtrA, bsrSortedColIndA, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC,
                 pBufferSizeInBytes), "cusparseSgebsr2gebsr_bufferSize");
-    }
-
-    /**
-     * Calls {@code cusparseDgemvi_bufferSize}.
-     *
-     * @param handle in; not null
-     * @param transA in
-     * @param m in
-     * @param n in
-     * @param nnz in
-     * @param pBufferSize out; not null; one element
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseDgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
-            int[] pBufferSize) {
-        return check(SparseQueryCalls.cusparseDgemvi_bufferSize(handle, transA, m, n, nnz, pBufferSize),
-                "cusparseDgemvi_bufferSize");
     }
 
     /**
@@ -2822,25 +2860,6 @@ public class JCusparse {
     }
 
     /**
-     * Calls {@code cusparseCgemvi_bufferSize}.
-     *
-     * @param handle in; not null
-     * @param transA in
-     * @param m in
-     * @param n in
-     * @param nnz in
-     * @param pBufferSize out; not null; one element
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseCgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
-            int[] pBufferSize) {
-        return check(SparseQueryCalls.cusparseCgemvi_bufferSize(handle, transA, m, n, nnz, pBufferSize),
-                "cusparseCgemvi_bufferSize");
-    }
-
-    /**
      * Calls {@code cusparseCcsric02_bufferSize}.
      *
      * @param handle in; not null
@@ -3014,25 +3033,6 @@ public class JCusparse {
         return check(SparseQueryCalls.cusparseCgebsr2gebsr_bufferSize(handle, dirA, mb, nb, nnzb, descrA, bsrSortedValA,
                 bsrSortedRowPtrA, bsrSortedColIndA, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC,
                 pBufferSizeInBytes), "cusparseCgebsr2gebsr_bufferSize");
-    }
-
-    /**
-     * Calls {@code cusparseZgemvi_bufferSize}.
-     *
-     * @param handle in; not null
-     * @param transA in
-     * @param m in
-     * @param n in
-     * @param nnz in
-     * @param pBufferSize out; not null; one element
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseZgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
-            int[] pBufferSize) {
-        return check(SparseQueryCalls.cusparseZgemvi_bufferSize(handle, transA, m, n, nnz, pBufferSize),
-                "cusparseZgemvi_bufferSize");
     }
 
     /**

@@ -691,163 +691,163 @@ public final class CusparseNative {
                 pBufferSize);
     }
 
+    public static int cusparseDgemvi_bufferSize(long handle, int transA, int m, int n, int nnz, long pBufferSize) {
+        return SharedNative.iPIIIIP(EXPORTS.address(139, "cusparseDgemvi_bufferSize", 0), handle, transA, m, n, nnz,
+                pBufferSize);
+    }
+
+    public static int cusparseCgemvi_bufferSize(long handle, int transA, int m, int n, int nnz, long pBufferSize) {
+        return SharedNative.iPIIIIP(EXPORTS.address(140, "cusparseCgemvi_bufferSize", 0), handle, transA, m, n, nnz,
+                pBufferSize);
+    }
+
+    public static int cusparseZgemvi_bufferSize(long handle, int transA, int m, int n, int nnz, long pBufferSize) {
+        return SharedNative.iPIIIIP(EXPORTS.address(141, "cusparseZgemvi_bufferSize", 0), handle, transA, m, n, nnz,
+                pBufferSize);
+    }
+
     public static int cusparseScsric02_bufferSize(long handle, int m, int nnz, long descrA, long csrSortedValA,
             long csrSortedRowPtrA, long csrSortedColIndA, long info, long pBufferSizeInBytes) {
-        return SharedNative.iPIIPPPPPP(EXPORTS.address(139, "cusparseScsric02_bufferSize", 0), handle, m, nnz, descrA,
+        return SharedNative.iPIIPPPPPP(EXPORTS.address(142, "cusparseScsric02_bufferSize", 0), handle, m, nnz, descrA,
                 csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, info, pBufferSizeInBytes);
     }
 
     public static int cusparseScsrilu02_bufferSize(long handle, int m, int nnz, long descrA, long csrSortedValA,
             long csrSortedRowPtrA, long csrSortedColIndA, long info, long pBufferSizeInBytes) {
-        return SharedNative.iPIIPPPPPP(EXPORTS.address(140, "cusparseScsrilu02_bufferSize", 0), handle, m, nnz, descrA,
+        return SharedNative.iPIIPPPPPP(EXPORTS.address(143, "cusparseScsrilu02_bufferSize", 0), handle, m, nnz, descrA,
                 csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, info, pBufferSizeInBytes);
     }
 
     public static int cusparseSbsric02_bufferSize(long handle, int dirA, int mb, int nnzb, long descrA,
             long bsrSortedVal, long bsrSortedRowPtr, long bsrSortedColInd, int blockDim, long info,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(141, "cusparseSbsric02_bufferSize", 0), handle, dirA, mb, nnzb,
+        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(144, "cusparseSbsric02_bufferSize", 0), handle, dirA, mb, nnzb,
                 descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, blockDim, info, pBufferSizeInBytes);
     }
 
     public static int cusparseSbsrilu02_bufferSize(long handle, int dirA, int mb, int nnzb, long descrA,
             long bsrSortedVal, long bsrSortedRowPtr, long bsrSortedColInd, int blockDim, long info,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(142, "cusparseSbsrilu02_bufferSize", 0), handle, dirA, mb,
+        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(145, "cusparseSbsrilu02_bufferSize", 0), handle, dirA, mb,
                 nnzb, descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, blockDim, info, pBufferSizeInBytes);
     }
 
     public static int cusparseScsr2gebsr_bufferSize(long handle, int dirA, int m, int n, long descrA,
             long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, int rowBlockDim, int colBlockDim,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIIP(EXPORTS.address(143, "cusparseScsr2gebsr_bufferSize", 0), handle, dirA, m, n,
+        return SharedNative.iPIIIPPPPIIP(EXPORTS.address(146, "cusparseScsr2gebsr_bufferSize", 0), handle, dirA, m, n,
                 descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, rowBlockDim, colBlockDim,
                 pBufferSizeInBytes);
     }
 
     public static int cusparseSgebsr2gebsc_bufferSize(long handle, int mb, int nb, int nnzb, long bsrSortedVal,
             long bsrSortedRowPtr, long bsrSortedColInd, int rowBlockDim, int colBlockDim, long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPIIP(EXPORTS.address(144, "cusparseSgebsr2gebsc_bufferSize", 0), handle, mb, nb,
+        return SharedNative.iPIIIPPPIIP(EXPORTS.address(147, "cusparseSgebsr2gebsc_bufferSize", 0), handle, mb, nb,
                 nnzb, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, rowBlockDim, colBlockDim, pBufferSizeInBytes);
     }
 
     public static int cusparseSgebsr2gebsr_bufferSize(long handle, int dirA, int mb, int nb, int nnzb, long descrA,
             long bsrSortedValA, long bsrSortedRowPtrA, long bsrSortedColIndA, int rowBlockDimA, int colBlockDimA,
             int rowBlockDimC, int colBlockDimC, long pBufferSizeInBytes) {
-        return SharedNative.iPIIIIPPPPIIIIP(EXPORTS.address(145, "cusparseSgebsr2gebsr_bufferSize", 0), handle, dirA,
+        return SharedNative.iPIIIIPPPPIIIIP(EXPORTS.address(148, "cusparseSgebsr2gebsr_bufferSize", 0), handle, dirA,
                 mb, nb, nnzb, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, rowBlockDimA, colBlockDimA,
                 rowBlockDimC, colBlockDimC, pBufferSizeInBytes);
     }
 
-    public static int cusparseDgemvi_bufferSize(long handle, int transA, int m, int n, int nnz, long pBufferSize) {
-        return SharedNative.iPIIIIP(EXPORTS.address(146, "cusparseDgemvi_bufferSize", 0), handle, transA, m, n, nnz,
-                pBufferSize);
-    }
-
     public static int cusparseDcsric02_bufferSize(long handle, int m, int nnz, long descrA, long csrSortedValA,
             long csrSortedRowPtrA, long csrSortedColIndA, long info, long pBufferSizeInBytes) {
-        return SharedNative.iPIIPPPPPP(EXPORTS.address(147, "cusparseDcsric02_bufferSize", 0), handle, m, nnz, descrA,
+        return SharedNative.iPIIPPPPPP(EXPORTS.address(149, "cusparseDcsric02_bufferSize", 0), handle, m, nnz, descrA,
                 csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, info, pBufferSizeInBytes);
     }
 
     public static int cusparseDcsrilu02_bufferSize(long handle, int m, int nnz, long descrA, long csrSortedValA,
             long csrSortedRowPtrA, long csrSortedColIndA, long info, long pBufferSizeInBytes) {
-        return SharedNative.iPIIPPPPPP(EXPORTS.address(148, "cusparseDcsrilu02_bufferSize", 0), handle, m, nnz, descrA,
+        return SharedNative.iPIIPPPPPP(EXPORTS.address(150, "cusparseDcsrilu02_bufferSize", 0), handle, m, nnz, descrA,
                 csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, info, pBufferSizeInBytes);
     }
 
     public static int cusparseDbsric02_bufferSize(long handle, int dirA, int mb, int nnzb, long descrA,
             long bsrSortedVal, long bsrSortedRowPtr, long bsrSortedColInd, int blockDim, long info,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(149, "cusparseDbsric02_bufferSize", 0), handle, dirA, mb, nnzb,
+        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(151, "cusparseDbsric02_bufferSize", 0), handle, dirA, mb, nnzb,
                 descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, blockDim, info, pBufferSizeInBytes);
     }
 
     public static int cusparseDbsrilu02_bufferSize(long handle, int dirA, int mb, int nnzb, long descrA,
             long bsrSortedVal, long bsrSortedRowPtr, long bsrSortedColInd, int blockDim, long info,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(150, "cusparseDbsrilu02_bufferSize", 0), handle, dirA, mb,
+        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(152, "cusparseDbsrilu02_bufferSize", 0), handle, dirA, mb,
                 nnzb, descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, blockDim, info, pBufferSizeInBytes);
     }
 
     public static int cusparseDcsr2gebsr_bufferSize(long handle, int dirA, int m, int n, long descrA,
             long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, int rowBlockDim, int colBlockDim,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIIP(EXPORTS.address(151, "cusparseDcsr2gebsr_bufferSize", 0), handle, dirA, m, n,
+        return SharedNative.iPIIIPPPPIIP(EXPORTS.address(153, "cusparseDcsr2gebsr_bufferSize", 0), handle, dirA, m, n,
                 descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, rowBlockDim, colBlockDim,
                 pBufferSizeInBytes);
     }
 
     public static int cusparseDgebsr2gebsc_bufferSize(long handle, int mb, int nb, int nnzb, long bsrSortedVal,
             long bsrSortedRowPtr, long bsrSortedColInd, int rowBlockDim, int colBlockDim, long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPIIP(EXPORTS.address(152, "cusparseDgebsr2gebsc_bufferSize", 0), handle, mb, nb,
+        return SharedNative.iPIIIPPPIIP(EXPORTS.address(154, "cusparseDgebsr2gebsc_bufferSize", 0), handle, mb, nb,
                 nnzb, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, rowBlockDim, colBlockDim, pBufferSizeInBytes);
     }
 
     public static int cusparseDgebsr2gebsr_bufferSize(long handle, int dirA, int mb, int nb, int nnzb, long descrA,
             long bsrSortedValA, long bsrSortedRowPtrA, long bsrSortedColIndA, int rowBlockDimA, int colBlockDimA,
             int rowBlockDimC, int colBlockDimC, long pBufferSizeInBytes) {
-        return SharedNative.iPIIIIPPPPIIIIP(EXPORTS.address(153, "cusparseDgebsr2gebsr_bufferSize", 0), handle, dirA,
+        return SharedNative.iPIIIIPPPPIIIIP(EXPORTS.address(155, "cusparseDgebsr2gebsr_bufferSize", 0), handle, dirA,
                 mb, nb, nnzb, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, rowBlockDimA, colBlockDimA,
                 rowBlockDimC, colBlockDimC, pBufferSizeInBytes);
     }
 
-    public static int cusparseCgemvi_bufferSize(long handle, int transA, int m, int n, int nnz, long pBufferSize) {
-        return SharedNative.iPIIIIP(EXPORTS.address(154, "cusparseCgemvi_bufferSize", 0), handle, transA, m, n, nnz,
-                pBufferSize);
-    }
-
     public static int cusparseCcsric02_bufferSize(long handle, int m, int nnz, long descrA, long csrSortedValA,
             long csrSortedRowPtrA, long csrSortedColIndA, long info, long pBufferSizeInBytes) {
-        return SharedNative.iPIIPPPPPP(EXPORTS.address(155, "cusparseCcsric02_bufferSize", 0), handle, m, nnz, descrA,
+        return SharedNative.iPIIPPPPPP(EXPORTS.address(156, "cusparseCcsric02_bufferSize", 0), handle, m, nnz, descrA,
                 csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, info, pBufferSizeInBytes);
     }
 
     public static int cusparseCcsrilu02_bufferSize(long handle, int m, int nnz, long descrA, long csrSortedValA,
             long csrSortedRowPtrA, long csrSortedColIndA, long info, long pBufferSizeInBytes) {
-        return SharedNative.iPIIPPPPPP(EXPORTS.address(156, "cusparseCcsrilu02_bufferSize", 0), handle, m, nnz, descrA,
+        return SharedNative.iPIIPPPPPP(EXPORTS.address(157, "cusparseCcsrilu02_bufferSize", 0), handle, m, nnz, descrA,
                 csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, info, pBufferSizeInBytes);
     }
 
     public static int cusparseCbsric02_bufferSize(long handle, int dirA, int mb, int nnzb, long descrA,
             long bsrSortedVal, long bsrSortedRowPtr, long bsrSortedColInd, int blockDim, long info,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(157, "cusparseCbsric02_bufferSize", 0), handle, dirA, mb, nnzb,
+        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(158, "cusparseCbsric02_bufferSize", 0), handle, dirA, mb, nnzb,
                 descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, blockDim, info, pBufferSizeInBytes);
     }
 
     public static int cusparseCbsrilu02_bufferSize(long handle, int dirA, int mb, int nnzb, long descrA,
             long bsrSortedVal, long bsrSortedRowPtr, long bsrSortedColInd, int blockDim, long info,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(158, "cusparseCbsrilu02_bufferSize", 0), handle, dirA, mb,
+        return SharedNative.iPIIIPPPPIPP(EXPORTS.address(159, "cusparseCbsrilu02_bufferSize", 0), handle, dirA, mb,
                 nnzb, descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, blockDim, info, pBufferSizeInBytes);
     }
 
     public static int cusparseCcsr2gebsr_bufferSize(long handle, int dirA, int m, int n, long descrA,
             long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, int rowBlockDim, int colBlockDim,
             long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPPIIP(EXPORTS.address(159, "cusparseCcsr2gebsr_bufferSize", 0), handle, dirA, m, n,
+        return SharedNative.iPIIIPPPPIIP(EXPORTS.address(160, "cusparseCcsr2gebsr_bufferSize", 0), handle, dirA, m, n,
                 descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, rowBlockDim, colBlockDim,
                 pBufferSizeInBytes);
     }
 
     public static int cusparseCgebsr2gebsc_bufferSize(long handle, int mb, int nb, int nnzb, long bsrSortedVal,
             long bsrSortedRowPtr, long bsrSortedColInd, int rowBlockDim, int colBlockDim, long pBufferSizeInBytes) {
-        return SharedNative.iPIIIPPPIIP(EXPORTS.address(160, "cusparseCgebsr2gebsc_bufferSize", 0), handle, mb, nb,
+        return SharedNative.iPIIIPPPIIP(EXPORTS.address(161, "cusparseCgebsr2gebsc_bufferSize", 0), handle, mb, nb,
                 nnzb, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd, rowBlockDim, colBlockDim, pBufferSizeInBytes);
     }
 
     public static int cusparseCgebsr2gebsr_bufferSize(long handle, int dirA, int mb, int nb, int nnzb, long descrA,
             long bsrSortedValA, long bsrSortedRowPtrA, long bsrSortedColIndA, int rowBlockDimA, int colBlockDimA,
             int rowBlockDimC, int colBlockDimC, long pBufferSizeInBytes) {
-        return SharedNative.iPIIIIPPPPIIIIP(EXPORTS.address(161, "cusparseCgebsr2gebsr_bufferSize", 0), handle, dirA,
+        return SharedNative.iPIIIIPPPPIIIIP(EXPORTS.address(162, "cusparseCgebsr2gebsr_bufferSize", 0), handle, dirA,
                 mb, nb, nnzb, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, rowBlockDimA, colBlockDimA,
                 rowBlockDimC, colBlockDimC, pBufferSizeInBytes);
-    }
-
-    public static int cusparseZgemvi_bufferSize(long handle, int transA, int m, int n, int nnz, long pBufferSize) {
-        return SharedNative.iPIIIIP(EXPORTS.address(162, "cusparseZgemvi_bufferSize", 0), handle, transA, m, n, nnz,
-                pBufferSize);
     }
 
     public static int cusparseZcsric02_bufferSize(long handle, int m, int nnz, long descrA, long csrSortedValA,

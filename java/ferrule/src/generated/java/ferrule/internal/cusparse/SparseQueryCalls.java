@@ -37,8 +37,84 @@ public final class SparseQueryCalls {
             }
             Check.required(pBufferSize, function, "pBufferSize");
             long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
+            int mValue = m == 0 ? 1 : m;
+            int nValue = n == 0 ? 1 : n;
+            int nnzValue = nnz == 0 ? 1 : nnz;
             LibraryContext.follow();
-            int outcome = CusparseNative.cusparseSgemvi_bufferSize(handleValue, transA, m, n, nnz, pBufferSizeAt);
+            int outcome = CusparseNative.cusparseSgemvi_bufferSize(handleValue, transA, mValue, nValue, nnzValue,
+                    pBufferSizeAt);
+            if (outcome == 0) {
+                pBufferSize[0] = frame.getInt(pBufferSizeAt);
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusparseDgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
+            int[] pBufferSize) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseDgemvi_bufferSize";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
+            Check.required(pBufferSize, function, "pBufferSize");
+            long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
+            int mValue = m == 0 ? 1 : m;
+            int nValue = n == 0 ? 1 : n;
+            int nnzValue = nnz == 0 ? 1 : nnz;
+            LibraryContext.follow();
+            int outcome = CusparseNative.cusparseDgemvi_bufferSize(handleValue, transA, mValue, nValue, nnzValue,
+                    pBufferSizeAt);
+            if (outcome == 0) {
+                pBufferSize[0] = frame.getInt(pBufferSizeAt);
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusparseCgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
+            int[] pBufferSize) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseCgemvi_bufferSize";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
+            Check.required(pBufferSize, function, "pBufferSize");
+            long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
+            int mValue = m == 0 ? 1 : m;
+            int nValue = n == 0 ? 1 : n;
+            int nnzValue = nnz == 0 ? 1 : nnz;
+            LibraryContext.follow();
+            int outcome = CusparseNative.cusparseCgemvi_bufferSize(handleValue, transA, mValue, nValue, nnzValue,
+                    pBufferSizeAt);
+            if (outcome == 0) {
+                pBufferSize[0] = frame.getInt(pBufferSizeAt);
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusparseZgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
+            int[] pBufferSize) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseZgemvi_bufferSize";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
+            Check.required(pBufferSize, function, "pBufferSize");
+            long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
+            int mValue = m == 0 ? 1 : m;
+            int nValue = n == 0 ? 1 : n;
+            int nnzValue = nnz == 0 ? 1 : nnz;
+            LibraryContext.follow();
+            int outcome = CusparseNative.cusparseZgemvi_bufferSize(handleValue, transA, mValue, nValue, nnzValue,
+                    pBufferSizeAt);
             if (outcome == 0) {
                 pBufferSize[0] = frame.getInt(pBufferSizeAt);
             }
@@ -263,26 +339,6 @@ public final class SparseQueryCalls {
         }
     }
 
-    public static int cusparseDgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
-            int[] pBufferSize) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseDgemvi_bufferSize";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return SparseNullHandles.status(handle, "handle");
-            }
-            Check.required(pBufferSize, function, "pBufferSize");
-            long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
-            LibraryContext.follow();
-            int outcome = CusparseNative.cusparseDgemvi_bufferSize(handleValue, transA, m, n, nnz, pBufferSizeAt);
-            if (outcome == 0) {
-                pBufferSize[0] = frame.getInt(pBufferSizeAt);
-            }
-            return outcome;
-        }
-    }
-
     public static int cusparseDcsric02_bufferSize(cusparseHandle handle, int m, int nnz, cusparseMatDescr descrA,
             Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, csric02Info info,
             int[] pBufferSizeInBytes) {
@@ -500,26 +556,6 @@ public final class SparseQueryCalls {
         }
     }
 
-    public static int cusparseCgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
-            int[] pBufferSize) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseCgemvi_bufferSize";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return SparseNullHandles.status(handle, "handle");
-            }
-            Check.required(pBufferSize, function, "pBufferSize");
-            long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
-            LibraryContext.follow();
-            int outcome = CusparseNative.cusparseCgemvi_bufferSize(handleValue, transA, m, n, nnz, pBufferSizeAt);
-            if (outcome == 0) {
-                pBufferSize[0] = frame.getInt(pBufferSizeAt);
-            }
-            return outcome;
-        }
-    }
-
     public static int cusparseCcsric02_bufferSize(cusparseHandle handle, int m, int nnz, cusparseMatDescr descrA,
             Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, csric02Info info,
             int[] pBufferSizeInBytes) {
@@ -732,26 +768,6 @@ public final class SparseQueryCalls {
                     colBlockDimC, pBufferSizeInBytesAt);
             if (outcome == 0) {
                 pBufferSizeInBytes[0] = frame.getInt(pBufferSizeInBytesAt);
-            }
-            return outcome;
-        }
-    }
-
-    public static int cusparseZgemvi_bufferSize(cusparseHandle handle, int transA, int m, int n, int nnz,
-            int[] pBufferSize) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseZgemvi_bufferSize";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return SparseNullHandles.status(handle, "handle");
-            }
-            Check.required(pBufferSize, function, "pBufferSize");
-            long pBufferSizeAt = frame.slotFor(pBufferSize.length, "pBufferSize");
-            LibraryContext.follow();
-            int outcome = CusparseNative.cusparseZgemvi_bufferSize(handleValue, transA, m, n, nnz, pBufferSizeAt);
-            if (outcome == 0) {
-                pBufferSize[0] = frame.getInt(pBufferSizeAt);
             }
             return outcome;
         }
