@@ -19,6 +19,7 @@ public final class Transfers {
     private static final int INLINE_BYTES = 64 << 10;
     /** Up to this, a copy goes through one pinned chunk in the array's own stream. */
     private static final int CHUNK_BYTES = 256 << 10;
+    private static final int PAGE = 4096;
     private static final int PINNED_PIECE = 1 << 30;
 
     private final Memory memory;
@@ -98,7 +99,7 @@ public final class Transfers {
                 return send(queue, scratch);
             }
         }
-        Chunk chunk = context.allocator().whole(Long.highestOneBit(2 * memory.bytes - 1), true, queue.waiter);
+        Chunk chunk = context.allocator().forStaging(Long.highestOneBit(2 * Math.max(memory.bytes, PAGE) - 1));
         List<Point> uses = new ArrayList<>(1);
         try {
             if (toDevice) {

@@ -80,6 +80,10 @@ final class Marks {
         mark.users = ours ? 1 : 2;
         lock.lock();
         try {
+            if (hasPassed(tick)) {
+                letGo(mark);
+                return;
+            }
             standing.add(mark);
             count = standing.size();
             newest = tick;

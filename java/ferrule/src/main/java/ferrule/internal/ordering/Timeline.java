@@ -4,11 +4,13 @@ import static jcuda.driver.CUresult.CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
 
 import ferrule.internal.core.Waits;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.system.Logging;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
+import jcuda.CudaException;
 
 /**
  * Counts the work that one stream is given. A thread adds work between {@link #begin} and {@link #end}, which exclude
@@ -130,7 +132,11 @@ public final class Timeline {
 
     /** Runs a brief action, here or on another thread, once a tick has passed or the context is lost. */
     public void after(long tick, Runnable action) {
-        tryMark(tick, false);
+        try {
+            tryMark(tick, false);
+        } catch (CudaException e) {
+            Logging.debug("The watcher will try again to mark a stream: " + e.getMessage());
+        }
         if (marks.defer(tick, action)) {
             Watcher.watch(this);
         }

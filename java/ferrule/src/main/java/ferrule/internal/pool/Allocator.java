@@ -77,10 +77,23 @@ public final class Allocator {
                 // Or a loop that runs ahead of the device would take all its memory.
                 long goal = ledger.released() + ledger.returning() - shelf.capacity;
                 waiter.parkUntil(() -> ledger.released() >= goal, Long.MAX_VALUE, POLL_NANOS);
-                chunk = shelf.take(size);
             }
-            return chunk != null ? chunk : owner.blocking(() -> chunk(shelf.allocate(size), size, shelf));
+            return chunk != null ? chunk : takeOrAllocate(shelf, size);
         });
+    }
+
+    /** Pinned memory for a copy. It waits for no closed array, whose work may in turn be waiting for that copy. */
+    public Chunk forStaging(long size) {
+        Chunk chunk = attempt(size, pinned, () -> takeOrAllocate(pinnedShelf, size));
+        if (chunk == null) {
+            throw outOfMemory(size, true, Long.MAX_VALUE);
+        }
+        return chunk;
+    }
+
+    private Chunk takeOrAllocate(Shelf shelf, long size) {
+        Chunk chunk = shelf.take(size);
+        return chunk != null ? chunk : owner.blocking(() -> chunk(shelf.allocate(size), size, shelf));
     }
 
     /** Device memory for work that a lane is given from now on. */

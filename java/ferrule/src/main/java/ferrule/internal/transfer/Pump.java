@@ -83,7 +83,7 @@ public final class Pump {
         List<Chunk> buffers = new ArrayList<>();
         try {
             while (buffers.size() < 2) {
-                buffers.add(allocator.whole(piece, true, Waiter.PATIENT));
+                buffers.add(allocator.forStaging(piece));
             }
             movePieces(lane.timeline, buffers);
         } finally {
