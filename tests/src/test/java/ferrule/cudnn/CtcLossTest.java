@@ -63,6 +63,16 @@ class CtcLossTest extends CudnnFixture {
         assertRight();
     }
 
+    @Test
+    void theCostsAlone() {
+        int algorithm = CUDNN_CTC_LOSS_ALGO_DETERMINISTIC;
+        long bytes = longOf(size -> cudnnGetCTCLossWorkspaceSize(handle, x.descriptor(), x.descriptor(), LABELS,
+                LABEL_LENGTHS, INPUT_LENGTHS, algorithm, loss, size));
+        cudnnCTCLoss(handle, x.descriptor(), x.memory, LABELS, LABEL_LENGTHS, INPUT_LENGTHS, costs.memory,
+                x.descriptor(), null, algorithm, loss, space(bytes), bytes);
+        costs.assertHolds(costsOf(x.values), "the costs");
+    }
+
     private void assertRight() {
         costs.assertHolds(costsOf(x.values), "the costs");
         gradients.assertHolds(Reference.gradient(CtcLossTest::costsOf, x.values, new double[] {1, 1}), "the gradient");

@@ -18,6 +18,7 @@ import static jcuda.jcudnn.JCudnn.*;
 import static jcuda.jcudnn.cudnnActivationMode.CUDNN_ACTIVATION_RELU;
 import static jcuda.jcudnn.cudnnDataType.CUDNN_DATA_HALF;
 import static jcuda.jcudnn.cudnnForwardMode.*;
+import static jcuda.jcudnn.cudnnFusedOps.CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE;
 import static jcuda.jcudnn.cudnnFusedOpsConstParamLabel.CUDNN_PARAM_WDESC;
 import static jcuda.jcudnn.cudnnFusedOpsVariantParamLabel.CUDNN_PTR_WDATA;
 import static jcuda.jcudnn.cudnnRNNAlgo.CUDNN_RNN_ALGO_STANDARD;
@@ -286,6 +287,17 @@ class CudnnMistakeTest extends EchoFixture {
         cuMemFree(weights);
         assertStale(() -> cudnnFusedOpsExecute(handle, plan, variants),
                 "cudnnFusedOpsExecute: CUDNN_PTR_WDATA in varPack was freed");
+    }
+
+    @Test
+    void aDescriptorThatOtherArgumentsCallForIsRequired() {
+        cudnnFusedOpsConstParamPack empty = filled(new cudnnFusedOpsConstParamPack(),
+                it -> cudnnCreateFusedOpsConstParamPack(it, CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE));
+        assertWrong(() -> cudnnMakeFusedOpsPlan(handle, foreign(new cudnnFusedOpsPlan()), empty, new long[1]),
+                "cudnnMakeFusedOpsPlan: constPack lacks CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC");
+        Tensor x = blank(1, 1, 2);
+        assertWrong(() -> cudnnCTCLoss_v8(handle, 0, foreign(new cudnnCTCLossDescriptor()), x.descriptor(), x.memory,
+                x.memory, x.memory, x.memory, x.memory, null, x.memory, 0, null), "cudnnCTCLoss_v8: gradientsDesc is");
     }
 
     @Test

@@ -5,7 +5,9 @@ import static ferrule.cudnn.Descriptors.filterDescriptor;
 import static ferrule.cudnn.Descriptors.tensorDescriptor;
 import static ferrule.testing.Outputs.filled;
 import static jcuda.jcudnn.JCudnn.*;
+import static jcuda.jcudnn.cudnnConvolutionFwdAlgo.CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM;
 import static jcuda.jcudnn.cudnnDataType.CUDNN_DATA_FLOAT;
+import static jcuda.runtime.JCuda.cudaMalloc;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.internal.loader.CudaLibrary;
@@ -17,9 +19,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.Arrays;
 import jcuda.CudaException;
+import jcuda.Pointer;
 import jcuda.jcudnn.JCudnn;
-import jcuda.jcudnn.cudnnConvolutionFwdAlgoPerf;
 import jcuda.jcudnn.cudnnHandle;
 import jcuda.jcudnn.cudnnTensorDescriptor;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,8 +55,12 @@ class MissingSubLibraryTest {
         try {
             cudnnHandle handle = filled(new cudnnHandle(), JCudnn::cudnnCreate);
             cudnnTensorDescriptor tensor = tensorDescriptor(CUDNN_DATA_FLOAT, 1, 4, 8, 8);
-            cudnnFindConvolutionForwardAlgorithm(handle, tensor, filterDescriptor(CUDNN_DATA_FLOAT, 4, 4, 3, 3),
-                    convolution(CUDNN_DATA_FLOAT, 1, 1), tensor, 1, new int[1], new cudnnConvolutionFwdAlgoPerf[1]);
+            Pointer[] memory = {new Pointer(), new Pointer()};
+            Arrays.stream(memory).forEach(it -> cudaMalloc(it, 1024));
+            Pointer one = Pointer.to(new float[] {1});
+            cudnnConvolutionForward(handle, one, tensor, memory[0], filterDescriptor(CUDNN_DATA_FLOAT, 4, 4, 3, 3),
+                    memory[0], convolution(CUDNN_DATA_FLOAT, 1, 1), CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM, null, 0,
+                    one, tensor, memory[1]);
             cudnnAdvVersionCheck();
             System.out.println("it works");
         } catch (UnsatisfiedLinkError | CudaException e) {

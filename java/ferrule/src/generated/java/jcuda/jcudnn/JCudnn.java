@@ -3889,8 +3889,8 @@ public class JCudnn {
      * @param rnnDesc in; not null
      * @param devSeqLengths in; may be null; memory that the device can reach
      * @param yDesc in; not null
-     * @param y in; not null; memory that the device can reach
-     * @param dy in; not null; memory that the device can reach
+     * @param y in; may be null; memory that the device can reach
+     * @param dy in; may be null; memory that the device can reach
      * @param xDesc in; not null
      * @param dx in and out; may be null; memory that the device can reach
      * @param hDesc in; may be null

@@ -284,6 +284,7 @@ public final class CtcCalls {
                 if (!Pointers.isNull(workspace)) {
                     DeviceExtents.check(workspace, workSpaceSizeInBytes, function, "workspace");
                 }
+                Labels.checkDescribed(gradients, gradientsDesc, function);
             }
             HandleState.beforeWork(handle, function);
             return CudnnNative.cudnnCTCLoss(handleValue, probsDescValue, probsAt, hostLabelsAt, hostLabelLengthsAt,
@@ -334,6 +335,7 @@ public final class CtcCalls {
             if (!Pointers.isNull(workspace)) {
                 DeviceExtents.check(workspace, workSpaceSizeInBytes, function, "workspace");
             }
+            Labels.checkDescribed(gradients, gradientsDesc, function);
         }
         HandleState.beforeWork(handle, function);
         return CudnnNative.cudnnCTCLoss_v8(handleValue, algo, ctcLossDescValue, probsDescValue, probsAt, labelsAt,

@@ -31,6 +31,7 @@ public final class FusedCalls {
             int outcome = CudnnNative.cudnnCreateFusedOpsConstParamPack(constPackAt, ops);
             if (outcome == 0) {
                 Handles.created(constPack, cudnnFusedOpsConstParamPack.class, frame.getWord(constPackAt), null);
+                FusedPacks.created(constPack, ops);
             }
             return outcome;
         }
@@ -203,6 +204,9 @@ public final class FusedCalls {
             }
             Check.required(workspaceSizeInBytes, function, "workspaceSizeInBytes");
             long workspaceSizeInBytesAt = frame.slotFor(workspaceSizeInBytes.length, "workspaceSizeInBytes");
+            if (Check.ENABLED) {
+                FusedPacks.checkComplete(constPack, function);
+            }
             LibraryContext.follow();
             int outcome = CudnnNative.cudnnMakeFusedOpsPlan(handleValue, planValue, constPackValue,
                     workspaceSizeInBytesAt);

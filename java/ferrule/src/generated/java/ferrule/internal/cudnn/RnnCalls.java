@@ -487,9 +487,7 @@ public final class RnnCalls {
         if (yDescValue == 0) {
             return CudnnErrors.status(yDesc, "yDesc");
         }
-        Check.required(y, function, "y");
         long yAt = MemoryPlace.onDevice(y, function, "y");
-        Check.required(dy, function, "dy");
         long dyAt = MemoryPlace.onDevice(dy, function, "dy");
         long xDescValue = Handles.required(xDesc, function, "xDesc");
         if (xDescValue == 0) {
@@ -512,8 +510,12 @@ public final class RnnCalls {
             if (!Pointers.isNull(devSeqLengths)) {
                 DeviceExtents.check(devSeqLengths, Check.times(Sequences.count(xDesc), 4), function, "devSeqLengths");
             }
-            DeviceExtents.check(y, Sequences.bytes(yDesc), function, "y");
-            DeviceExtents.check(dy, Sequences.bytes(yDesc), function, "dy");
+            if (!Pointers.isNull(y)) {
+                DeviceExtents.check(y, Sequences.bytes(yDesc), function, "y");
+            }
+            if (!Pointers.isNull(dy)) {
+                DeviceExtents.check(dy, Sequences.bytes(yDesc), function, "dy");
+            }
             if (!Pointers.isNull(dx)) {
                 DeviceExtents.check(dx, Sequences.bytes(xDesc), function, "dx");
             }

@@ -1,5 +1,6 @@
 package ferrule.internal.cudnn;
 
+import static jcuda.jcudnn.cudnnFusedOps.CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE;
 import static jcuda.jcudnn.cudnnFusedOpsConstParamLabel.*;
 import static jcuda.jcudnn.cudnnFusedOpsVariantParamLabel.*;
 
@@ -16,6 +17,7 @@ import java.util.Map;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.jcudnn.cudnnFilterDescriptor;
+import jcuda.jcudnn.cudnnFusedOpsConstParamLabel;
 import jcuda.jcudnn.cudnnFusedOpsConstParamPack;
 import jcuda.jcudnn.cudnnFusedOpsPlan;
 import jcuda.jcudnn.cudnnFusedOpsVariantParamLabel;
@@ -45,8 +47,27 @@ final class FusedPacks {
     private final Map<Integer, Long> bytes = new HashMap<>();
     /** Of a variant pack. */
     private final Map<Integer, Pointer> memory = new HashMap<>();
+    /** Of a constant pack. */
+    private int operation = -1;
 
     private FusedPacks() {
+    }
+
+    static void created(cudnnFusedOpsConstParamPack pack, int operation) {
+        FusedPacks fresh = new FusedPacks();
+        fresh.operation = operation;
+        Notes.put(pack, fresh);
+    }
+
+    /** cuDNN refuses the other operations without their descriptors, but crashes on this one. */
+    static void checkComplete(cudnnFusedOpsConstParamPack pack, String function) {
+        FusedPacks known = Notes.of(pack, FusedPacks.class, EMPTY);
+        for (int label : new int[] {CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC, CUDNN_PARAM_BN_EQSCALEBIAS_DESC}) {
+            if (known.operation == CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE
+                    && known.bytes.getOrDefault(rowOf(label)[1], 0L) == 0) {
+                throw Check.wrong(function, "constPack", "lacks " + cudnnFusedOpsConstParamLabel.stringFor(label));
+            }
+        }
     }
 
     /** C takes a descriptor itself, which a {@code Pointer} can only hold in a list or as a bare address. */
@@ -142,6 +163,7 @@ final class FusedPacks {
     private static FusedPacks copyOf(NativePointerObject pack) {
         FusedPacks known = Notes.of(pack, FusedPacks.class, EMPTY);
         FusedPacks copy = new FusedPacks();
+        copy.operation = known.operation;
         copy.bytes.putAll(known.bytes);
         copy.memory.putAll(known.memory);
         return copy;

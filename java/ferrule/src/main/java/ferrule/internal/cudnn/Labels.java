@@ -3,6 +3,9 @@ package ferrule.internal.cudnn;
 import ferrule.internal.core.Check;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.ScalarArrays;
+import ferrule.internal.lifetime.Handles;
+import ferrule.internal.memory.Pointers;
+import jcuda.Pointer;
 import jcuda.jcudnn.cudnnTensorDescriptor;
 
 /** The arrays of the CTC loss, whose sizes follow from the probabilities: time steps by sequences by symbols. */
@@ -16,6 +19,13 @@ final class Labels {
 
     static long costBytes(cudnnTensorDescriptor probabilities) {
         return (long) sequences(probabilities) * Tensors.element(probabilities);
+    }
+
+    /** cuDNN would follow the null descriptor. */
+    static void checkDescribed(Pointer gradients, cudnnTensorDescriptor descriptor, String function) {
+        if (!Pointers.isNull(gradients) && Handles.value(descriptor) == 0) {
+            throw Check.wrong(function, "gradientsDesc", "is null or was never created, but gradients are asked for");
+        }
     }
 
     static long lengths(Frame frame, int[] lengths, String name, cudnnTensorDescriptor probabilities) {
