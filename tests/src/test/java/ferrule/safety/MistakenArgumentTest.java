@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -48,7 +49,7 @@ class MistakenArgumentTest {
         Path lastCall = Files.createFile(folder.resolve("last-call.txt"));
         Child.Result result = ChildJvm.of(MistakenArgumentTest.class, api, lastCall.toString()).directory(folder)
                 .timeout(Duration.ofMinutes(3)).run();
-        String last = new String(Files.readAllBytes(lastCall), StandardCharsets.UTF_8);
+        String last = new String(Files.readAllBytes(lastCall), StandardCharsets.UTF_8).split("\n")[0];
         assertEquals(0, result.exitCode, () -> "at " + last + "\n" + result.output);
         assertTrue(result.output.contains(functions(api).size() + " functions, 0 unexplained"), result.output);
     }
@@ -90,7 +91,8 @@ class MistakenArgumentTest {
     static boolean isExplained(Method function, Object[] values, Path lastCall)
             throws IOException, IllegalAccessException {
         String call = function.getName() + Arrays.deepToString(values);
-        Files.write(lastCall, call.getBytes(StandardCharsets.UTF_8));
+        // Truncating would make the file system flush at every call. What follows the line feed is older.
+        Files.write(lastCall, (call + "\n").getBytes(StandardCharsets.UTF_8), StandardOpenOption.WRITE);
         try {
             function.invoke(null, values);
             return true;

@@ -39,7 +39,7 @@ class MistakenMathArgumentTest {
         Child.Result result = ChildJvm.of(MistakenMathArgumentTest.class, lastCall.toString()).directory(folder)
                 .property("ferrule.test.echo", System.getProperty("ferrule.test.echo")).timeout(Duration.ofMinutes(3))
                 .run();
-        String last = new String(Files.readAllBytes(lastCall), StandardCharsets.UTF_8);
+        String last = new String(Files.readAllBytes(lastCall), StandardCharsets.UTF_8).split("\n")[0];
         assertEquals(0, result.exitCode, () -> "at " + last + "\n" + result.output);
         assertTrue(result.output.contains("done, 0 unexplained"), result.output);
     }
