@@ -106,6 +106,12 @@
                 <argument>ferrule/internal/lifetime</argument>
                 <argument>ferrule/internal/memory</argument>
                 <argument>ferrule/internal/driver/DriverNative.class</argument>
+                <argument>ferrule/internal/driver/ShortcutNative.class</argument>
+                <argument>ferrule/internal/driver/context/Following.class</argument>
+                <argument>ferrule/internal/driver/context/InitCalls.class</argument>
+                <argument>ferrule/internal/driver/context/Queries.class</argument>
+                <argument>jcuda/NativePointerObject.class</argument>
+                <argument>jcuda/Pointer.class</argument>
                 <argument>jcuda/driver/JCudaDriver.class</argument>
               </arguments>
             </configuration>
