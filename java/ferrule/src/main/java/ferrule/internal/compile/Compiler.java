@@ -28,10 +28,25 @@ public final class Compiler {
         Object event = FlightEvent.COMPILE.begin();
         Compiled compiled = null;
         try {
-            compiled = findOrCompile(source, capability, rejected);
+            compiled = withCurrentHeaders(source, capability, rejected);
             return compiled;
         } finally {
             FlightEvent.COMPILE.end(event, source.name, compiled != null && compiled.fromCache);
+        }
+    }
+
+    /** The user may just have installed the package that an error named. */
+    private static Compiled withCurrentHeaders(Unit source, int capability,
+            BiFunction<Integer, String, CudaException> rejected) {
+        Installation installation = Toolkit.get().installation;
+        List<File> folders = installation.headerFolders();
+        try {
+            return findOrCompile(source, capability, rejected);
+        } catch (CudaException e) {
+            if (installation.searchHeaders().equals(folders)) {
+                throw e;
+            }
+            return findOrCompile(source, capability, rejected);
         }
     }
 

@@ -21,6 +21,7 @@ public final class Installation {
 
     /** Conda links a library into {@code lib}, but leaves the headers beside the real file. */
     private final List<File> libraryFolders = new ArrayList<>();
+    private volatile List<File> headerFolders;
 
     public Installation(File nvrtc) {
         if (nvrtc.isAbsolute()) {
@@ -31,6 +32,12 @@ public final class Installation {
 
     /** NVRTC has no search path of its own, not even for {@code cuda_fp16.h}. */
     public List<File> headerFolders() {
+        List<File> known = headerFolders;
+        return known != null ? known : searchHeaders();
+    }
+
+    /** The search costs about as much as a cached program, so it is repeated only when a compilation has failed. */
+    List<File> searchHeaders() {
         Map<File, File> byRealPath = new LinkedHashMap<>();
         for (File include : candidates(HEADER_FOLDERS)) {
             if (Arrays.stream(MARKERS).anyMatch(marker -> new File(include, marker).exists())) {
@@ -41,7 +48,8 @@ public final class Installation {
                 }
             }
         }
-        return new ArrayList<>(byRealPath.values());
+        headerFolders = new ArrayList<>(byRealPath.values());
+        return headerFolders;
     }
 
     /** The library that a kernel needs to launch kernels, or null. */
