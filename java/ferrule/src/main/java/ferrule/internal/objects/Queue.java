@@ -247,6 +247,9 @@ public final class Queue {
     public boolean await(Waiter how, long timeoutNanos) {
         return resource.using(() -> {
             Point tail = tail("wait");
+            if (!Exiting.mayStrandCaller() && how.awaitInDriver(timeline, timeoutNanos)) {
+                return true;
+            }
             boolean passed = resource.context.await(tail, how, timeoutNanos);
             if (passed && !tail.hasPassed()) {
                 throw new CudaException(CUresult.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,

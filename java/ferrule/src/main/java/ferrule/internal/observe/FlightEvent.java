@@ -1,5 +1,7 @@
 package ferrule.internal.observe;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +13,7 @@ public enum FlightEvent {
     COPY("Copy", "toDevice", boolean.class, "bytes", long.class),
     WAIT("Wait", "stream", String.class, "completed", boolean.class);
 
-    private static final Method RECORDER_EXISTS = findRecorder();
+    private static final MethodHandle RECORDER_EXISTS = findRecorder();
     /** A recording of every short copy and wait would be huge. A recording's own settings can lower it. */
     private static final String THRESHOLD = "1 ms";
 
@@ -28,7 +30,7 @@ public enum FlightEvent {
 
     /** Returns what to give to {@link #end}: null, at the cost of one call, unless the JVM has ever recorded. */
     public Object begin() {
-        if (RECORDER_EXISTS == null || !(Boolean) call(RECORDER_EXISTS, null)) {
+        if (!recorderExists()) {
             return null;
         }
         Type known = type != null ? type : register();
@@ -57,9 +59,19 @@ public enum FlightEvent {
         }
     }
 
-    private static Method findRecorder() {
+    private static boolean recorderExists() {
         try {
-            return api("FlightRecorder").getMethod("isInitialized");
+            return RECORDER_EXISTS != null && (boolean) RECORDER_EXISTS.invokeExact();
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static MethodHandle findRecorder() {
+        try {
+            return MethodHandles.publicLookup().unreflect(api("FlightRecorder").getMethod("isInitialized"));
         } catch (ReflectiveOperationException absent) {
             return null;
         }

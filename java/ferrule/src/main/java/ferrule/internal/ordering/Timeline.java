@@ -6,6 +6,7 @@ import ferrule.internal.core.Waits;
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.system.Logging;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
@@ -44,6 +45,7 @@ public final class Timeline {
     private final AtomicLong state = new AtomicLong();
     /** The latest tick that anybody needs a mark for. It may lie ahead, to stand for work that was not counted. */
     private final AtomicLong wanted = new AtomicLong();
+    private final AtomicInteger synchronizing = new AtomicInteger();
     private volatile boolean exposed;
     private volatile boolean abandoned;
 
@@ -229,6 +231,24 @@ public final class Timeline {
         return answer > 0 || answer == -CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
     }
 
+    /** Blocks in the driver until the stream is idle. Returns false, at once, if that has been abandoned. */
+    boolean synchronize() {
+        long complete = state.get() / TICK;
+        int status;
+        synchronizing.incrementAndGet();
+        try {
+            if (abandoned) {
+                return false;
+            }
+            status = context.call(() -> DriverNative.cuStreamSynchronize(stream));
+        } finally {
+            synchronizing.decrementAndGet();
+        }
+        Binding.check(status, "cuStreamSynchronize");
+        marks.pass(complete);
+        return true;
+    }
+
     /** The stream is about to be destroyed. One last mark stands for all its ticks, also those to come. */
     public void abandon() {
         retry(() -> tryExclude(MARKING));
@@ -238,6 +258,7 @@ public final class Timeline {
         } finally {
             admit();
         }
+        retry(() -> synchronizing.get() == 0);
         if (!marks.cover(Long.MAX_VALUE)) {
             finish();
         }

@@ -37,20 +37,42 @@ public enum Waiter {
         return passed;
     }
 
+    /**
+     * Waits for all of a stream's work in the driver, which is the quickest way for a thread that may block. Returns
+     * false if the wait needs a point. A lane does, since it may get another scope's work meanwhile.
+     */
+    public boolean awaitInDriver(Timeline timeline, long timeoutNanos) {
+        if (!mayBlock(timeoutNanos) || timeline.kind == Timeline.Kind.SCOPE) {
+            return false;
+        }
+        Object event = FlightEvent.WAIT.begin();
+        boolean done = timeline.synchronize();
+        report(event, timeline, done);
+        return done;
+    }
+
+    private boolean mayBlock(long timeoutNanos) {
+        return this == PATIENT && timeoutNanos == FOREVER && !VirtualThreadContexts.apply();
+    }
+
+    private static void report(Object event, Timeline timeline, boolean completed) {
+        if (event != null) {
+            FlightEvent.WAIT.end(event, "0x" + Long.toHexString(timeline.stream), completed);
+        }
+    }
+
     private boolean waitFor(Point point, long timeoutNanos) {
         Object event = FlightEvent.WAIT.begin();
         try {
-            boolean onPlatform = !VirtualThreadContexts.apply();
-            if (onPlatform && this == PATIENT && timeoutNanos == FOREVER && block(point)) {
+            if (mayBlock(timeoutNanos) && block(point)) {
                 return true;
             }
             long start = System.nanoTime();
             return spin(point, start, Math.min(timeoutNanos, BRIEF_SPIN_NANOS))
-                    || onPlatform && spinLong(point, start, timeoutNanos) || park(point, start, timeoutNanos);
+                    || !VirtualThreadContexts.apply() && spinLong(point, start, timeoutNanos)
+                    || park(point, start, timeoutNanos);
         } finally {
-            if (event != null) {
-                FlightEvent.WAIT.end(event, "0x" + Long.toHexString(point.timeline.stream), point.hasPassed());
-            }
+            report(event, point.timeline, point.hasPassed());
         }
     }
 
