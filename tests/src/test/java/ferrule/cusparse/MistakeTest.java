@@ -40,6 +40,7 @@ import jcuda.jcusparse.cusparseSpMMOpPlan;
 import jcuda.jcusparse.cusparseSpMatDescr;
 import jcuda.jcusparse.cusparseSpSMDescr;
 import jcuda.jcusparse.cusparseSpSVDescr;
+import jcuda.jcusparse.pruneInfo;
 import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.BeforeAll;
@@ -272,6 +273,16 @@ class MistakeTest extends OnCusparse {
             assertArrayEquals(new long[] {1, 1, 1}, Arrays.copyOfRange(c, 2, 5));
             return 0;
         }, () -> cusparseZgemvi_bufferSize(handle, PLAIN, 0, 0, 0, new int[1]));
+    }
+
+    @Test
+    void pruningByPercentageNeedsItsCountingStep() {
+        pruneInfo info = filled(new pruneInfo(), JCusparse::cusparseCreatePruneInfo);
+        Object[] input = group(2, 2, plenty, 2, 50f, Descriptors.general());
+        Runnable prune = () -> call("SpruneDense2csrByPercentage", input, plenty, plenty, plenty, info, plenty);
+        assertStale(prune::run, "cusparseSpruneDense2csrByPercentage: info", "cusparseSpruneDense2csrNnzByPercentage");
+        call("SpruneDense2csrNnzByPercentage", input, plenty, plenty, info, plenty);
+        prune.run();
     }
 
     @Test

@@ -7199,7 +7199,32 @@ public class JCusparse {
     }
 
     /**
-     * Calls {@code cusparseSpruneCsr2csr}.
+     * Calls {@code cusparseSpruneDense2csrNnzByPercentage}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param percentage in
+     * @param descrC in; not null
+     * @param csrRowPtrC in and out; may be null; memory that the device can reach
+     * @param nnzTotalDevHostPtr out; may be null
+     * @param info in; not null
+     * @param pBuffer in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseSpruneDense2csrNnzByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
+            float percentage, cusparseMatDescr descrC, Pointer csrRowPtrC, Pointer nnzTotalDevHostPtr, pruneInfo info,
+            Pointer pBuffer) {
+        return check(SparseConversionCalls.cusparseSpruneDense2csrNnzByPercentage(handle, m, n, A, lda, percentage,
+                descrC, csrRowPtrC, nnzTotalDevHostPtr, info, pBuffer), "cusparseSpruneDense2csrNnzByPercentage");
+    }
+
+    /**
+     * Calls {@code cusparseSpruneCsr2csrNnzByPercentage}.
      *
      * @param handle in; not null
      * @param m in
@@ -7209,23 +7234,105 @@ public class JCusparse {
      * @param csrSortedValA in; not null; memory that the device can reach
      * @param csrSortedRowPtrA in; not null; memory that the device can reach
      * @param csrSortedColIndA in; not null; memory that the device can reach
-     * @param threshold in; not null
+     * @param percentage in
      * @param descrC in; not null
-     * @param csrSortedValC in and out; may be null; memory that the device can reach
-     * @param csrSortedRowPtrC in; may be null; memory that the device can reach
-     * @param csrSortedColIndC in and out; may be null; memory that the device can reach
+     * @param csrSortedRowPtrC in and out; may be null; memory that the device can reach
+     * @param nnzTotalDevHostPtr out; may be null
+     * @param info in; not null
      * @param pBuffer in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
      */
-    public static int cusparseSpruneCsr2csr(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
-            Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, Pointer threshold,
-            cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC, Pointer csrSortedColIndC,
+    public static int cusparseSpruneCsr2csrNnzByPercentage(cusparseHandle handle, int m, int n, int nnzA,
+            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr,
+            pruneInfo info, Pointer pBuffer) {
+        return check(SparseConversionCalls.cusparseSpruneCsr2csrNnzByPercentage(handle, m, n, nnzA, descrA,
+                csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC, csrSortedRowPtrC,
+                nnzTotalDevHostPtr, info, pBuffer), "cusparseSpruneCsr2csrNnzByPercentage");
+    }
+
+    /**
+     * Calls {@code cusparseDpruneDense2csrNnzByPercentage}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param percentage in
+     * @param descrC in; not null
+     * @param csrRowPtrC in and out; may be null; memory that the device can reach
+     * @param nnzTotalDevHostPtr out; may be null
+     * @param info in; not null
+     * @param pBuffer in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseDpruneDense2csrNnzByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
+            float percentage, cusparseMatDescr descrC, Pointer csrRowPtrC, Pointer nnzTotalDevHostPtr, pruneInfo info,
             Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseSpruneCsr2csr(handle, m, n, nnzA, descrA, csrSortedValA,
-                csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedValC, csrSortedRowPtrC,
-                csrSortedColIndC, pBuffer), "cusparseSpruneCsr2csr");
+        return check(SparseConversionCalls.cusparseDpruneDense2csrNnzByPercentage(handle, m, n, A, lda, percentage,
+                descrC, csrRowPtrC, nnzTotalDevHostPtr, info, pBuffer), "cusparseDpruneDense2csrNnzByPercentage");
+    }
+
+    /**
+     * Calls {@code cusparseDpruneCsr2csrNnzByPercentage}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param nnzA in
+     * @param descrA in; not null
+     * @param csrSortedValA in; not null; memory that the device can reach
+     * @param csrSortedRowPtrA in; not null; memory that the device can reach
+     * @param csrSortedColIndA in; not null; memory that the device can reach
+     * @param percentage in
+     * @param descrC in; not null
+     * @param csrSortedRowPtrC in and out; may be null; memory that the device can reach
+     * @param nnzTotalDevHostPtr out; may be null
+     * @param info in; not null
+     * @param pBuffer in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseDpruneCsr2csrNnzByPercentage(cusparseHandle handle, int m, int n, int nnzA,
+            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr,
+            pruneInfo info, Pointer pBuffer) {
+        return check(SparseConversionCalls.cusparseDpruneCsr2csrNnzByPercentage(handle, m, n, nnzA, descrA,
+                csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC, csrSortedRowPtrC,
+                nnzTotalDevHostPtr, info, pBuffer), "cusparseDpruneCsr2csrNnzByPercentage");
+    }
+
+    /**
+     * Calls {@code cusparseSpruneDense2csrByPercentage}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
+     * @param percentage in
+     * @param descrC in; not null
+     * @param csrSortedValC in and out; may be null; memory that the device can reach
+     * @param csrSortedRowPtrC in; may be null; memory that the device can reach
+     * @param csrSortedColIndC in and out; may be null; memory that the device can reach
+     * @param info in; not null
+     * @param pBuffer in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseSpruneDense2csrByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
+            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
+        return check(SparseConversionCalls.cusparseSpruneDense2csrByPercentage(handle, m, n, A, lda, percentage, descrC,
+                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, info, pBuffer),
+                "cusparseSpruneDense2csrByPercentage");
     }
 
     /**
@@ -7260,91 +7367,30 @@ public class JCusparse {
     }
 
     /**
-     * Calls {@code cusparseSpruneCsr2csrNnz}.
+     * Calls {@code cusparseDpruneDense2csrByPercentage}.
      *
      * @param handle in; not null
      * @param m in
      * @param n in
-     * @param nnzA in
-     * @param descrA in; not null
-     * @param csrSortedValA in; not null; memory that the device can reach
-     * @param csrSortedRowPtrA in; not null; memory that the device can reach
-     * @param csrSortedColIndA in; not null; memory that the device can reach
-     * @param threshold in; not null
-     * @param descrC in; not null
-     * @param csrSortedRowPtrC in and out; may be null; memory that the device can reach
-     * @param nnzTotalDevHostPtr out; may be null
-     * @param pBuffer in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseSpruneCsr2csrNnz(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
-            Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, Pointer threshold,
-            cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr, Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseSpruneCsr2csrNnz(handle, m, n, nnzA, descrA, csrSortedValA,
-                csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedRowPtrC, nnzTotalDevHostPtr, pBuffer),
-                "cusparseSpruneCsr2csrNnz");
-    }
-
-    /**
-     * Calls {@code cusparseSpruneCsr2csrNnzByPercentage}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param nnzA in
-     * @param descrA in; not null
-     * @param csrSortedValA in; not null; memory that the device can reach
-     * @param csrSortedRowPtrA in; not null; memory that the device can reach
-     * @param csrSortedColIndA in; not null; memory that the device can reach
+     * @param A in; not null; memory that the device can reach
+     * @param lda in
      * @param percentage in
      * @param descrC in; not null
-     * @param csrSortedRowPtrC in and out; may be null; memory that the device can reach
-     * @param nnzTotalDevHostPtr out; may be null
+     * @param csrSortedValC in and out; may be null; memory that the device can reach
+     * @param csrSortedRowPtrC in; may be null; memory that the device can reach
+     * @param csrSortedColIndC in and out; may be null; memory that the device can reach
      * @param info in; not null
      * @param pBuffer in and out; may be null; memory that the device can reach
      * @return the status
      * @since CUDA 11.4 or earlier
      * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
      */
-    public static int cusparseSpruneCsr2csrNnzByPercentage(cusparseHandle handle, int m, int n, int nnzA,
-            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr,
-            pruneInfo info, Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseSpruneCsr2csrNnzByPercentage(handle, m, n, nnzA, descrA,
-                csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC, csrSortedRowPtrC,
-                nnzTotalDevHostPtr, info, pBuffer), "cusparseSpruneCsr2csrNnzByPercentage");
-    }
-
-    /**
-     * Calls {@code cusparseDpruneCsr2csr}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param nnzA in
-     * @param descrA in; not null
-     * @param csrSortedValA in; not null; memory that the device can reach
-     * @param csrSortedRowPtrA in; not null; memory that the device can reach
-     * @param csrSortedColIndA in; not null; memory that the device can reach
-     * @param threshold in; not null
-     * @param descrC in; not null
-     * @param csrSortedValC in and out; may be null; memory that the device can reach
-     * @param csrSortedRowPtrC in; may be null; memory that the device can reach
-     * @param csrSortedColIndC in and out; may be null; memory that the device can reach
-     * @param pBuffer in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseDpruneCsr2csr(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
-            Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, Pointer threshold,
-            cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC, Pointer csrSortedColIndC,
-            Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseDpruneCsr2csr(handle, m, n, nnzA, descrA, csrSortedValA,
-                csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedValC, csrSortedRowPtrC,
-                csrSortedColIndC, pBuffer), "cusparseDpruneCsr2csr");
+    public static int cusparseDpruneDense2csrByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
+            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
+        return check(SparseConversionCalls.cusparseDpruneDense2csrByPercentage(handle, m, n, A, lda, percentage, descrC,
+                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, info, pBuffer),
+                "cusparseDpruneDense2csrByPercentage");
     }
 
     /**
@@ -7379,6 +7425,94 @@ public class JCusparse {
     }
 
     /**
+     * Calls {@code cusparseSpruneCsr2csr}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param nnzA in
+     * @param descrA in; not null
+     * @param csrSortedValA in; not null; memory that the device can reach
+     * @param csrSortedRowPtrA in; not null; memory that the device can reach
+     * @param csrSortedColIndA in; not null; memory that the device can reach
+     * @param threshold in; not null
+     * @param descrC in; not null
+     * @param csrSortedValC in and out; may be null; memory that the device can reach
+     * @param csrSortedRowPtrC in; may be null; memory that the device can reach
+     * @param csrSortedColIndC in and out; may be null; memory that the device can reach
+     * @param pBuffer in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseSpruneCsr2csr(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
+            Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, Pointer threshold,
+            cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC, Pointer csrSortedColIndC,
+            Pointer pBuffer) {
+        return check(SparseConversionCalls.cusparseSpruneCsr2csr(handle, m, n, nnzA, descrA, csrSortedValA,
+                csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedValC, csrSortedRowPtrC,
+                csrSortedColIndC, pBuffer), "cusparseSpruneCsr2csr");
+    }
+
+    /**
+     * Calls {@code cusparseSpruneCsr2csrNnz}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param nnzA in
+     * @param descrA in; not null
+     * @param csrSortedValA in; not null; memory that the device can reach
+     * @param csrSortedRowPtrA in; not null; memory that the device can reach
+     * @param csrSortedColIndA in; not null; memory that the device can reach
+     * @param threshold in; not null
+     * @param descrC in; not null
+     * @param csrSortedRowPtrC in and out; may be null; memory that the device can reach
+     * @param nnzTotalDevHostPtr out; may be null
+     * @param pBuffer in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseSpruneCsr2csrNnz(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
+            Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, Pointer threshold,
+            cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr, Pointer pBuffer) {
+        return check(SparseConversionCalls.cusparseSpruneCsr2csrNnz(handle, m, n, nnzA, descrA, csrSortedValA,
+                csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedRowPtrC, nnzTotalDevHostPtr, pBuffer),
+                "cusparseSpruneCsr2csrNnz");
+    }
+
+    /**
+     * Calls {@code cusparseDpruneCsr2csr}.
+     *
+     * @param handle in; not null
+     * @param m in
+     * @param n in
+     * @param nnzA in
+     * @param descrA in; not null
+     * @param csrSortedValA in; not null; memory that the device can reach
+     * @param csrSortedRowPtrA in; not null; memory that the device can reach
+     * @param csrSortedColIndA in; not null; memory that the device can reach
+     * @param threshold in; not null
+     * @param descrC in; not null
+     * @param csrSortedValC in and out; may be null; memory that the device can reach
+     * @param csrSortedRowPtrC in; may be null; memory that the device can reach
+     * @param csrSortedColIndC in and out; may be null; memory that the device can reach
+     * @param pBuffer in and out; may be null; memory that the device can reach
+     * @return the status
+     * @since CUDA 11.4 or earlier
+     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
+     */
+    public static int cusparseDpruneCsr2csr(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
+            Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, Pointer threshold,
+            cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC, Pointer csrSortedColIndC,
+            Pointer pBuffer) {
+        return check(SparseConversionCalls.cusparseDpruneCsr2csr(handle, m, n, nnzA, descrA, csrSortedValA,
+                csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedValC, csrSortedRowPtrC,
+                csrSortedColIndC, pBuffer), "cusparseDpruneCsr2csr");
+    }
+
+    /**
      * Calls {@code cusparseDpruneCsr2csrNnz}.
      *
      * @param handle in; not null
@@ -7407,36 +7541,6 @@ public class JCusparse {
     }
 
     /**
-     * Calls {@code cusparseDpruneCsr2csrNnzByPercentage}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param nnzA in
-     * @param descrA in; not null
-     * @param csrSortedValA in; not null; memory that the device can reach
-     * @param csrSortedRowPtrA in; not null; memory that the device can reach
-     * @param csrSortedColIndA in; not null; memory that the device can reach
-     * @param percentage in
-     * @param descrC in; not null
-     * @param csrSortedRowPtrC in and out; may be null; memory that the device can reach
-     * @param nnzTotalDevHostPtr out; may be null
-     * @param info in; not null
-     * @param pBuffer in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseDpruneCsr2csrNnzByPercentage(cusparseHandle handle, int m, int n, int nnzA,
-            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr,
-            pruneInfo info, Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseDpruneCsr2csrNnzByPercentage(handle, m, n, nnzA, descrA,
-                csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC, csrSortedRowPtrC,
-                nnzTotalDevHostPtr, info, pBuffer), "cusparseDpruneCsr2csrNnzByPercentage");
-    }
-
-    /**
      * Calls {@code cusparseSpruneDense2csr}.
      *
      * @param handle in; not null
@@ -7462,33 +7566,6 @@ public class JCusparse {
     }
 
     /**
-     * Calls {@code cusparseSpruneDense2csrByPercentage}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param percentage in
-     * @param descrC in; not null
-     * @param csrSortedValC in and out; may be null; memory that the device can reach
-     * @param csrSortedRowPtrC in; may be null; memory that the device can reach
-     * @param csrSortedColIndC in and out; may be null; memory that the device can reach
-     * @param info in; not null
-     * @param pBuffer in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseSpruneDense2csrByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
-            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseSpruneDense2csrByPercentage(handle, m, n, A, lda, percentage, descrC,
-                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, info, pBuffer),
-                "cusparseSpruneDense2csrByPercentage");
-    }
-
-    /**
      * Calls {@code cusparseSpruneDense2csrNnz}.
      *
      * @param handle in; not null
@@ -7510,31 +7587,6 @@ public class JCusparse {
             Pointer pBuffer) {
         return check(SparseConversionCalls.cusparseSpruneDense2csrNnz(handle, m, n, A, lda, threshold, descrC,
                 csrRowPtrC, nnzTotalDevHostPtr, pBuffer), "cusparseSpruneDense2csrNnz");
-    }
-
-    /**
-     * Calls {@code cusparseSpruneDense2csrNnzByPercentage}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param percentage in
-     * @param descrC in; not null
-     * @param csrRowPtrC in and out; may be null; memory that the device can reach
-     * @param nnzTotalDevHostPtr out; may be null
-     * @param info in; not null
-     * @param pBuffer in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseSpruneDense2csrNnzByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
-            float percentage, cusparseMatDescr descrC, Pointer csrRowPtrC, Pointer nnzTotalDevHostPtr, pruneInfo info,
-            Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseSpruneDense2csrNnzByPercentage(handle, m, n, A, lda, percentage,
-                descrC, csrRowPtrC, nnzTotalDevHostPtr, info, pBuffer), "cusparseSpruneDense2csrNnzByPercentage");
     }
 
     /**
@@ -7563,33 +7615,6 @@ public class JCusparse {
     }
 
     /**
-     * Calls {@code cusparseDpruneDense2csrByPercentage}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param percentage in
-     * @param descrC in; not null
-     * @param csrSortedValC in and out; may be null; memory that the device can reach
-     * @param csrSortedRowPtrC in; may be null; memory that the device can reach
-     * @param csrSortedColIndC in and out; may be null; memory that the device can reach
-     * @param info in; not null
-     * @param pBuffer in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseDpruneDense2csrByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
-            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseDpruneDense2csrByPercentage(handle, m, n, A, lda, percentage, descrC,
-                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, info, pBuffer),
-                "cusparseDpruneDense2csrByPercentage");
-    }
-
-    /**
      * Calls {@code cusparseDpruneDense2csrNnz}.
      *
      * @param handle in; not null
@@ -7611,31 +7636,6 @@ public class JCusparse {
             Pointer pBuffer) {
         return check(SparseConversionCalls.cusparseDpruneDense2csrNnz(handle, m, n, A, lda, threshold, descrC,
                 csrSortedRowPtrC, nnzTotalDevHostPtr, pBuffer), "cusparseDpruneDense2csrNnz");
-    }
-
-    /**
-     * Calls {@code cusparseDpruneDense2csrNnzByPercentage}.
-     *
-     * @param handle in; not null
-     * @param m in
-     * @param n in
-     * @param A in; not null; memory that the device can reach
-     * @param lda in
-     * @param percentage in
-     * @param descrC in; not null
-     * @param csrRowPtrC in and out; may be null; memory that the device can reach
-     * @param nnzTotalDevHostPtr out; may be null
-     * @param info in; not null
-     * @param pBuffer in and out; may be null; memory that the device can reach
-     * @return the status
-     * @since CUDA 11.4 or earlier
-     * @see <a href="https://docs.nvidia.com/cuda/cusparse/index.html#cusparse-legacy-apis">NVIDIA's reference</a>
-     */
-    public static int cusparseDpruneDense2csrNnzByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
-            float percentage, cusparseMatDescr descrC, Pointer csrRowPtrC, Pointer nnzTotalDevHostPtr, pruneInfo info,
-            Pointer pBuffer) {
-        return check(SparseConversionCalls.cusparseDpruneDense2csrNnzByPercentage(handle, m, n, A, lda, percentage,
-                descrC, csrRowPtrC, nnzTotalDevHostPtr, info, pBuffer), "cusparseDpruneDense2csrNnzByPercentage");
     }
 
     /**

@@ -1948,124 +1948,120 @@ public final class CusparseNative {
                 csrSortedRowPtrB, csrSortedColIndB, descrC, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer);
     }
 
-    public static int cusparseSpruneCsr2csr(long handle, int m, int n, int nnzA, long descrA, long csrSortedValA,
-            long csrSortedRowPtrA, long csrSortedColIndA, long threshold, long descrC, long csrSortedValC,
-            long csrSortedRowPtrC, long csrSortedColIndC, long pBuffer) {
-        return SharedNative.iPIIIPPPPPPPPPP(EXPORTS.address(325, "cusparseSpruneCsr2csr", 0), handle, m, n, nnzA,
-                descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedValC,
-                csrSortedRowPtrC, csrSortedColIndC, pBuffer);
-    }
-
-    public static int cusparseSpruneCsr2csrByPercentage(long handle, int m, int n, int nnzA, long descrA,
-            long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, float percentage, long descrC,
-            long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long info, long pBuffer) {
-        return SharedNative.iPIIIPPPPFPPPPPP(EXPORTS.address(326, "cusparseSpruneCsr2csrByPercentage", 0), handle, m, n,
-                nnzA, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC, csrSortedValC,
-                csrSortedRowPtrC, csrSortedColIndC, info, pBuffer);
-    }
-
-    public static int cusparseSpruneCsr2csrNnz(long handle, int m, int n, int nnzA, long descrA, long csrSortedValA,
-            long csrSortedRowPtrA, long csrSortedColIndA, long threshold, long descrC, long csrSortedRowPtrC,
-            long nnzTotalDevHostPtr, long pBuffer) {
-        return SharedNative.iPIIIPPPPPPPPP(EXPORTS.address(327, "cusparseSpruneCsr2csrNnz", 0), handle, m, n, nnzA,
-                descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedRowPtrC,
-                nnzTotalDevHostPtr, pBuffer);
+    public static int cusparseSpruneDense2csrNnzByPercentage(long handle, int m, int n, long A, int lda,
+            float percentage, long descrC, long csrRowPtrC, long nnzTotalDevHostPtr, long info, long pBuffer) {
+        return SharedNative.iPIIPIFPPPPP(EXPORTS.address(325, "cusparseSpruneDense2csrNnzByPercentage", 0), handle, m,
+                n, A, lda, percentage, descrC, csrRowPtrC, nnzTotalDevHostPtr, info, pBuffer);
     }
 
     public static int cusparseSpruneCsr2csrNnzByPercentage(long handle, int m, int n, int nnzA, long descrA,
             long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, float percentage, long descrC,
             long csrSortedRowPtrC, long nnzTotalDevHostPtr, long info, long pBuffer) {
-        return SharedNative.iPIIIPPPPFPPPPP(EXPORTS.address(328, "cusparseSpruneCsr2csrNnzByPercentage", 0), handle, m,
+        return SharedNative.iPIIIPPPPFPPPPP(EXPORTS.address(326, "cusparseSpruneCsr2csrNnzByPercentage", 0), handle, m,
                 n, nnzA, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC,
                 csrSortedRowPtrC, nnzTotalDevHostPtr, info, pBuffer);
     }
 
-    public static int cusparseDpruneCsr2csr(long handle, int m, int n, int nnzA, long descrA, long csrSortedValA,
-            long csrSortedRowPtrA, long csrSortedColIndA, long threshold, long descrC, long csrSortedValC,
-            long csrSortedRowPtrC, long csrSortedColIndC, long pBuffer) {
-        return SharedNative.iPIIIPPPPPPPPPP(EXPORTS.address(329, "cusparseDpruneCsr2csr", 0), handle, m, n, nnzA,
-                descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedValC,
-                csrSortedRowPtrC, csrSortedColIndC, pBuffer);
-    }
-
-    public static int cusparseDpruneCsr2csrByPercentage(long handle, int m, int n, int nnzA, long descrA,
-            long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, float percentage, long descrC,
-            long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long info, long pBuffer) {
-        return SharedNative.iPIIIPPPPFPPPPPP(EXPORTS.address(330, "cusparseDpruneCsr2csrByPercentage", 0), handle, m, n,
-                nnzA, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC, csrSortedValC,
-                csrSortedRowPtrC, csrSortedColIndC, info, pBuffer);
-    }
-
-    public static int cusparseDpruneCsr2csrNnz(long handle, int m, int n, int nnzA, long descrA, long csrSortedValA,
-            long csrSortedRowPtrA, long csrSortedColIndA, long threshold, long descrC, long csrSortedRowPtrC,
-            long nnzTotalDevHostPtr, long pBuffer) {
-        return SharedNative.iPIIIPPPPPPPPP(EXPORTS.address(331, "cusparseDpruneCsr2csrNnz", 0), handle, m, n, nnzA,
-                descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedRowPtrC,
-                nnzTotalDevHostPtr, pBuffer);
+    public static int cusparseDpruneDense2csrNnzByPercentage(long handle, int m, int n, long A, int lda,
+            float percentage, long descrC, long csrRowPtrC, long nnzTotalDevHostPtr, long info, long pBuffer) {
+        return SharedNative.iPIIPIFPPPPP(EXPORTS.address(327, "cusparseDpruneDense2csrNnzByPercentage", 0), handle, m,
+                n, A, lda, percentage, descrC, csrRowPtrC, nnzTotalDevHostPtr, info, pBuffer);
     }
 
     public static int cusparseDpruneCsr2csrNnzByPercentage(long handle, int m, int n, int nnzA, long descrA,
             long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, float percentage, long descrC,
             long csrSortedRowPtrC, long nnzTotalDevHostPtr, long info, long pBuffer) {
-        return SharedNative.iPIIIPPPPFPPPPP(EXPORTS.address(332, "cusparseDpruneCsr2csrNnzByPercentage", 0), handle, m,
+        return SharedNative.iPIIIPPPPFPPPPP(EXPORTS.address(328, "cusparseDpruneCsr2csrNnzByPercentage", 0), handle, m,
                 n, nnzA, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC,
                 csrSortedRowPtrC, nnzTotalDevHostPtr, info, pBuffer);
     }
 
-    public static int cusparseSpruneDense2csr(long handle, int m, int n, long A, int lda, long threshold, long descrC,
-            long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long pBuffer) {
-        return SharedNative.iPIIPIPPPPPP(EXPORTS.address(333, "cusparseSpruneDense2csr", 0,
-                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, threshold, descrC,
-                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer);
-    }
-
     public static int cusparseSpruneDense2csrByPercentage(long handle, int m, int n, long A, int lda, float percentage,
             long descrC, long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long info, long pBuffer) {
-        return SharedNative.iPIIPIFPPPPPP(EXPORTS.address(334, "cusparseSpruneDense2csrByPercentage", 0,
-                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, percentage, descrC,
-                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, info, pBuffer);
+        return SharedNative.iPIIPIFPPPPPP(EXPORTS.address(329, "cusparseSpruneDense2csrByPercentage", 0), handle, m, n,
+                A, lda, percentage, descrC, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, info, pBuffer);
     }
 
-    public static int cusparseSpruneDense2csrNnz(long handle, int m, int n, long A, int lda, long threshold,
-            long descrC, long csrRowPtrC, long nnzTotalDevHostPtr, long pBuffer) {
-        return SharedNative.iPIIPIPPPPP(EXPORTS.address(335, "cusparseSpruneDense2csrNnz", 0,
-                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, threshold, descrC,
-                csrRowPtrC, nnzTotalDevHostPtr, pBuffer);
-    }
-
-    public static int cusparseSpruneDense2csrNnzByPercentage(long handle, int m, int n, long A, int lda,
-            float percentage, long descrC, long csrRowPtrC, long nnzTotalDevHostPtr, long info, long pBuffer) {
-        return SharedNative.iPIIPIFPPPPP(EXPORTS.address(336, "cusparseSpruneDense2csrNnzByPercentage", 0,
-                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, percentage, descrC,
-                csrRowPtrC, nnzTotalDevHostPtr, info, pBuffer);
-    }
-
-    public static int cusparseDpruneDense2csr(long handle, int m, int n, long A, int lda, long threshold, long descrC,
-            long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long pBuffer) {
-        return SharedNative.iPIIPIPPPPPP(EXPORTS.address(337, "cusparseDpruneDense2csr", 0,
-                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, threshold, descrC,
-                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer);
+    public static int cusparseSpruneCsr2csrByPercentage(long handle, int m, int n, int nnzA, long descrA,
+            long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, float percentage, long descrC,
+            long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long info, long pBuffer) {
+        return SharedNative.iPIIIPPPPFPPPPPP(EXPORTS.address(330, "cusparseSpruneCsr2csrByPercentage", 0), handle, m, n,
+                nnzA, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC, csrSortedValC,
+                csrSortedRowPtrC, csrSortedColIndC, info, pBuffer);
     }
 
     public static int cusparseDpruneDense2csrByPercentage(long handle, int m, int n, long A, int lda, float percentage,
             long descrC, long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long info, long pBuffer) {
-        return SharedNative.iPIIPIFPPPPPP(EXPORTS.address(338, "cusparseDpruneDense2csrByPercentage", 0,
-                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, percentage, descrC,
-                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, info, pBuffer);
+        return SharedNative.iPIIPIFPPPPPP(EXPORTS.address(331, "cusparseDpruneDense2csrByPercentage", 0), handle, m, n,
+                A, lda, percentage, descrC, csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, info, pBuffer);
+    }
+
+    public static int cusparseDpruneCsr2csrByPercentage(long handle, int m, int n, int nnzA, long descrA,
+            long csrSortedValA, long csrSortedRowPtrA, long csrSortedColIndA, float percentage, long descrC,
+            long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long info, long pBuffer) {
+        return SharedNative.iPIIIPPPPFPPPPPP(EXPORTS.address(332, "cusparseDpruneCsr2csrByPercentage", 0), handle, m, n,
+                nnzA, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, percentage, descrC, csrSortedValC,
+                csrSortedRowPtrC, csrSortedColIndC, info, pBuffer);
+    }
+
+    public static int cusparseSpruneCsr2csr(long handle, int m, int n, int nnzA, long descrA, long csrSortedValA,
+            long csrSortedRowPtrA, long csrSortedColIndA, long threshold, long descrC, long csrSortedValC,
+            long csrSortedRowPtrC, long csrSortedColIndC, long pBuffer) {
+        return SharedNative.iPIIIPPPPPPPPPP(EXPORTS.address(333, "cusparseSpruneCsr2csr", 0), handle, m, n, nnzA,
+                descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedValC,
+                csrSortedRowPtrC, csrSortedColIndC, pBuffer);
+    }
+
+    public static int cusparseSpruneCsr2csrNnz(long handle, int m, int n, int nnzA, long descrA, long csrSortedValA,
+            long csrSortedRowPtrA, long csrSortedColIndA, long threshold, long descrC, long csrSortedRowPtrC,
+            long nnzTotalDevHostPtr, long pBuffer) {
+        return SharedNative.iPIIIPPPPPPPPP(EXPORTS.address(334, "cusparseSpruneCsr2csrNnz", 0), handle, m, n, nnzA,
+                descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedRowPtrC,
+                nnzTotalDevHostPtr, pBuffer);
+    }
+
+    public static int cusparseDpruneCsr2csr(long handle, int m, int n, int nnzA, long descrA, long csrSortedValA,
+            long csrSortedRowPtrA, long csrSortedColIndA, long threshold, long descrC, long csrSortedValC,
+            long csrSortedRowPtrC, long csrSortedColIndC, long pBuffer) {
+        return SharedNative.iPIIIPPPPPPPPPP(EXPORTS.address(335, "cusparseDpruneCsr2csr", 0), handle, m, n, nnzA,
+                descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedValC,
+                csrSortedRowPtrC, csrSortedColIndC, pBuffer);
+    }
+
+    public static int cusparseDpruneCsr2csrNnz(long handle, int m, int n, int nnzA, long descrA, long csrSortedValA,
+            long csrSortedRowPtrA, long csrSortedColIndA, long threshold, long descrC, long csrSortedRowPtrC,
+            long nnzTotalDevHostPtr, long pBuffer) {
+        return SharedNative.iPIIIPPPPPPPPP(EXPORTS.address(336, "cusparseDpruneCsr2csrNnz", 0), handle, m, n, nnzA,
+                descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, threshold, descrC, csrSortedRowPtrC,
+                nnzTotalDevHostPtr, pBuffer);
+    }
+
+    public static int cusparseSpruneDense2csr(long handle, int m, int n, long A, int lda, long threshold, long descrC,
+            long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long pBuffer) {
+        return SharedNative.iPIIPIPPPPPP(EXPORTS.address(337, "cusparseSpruneDense2csr", 0,
+                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, threshold, descrC,
+                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer);
+    }
+
+    public static int cusparseSpruneDense2csrNnz(long handle, int m, int n, long A, int lda, long threshold,
+            long descrC, long csrRowPtrC, long nnzTotalDevHostPtr, long pBuffer) {
+        return SharedNative.iPIIPIPPPPP(EXPORTS.address(338, "cusparseSpruneDense2csrNnz", 0,
+                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, threshold, descrC,
+                csrRowPtrC, nnzTotalDevHostPtr, pBuffer);
+    }
+
+    public static int cusparseDpruneDense2csr(long handle, int m, int n, long A, int lda, long threshold, long descrC,
+            long csrSortedValC, long csrSortedRowPtrC, long csrSortedColIndC, long pBuffer) {
+        return SharedNative.iPIIPIPPPPPP(EXPORTS.address(339, "cusparseDpruneDense2csr", 0,
+                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, threshold, descrC,
+                csrSortedValC, csrSortedRowPtrC, csrSortedColIndC, pBuffer);
     }
 
     public static int cusparseDpruneDense2csrNnz(long handle, int m, int n, long A, int lda, long threshold,
             long descrC, long csrSortedRowPtrC, long nnzTotalDevHostPtr, long pBuffer) {
-        return SharedNative.iPIIPIPPPPP(EXPORTS.address(339, "cusparseDpruneDense2csrNnz", 0,
+        return SharedNative.iPIIPIPPPPP(EXPORTS.address(340, "cusparseDpruneDense2csrNnz", 0,
                 "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, threshold, descrC,
                 csrSortedRowPtrC, nnzTotalDevHostPtr, pBuffer);
-    }
-
-    public static int cusparseDpruneDense2csrNnzByPercentage(long handle, int m, int n, long A, int lda,
-            float percentage, long descrC, long csrRowPtrC, long nnzTotalDevHostPtr, long info, long pBuffer) {
-        return SharedNative.iPIIPIFPPPPP(EXPORTS.address(340, "cusparseDpruneDense2csrNnzByPercentage", 0,
-                "cusparseDenseToSparse_convert, which drops only zeros"), handle, m, n, A, lda, percentage, descrC,
-                csrRowPtrC, nnzTotalDevHostPtr, info, pBuffer);
     }
 
     public static int cusparseSnnz(long handle, int dirA, int m, int n, long descrA, long A, int lda, long nnzPerRowCol,

@@ -26,6 +26,380 @@ import jcuda.jcusparse.pruneInfo;
 public final class SparseConversionCalls {
     private SparseConversionCalls() { }
 
+    public static int cusparseSpruneDense2csrNnzByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
+            float percentage, cusparseMatDescr descrC, Pointer csrRowPtrC, Pointer nnzTotalDevHostPtr, pruneInfo info,
+            Pointer pBuffer) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseSpruneDense2csrNnzByPercentage";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
+            long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+                if (!Pointers.isNull(csrRowPtrC)) {
+                    DeviceExtents.check(csrRowPtrC, Check.times(SparseExtents.offsets(m), 4), function, "csrRowPtrC");
+                }
+                if (!Pointers.isNull(nnzTotalDevHostPtr)) {
+                    DeviceExtents.check(nnzTotalDevHostPtr, 4, function, "nnzTotalDevHostPtr");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseSpruneDense2csrNnzByPercentage(handleValue,
+                    m, n, AAt, lda, percentage, descrCValue, csrRowPtrCAt, nnzTotalDevHostPtrAt, infoValue, pBufferAt));
+            if (outcome == 0) {
+                frame.writeBack();
+                PruneInfos.counted(info);
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusparseSpruneCsr2csrNnzByPercentage(cusparseHandle handle, int m, int n, int nnzA,
+            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr,
+            pruneInfo info, Pointer pBuffer) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseSpruneCsr2csrNnzByPercentage";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
+            long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
+            Check.required(csrSortedValA, function, "csrSortedValA");
+            long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
+            Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
+            long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
+            Check.required(csrSortedColIndA, function, "csrSortedColIndA");
+            long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
+            long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
+            long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(csrSortedValA, Check.times(nnzA, 4), function, "csrSortedValA");
+                DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),
+                        function, "csrSortedRowPtrA");
+                DeviceExtents.check(csrSortedColIndA, Check.times(nnzA, 4), function, "csrSortedColIndA");
+                if (!Pointers.isNull(csrSortedRowPtrC)) {
+                    DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
+                            "csrSortedRowPtrC");
+                }
+                if (!Pointers.isNull(nnzTotalDevHostPtr)) {
+                    DeviceExtents.check(nnzTotalDevHostPtr, 4, function, "nnzTotalDevHostPtr");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseSpruneCsr2csrNnzByPercentage(handleValue, m,
+                    n, nnzA, descrAValue, csrSortedValAAt, csrSortedRowPtrAAt, csrSortedColIndAAt, percentage,
+                    descrCValue, csrSortedRowPtrCAt, nnzTotalDevHostPtrAt, infoValue, pBufferAt));
+            if (outcome == 0) {
+                frame.writeBack();
+                PruneInfos.counted(info);
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusparseDpruneDense2csrNnzByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
+            float percentage, cusparseMatDescr descrC, Pointer csrRowPtrC, Pointer nnzTotalDevHostPtr, pruneInfo info,
+            Pointer pBuffer) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseDpruneDense2csrNnzByPercentage";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
+            long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+                if (!Pointers.isNull(csrRowPtrC)) {
+                    DeviceExtents.check(csrRowPtrC, Check.times(SparseExtents.offsets(m), 4), function, "csrRowPtrC");
+                }
+                if (!Pointers.isNull(nnzTotalDevHostPtr)) {
+                    DeviceExtents.check(nnzTotalDevHostPtr, 4, function, "nnzTotalDevHostPtr");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseDpruneDense2csrNnzByPercentage(handleValue,
+                    m, n, AAt, lda, percentage, descrCValue, csrRowPtrCAt, nnzTotalDevHostPtrAt, infoValue, pBufferAt));
+            if (outcome == 0) {
+                frame.writeBack();
+                PruneInfos.counted(info);
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusparseDpruneCsr2csrNnzByPercentage(cusparseHandle handle, int m, int n, int nnzA,
+            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr,
+            pruneInfo info, Pointer pBuffer) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseDpruneCsr2csrNnzByPercentage";
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return SparseNullHandles.status(handle, "handle");
+            }
+            long descrAValue = Handles.required(descrA, function, "descrA");
+            if (descrAValue == 0) {
+                return SparseNullHandles.status(descrA, "descrA");
+            }
+            Check.required(csrSortedValA, function, "csrSortedValA");
+            long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
+            Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
+            long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
+            Check.required(csrSortedColIndA, function, "csrSortedColIndA");
+            long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
+            long descrCValue = Handles.required(descrC, function, "descrC");
+            if (descrCValue == 0) {
+                return SparseNullHandles.status(descrC, "descrC");
+            }
+            long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
+            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
+                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
+            long infoValue = Handles.required(info, function, "info");
+            if (infoValue == 0) {
+                return SparseNullHandles.status(info, "info");
+            }
+            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(csrSortedValA, Check.times(nnzA, 8), function, "csrSortedValA");
+                DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),
+                        function, "csrSortedRowPtrA");
+                DeviceExtents.check(csrSortedColIndA, Check.times(nnzA, 4), function, "csrSortedColIndA");
+                if (!Pointers.isNull(csrSortedRowPtrC)) {
+                    DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
+                            "csrSortedRowPtrC");
+                }
+                if (!Pointers.isNull(nnzTotalDevHostPtr)) {
+                    DeviceExtents.check(nnzTotalDevHostPtr, 4, function, "nnzTotalDevHostPtr");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseDpruneCsr2csrNnzByPercentage(handleValue, m,
+                    n, nnzA, descrAValue, csrSortedValAAt, csrSortedRowPtrAAt, csrSortedColIndAAt, percentage,
+                    descrCValue, csrSortedRowPtrCAt, nnzTotalDevHostPtrAt, infoValue, pBufferAt));
+            if (outcome == 0) {
+                frame.writeBack();
+                PruneInfos.counted(info);
+            }
+            return outcome;
+        }
+    }
+
+    public static int cusparseSpruneDense2csrByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
+            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseSpruneDense2csrByPercentage";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
+        long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
+        long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
+        long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
+        long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
+        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+            if (!Pointers.isNull(csrSortedRowPtrC)) {
+                DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
+                        "csrSortedRowPtrC");
+            }
+            PruneInfos.requireCounted(info, function);
+        }
+        HandleState.beforeWork(handle, function);
+        return CusparseNative.cusparseSpruneDense2csrByPercentage(handleValue, m, n, AAt, lda, percentage, descrCValue,
+                csrSortedValCAt, csrSortedRowPtrCAt, csrSortedColIndCAt, infoValue, pBufferAt);
+    }
+
+    public static int cusparseSpruneCsr2csrByPercentage(cusparseHandle handle, int m, int n, int nnzA,
+            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
+            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseSpruneCsr2csrByPercentage";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
+        long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
+        Check.required(csrSortedValA, function, "csrSortedValA");
+        long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
+        Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
+        long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
+        Check.required(csrSortedColIndA, function, "csrSortedColIndA");
+        long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
+        long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
+        long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
+        long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
+        long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
+        long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
+        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(csrSortedValA, Check.times(nnzA, 4), function, "csrSortedValA");
+            DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),
+                    function, "csrSortedRowPtrA");
+            DeviceExtents.check(csrSortedColIndA, Check.times(nnzA, 4), function, "csrSortedColIndA");
+            if (!Pointers.isNull(csrSortedRowPtrC)) {
+                DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
+                        "csrSortedRowPtrC");
+            }
+            PruneInfos.requireCounted(info, function);
+        }
+        HandleState.beforeWork(handle, function);
+        return CusparseNative.cusparseSpruneCsr2csrByPercentage(handleValue, m, n, nnzA, descrAValue, csrSortedValAAt,
+                csrSortedRowPtrAAt, csrSortedColIndAAt, percentage, descrCValue, csrSortedValCAt, csrSortedRowPtrCAt,
+                csrSortedColIndCAt, infoValue, pBufferAt);
+    }
+
+    public static int cusparseDpruneDense2csrByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
+            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseDpruneDense2csrByPercentage";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
+        Check.required(A, function, "A");
+        long AAt = MemoryPlace.onDevice(A, function, "A");
+        long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
+        long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
+        long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
+        long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
+        long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
+        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+            if (!Pointers.isNull(csrSortedRowPtrC)) {
+                DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
+                        "csrSortedRowPtrC");
+            }
+            PruneInfos.requireCounted(info, function);
+        }
+        HandleState.beforeWork(handle, function);
+        return CusparseNative.cusparseDpruneDense2csrByPercentage(handleValue, m, n, AAt, lda, percentage, descrCValue,
+                csrSortedValCAt, csrSortedRowPtrCAt, csrSortedColIndCAt, infoValue, pBufferAt);
+    }
+
+    public static int cusparseDpruneCsr2csrByPercentage(cusparseHandle handle, int m, int n, int nnzA,
+            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
+            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
+            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
+        CudaLibrary.CUSPARSE.require();
+        final String function = "cusparseDpruneCsr2csrByPercentage";
+        long handleValue = Handles.required(handle, function, "handle");
+        if (handleValue == 0) {
+            return SparseNullHandles.status(handle, "handle");
+        }
+        long descrAValue = Handles.required(descrA, function, "descrA");
+        if (descrAValue == 0) {
+            return SparseNullHandles.status(descrA, "descrA");
+        }
+        Check.required(csrSortedValA, function, "csrSortedValA");
+        long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
+        Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
+        long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
+        Check.required(csrSortedColIndA, function, "csrSortedColIndA");
+        long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
+        long descrCValue = Handles.required(descrC, function, "descrC");
+        if (descrCValue == 0) {
+            return SparseNullHandles.status(descrC, "descrC");
+        }
+        long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
+        long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
+        long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
+        long infoValue = Handles.required(info, function, "info");
+        if (infoValue == 0) {
+            return SparseNullHandles.status(info, "info");
+        }
+        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+        if (Check.ENABLED && m > 0 && n > 0) {
+            DeviceExtents.check(csrSortedValA, Check.times(nnzA, 8), function, "csrSortedValA");
+            DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),
+                    function, "csrSortedRowPtrA");
+            DeviceExtents.check(csrSortedColIndA, Check.times(nnzA, 4), function, "csrSortedColIndA");
+            if (!Pointers.isNull(csrSortedRowPtrC)) {
+                DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
+                        "csrSortedRowPtrC");
+            }
+            PruneInfos.requireCounted(info, function);
+        }
+        HandleState.beforeWork(handle, function);
+        return CusparseNative.cusparseDpruneCsr2csrByPercentage(handleValue, m, n, nnzA, descrAValue, csrSortedValAAt,
+                csrSortedRowPtrAAt, csrSortedColIndAAt, percentage, descrCValue, csrSortedValCAt, csrSortedRowPtrCAt,
+                csrSortedColIndCAt, infoValue, pBufferAt);
+    }
+
     public static int cusparseSpruneCsr2csr(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
             Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, Pointer threshold,
             cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC, Pointer csrSortedColIndC,
@@ -74,54 +448,6 @@ public final class SparseConversionCalls {
                     csrSortedValAAt, csrSortedRowPtrAAt, csrSortedColIndAAt, thresholdAt, descrCValue, csrSortedValCAt,
                     csrSortedRowPtrCAt, csrSortedColIndCAt, pBufferAt));
         }
-    }
-
-    public static int cusparseSpruneCsr2csrByPercentage(cusparseHandle handle, int m, int n, int nnzA,
-            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
-            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseSpruneCsr2csrByPercentage";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return SparseNullHandles.status(handle, "handle");
-        }
-        long descrAValue = Handles.required(descrA, function, "descrA");
-        if (descrAValue == 0) {
-            return SparseNullHandles.status(descrA, "descrA");
-        }
-        Check.required(csrSortedValA, function, "csrSortedValA");
-        long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
-        Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
-        long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
-        Check.required(csrSortedColIndA, function, "csrSortedColIndA");
-        long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-        long descrCValue = Handles.required(descrC, function, "descrC");
-        if (descrCValue == 0) {
-            return SparseNullHandles.status(descrC, "descrC");
-        }
-        long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
-        long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-        long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
-        long infoValue = Handles.required(info, function, "info");
-        if (infoValue == 0) {
-            return SparseNullHandles.status(info, "info");
-        }
-        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(csrSortedValA, Check.times(nnzA, 4), function, "csrSortedValA");
-            DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),
-                    function, "csrSortedRowPtrA");
-            DeviceExtents.check(csrSortedColIndA, Check.times(nnzA, 4), function, "csrSortedColIndA");
-            if (!Pointers.isNull(csrSortedRowPtrC)) {
-                DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
-                        "csrSortedRowPtrC");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusparseNative.cusparseSpruneCsr2csrByPercentage(handleValue, m, n, nnzA, descrAValue, csrSortedValAAt,
-                csrSortedRowPtrAAt, csrSortedColIndAAt, percentage, descrCValue, csrSortedValCAt, csrSortedRowPtrCAt,
-                csrSortedColIndCAt, infoValue, pBufferAt);
     }
 
     public static int cusparseSpruneCsr2csrNnz(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
@@ -180,63 +506,6 @@ public final class SparseConversionCalls {
         }
     }
 
-    public static int cusparseSpruneCsr2csrNnzByPercentage(cusparseHandle handle, int m, int n, int nnzA,
-            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr,
-            pruneInfo info, Pointer pBuffer) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseSpruneCsr2csrNnzByPercentage";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return SparseNullHandles.status(handle, "handle");
-            }
-            long descrAValue = Handles.required(descrA, function, "descrA");
-            if (descrAValue == 0) {
-                return SparseNullHandles.status(descrA, "descrA");
-            }
-            Check.required(csrSortedValA, function, "csrSortedValA");
-            long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
-            Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
-            long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
-            Check.required(csrSortedColIndA, function, "csrSortedColIndA");
-            long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-            long descrCValue = Handles.required(descrC, function, "descrC");
-            if (descrCValue == 0) {
-                return SparseNullHandles.status(descrC, "descrC");
-            }
-            long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
-                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
-            long infoValue = Handles.required(info, function, "info");
-            if (infoValue == 0) {
-                return SparseNullHandles.status(info, "info");
-            }
-            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-            if (Check.ENABLED && m > 0 && n > 0) {
-                DeviceExtents.check(csrSortedValA, Check.times(nnzA, 4), function, "csrSortedValA");
-                DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),
-                        function, "csrSortedRowPtrA");
-                DeviceExtents.check(csrSortedColIndA, Check.times(nnzA, 4), function, "csrSortedColIndA");
-                if (!Pointers.isNull(csrSortedRowPtrC)) {
-                    DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
-                            "csrSortedRowPtrC");
-                }
-                if (!Pointers.isNull(nnzTotalDevHostPtr)) {
-                    DeviceExtents.check(nnzTotalDevHostPtr, 4, function, "nnzTotalDevHostPtr");
-                }
-            }
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseSpruneCsr2csrNnzByPercentage(handleValue, m,
-                    n, nnzA, descrAValue, csrSortedValAAt, csrSortedRowPtrAAt, csrSortedColIndAAt, percentage,
-                    descrCValue, csrSortedRowPtrCAt, nnzTotalDevHostPtrAt, infoValue, pBufferAt));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
     public static int cusparseDpruneCsr2csr(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
             Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA, Pointer threshold,
             cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC, Pointer csrSortedColIndC,
@@ -284,54 +553,6 @@ public final class SparseConversionCalls {
                     csrSortedValAAt, csrSortedRowPtrAAt, csrSortedColIndAAt, thresholdAt, descrCValue, csrSortedValCAt,
                     csrSortedRowPtrCAt, csrSortedColIndCAt, pBufferAt));
         }
-    }
-
-    public static int cusparseDpruneCsr2csrByPercentage(cusparseHandle handle, int m, int n, int nnzA,
-            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
-            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseDpruneCsr2csrByPercentage";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return SparseNullHandles.status(handle, "handle");
-        }
-        long descrAValue = Handles.required(descrA, function, "descrA");
-        if (descrAValue == 0) {
-            return SparseNullHandles.status(descrA, "descrA");
-        }
-        Check.required(csrSortedValA, function, "csrSortedValA");
-        long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
-        Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
-        long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
-        Check.required(csrSortedColIndA, function, "csrSortedColIndA");
-        long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-        long descrCValue = Handles.required(descrC, function, "descrC");
-        if (descrCValue == 0) {
-            return SparseNullHandles.status(descrC, "descrC");
-        }
-        long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
-        long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-        long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
-        long infoValue = Handles.required(info, function, "info");
-        if (infoValue == 0) {
-            return SparseNullHandles.status(info, "info");
-        }
-        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(csrSortedValA, Check.times(nnzA, 8), function, "csrSortedValA");
-            DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),
-                    function, "csrSortedRowPtrA");
-            DeviceExtents.check(csrSortedColIndA, Check.times(nnzA, 4), function, "csrSortedColIndA");
-            if (!Pointers.isNull(csrSortedRowPtrC)) {
-                DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
-                        "csrSortedRowPtrC");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusparseNative.cusparseDpruneCsr2csrByPercentage(handleValue, m, n, nnzA, descrAValue, csrSortedValAAt,
-                csrSortedRowPtrAAt, csrSortedColIndAAt, percentage, descrCValue, csrSortedValCAt, csrSortedRowPtrCAt,
-                csrSortedColIndCAt, infoValue, pBufferAt);
     }
 
     public static int cusparseDpruneCsr2csrNnz(cusparseHandle handle, int m, int n, int nnzA, cusparseMatDescr descrA,
@@ -389,63 +610,6 @@ public final class SparseConversionCalls {
         }
     }
 
-    public static int cusparseDpruneCsr2csrNnzByPercentage(cusparseHandle handle, int m, int n, int nnzA,
-            cusparseMatDescr descrA, Pointer csrSortedValA, Pointer csrSortedRowPtrA, Pointer csrSortedColIndA,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedRowPtrC, Pointer nnzTotalDevHostPtr,
-            pruneInfo info, Pointer pBuffer) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseDpruneCsr2csrNnzByPercentage";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return SparseNullHandles.status(handle, "handle");
-            }
-            long descrAValue = Handles.required(descrA, function, "descrA");
-            if (descrAValue == 0) {
-                return SparseNullHandles.status(descrA, "descrA");
-            }
-            Check.required(csrSortedValA, function, "csrSortedValA");
-            long csrSortedValAAt = MemoryPlace.onDevice(csrSortedValA, function, "csrSortedValA");
-            Check.required(csrSortedRowPtrA, function, "csrSortedRowPtrA");
-            long csrSortedRowPtrAAt = MemoryPlace.onDevice(csrSortedRowPtrA, function, "csrSortedRowPtrA");
-            Check.required(csrSortedColIndA, function, "csrSortedColIndA");
-            long csrSortedColIndAAt = MemoryPlace.onDevice(csrSortedColIndA, function, "csrSortedColIndA");
-            long descrCValue = Handles.required(descrC, function, "descrC");
-            if (descrCValue == 0) {
-                return SparseNullHandles.status(descrC, "descrC");
-            }
-            long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
-                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
-            long infoValue = Handles.required(info, function, "info");
-            if (infoValue == 0) {
-                return SparseNullHandles.status(info, "info");
-            }
-            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-            if (Check.ENABLED && m > 0 && n > 0) {
-                DeviceExtents.check(csrSortedValA, Check.times(nnzA, 8), function, "csrSortedValA");
-                DeviceExtents.check(csrSortedRowPtrA, Check.times(SparseExtents.offsets(csrSortedRowPtrA, m, nnzA), 4),
-                        function, "csrSortedRowPtrA");
-                DeviceExtents.check(csrSortedColIndA, Check.times(nnzA, 4), function, "csrSortedColIndA");
-                if (!Pointers.isNull(csrSortedRowPtrC)) {
-                    DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
-                            "csrSortedRowPtrC");
-                }
-                if (!Pointers.isNull(nnzTotalDevHostPtr)) {
-                    DeviceExtents.check(nnzTotalDevHostPtr, 4, function, "nnzTotalDevHostPtr");
-                }
-            }
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseDpruneCsr2csrNnzByPercentage(handleValue, m,
-                    n, nnzA, descrAValue, csrSortedValAAt, csrSortedRowPtrAAt, csrSortedColIndAAt, percentage,
-                    descrCValue, csrSortedRowPtrCAt, nnzTotalDevHostPtrAt, infoValue, pBufferAt));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
     public static int cusparseSpruneDense2csr(cusparseHandle handle, int m, int n, Pointer A, int lda,
             Pointer threshold, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
             Pointer csrSortedColIndC, Pointer pBuffer) {
@@ -481,41 +645,6 @@ public final class SparseConversionCalls {
             return MemoryPlace.settle(frame, CusparseNative.cusparseSpruneDense2csr(handleValue, m, n, AAt, lda,
                     thresholdAt, descrCValue, csrSortedValCAt, csrSortedRowPtrCAt, csrSortedColIndCAt, pBufferAt));
         }
-    }
-
-    public static int cusparseSpruneDense2csrByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
-            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseSpruneDense2csrByPercentage";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return SparseNullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long descrCValue = Handles.required(descrC, function, "descrC");
-        if (descrCValue == 0) {
-            return SparseNullHandles.status(descrC, "descrC");
-        }
-        long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
-        long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-        long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
-        long infoValue = Handles.required(info, function, "info");
-        if (infoValue == 0) {
-            return SparseNullHandles.status(info, "info");
-        }
-        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
-            if (!Pointers.isNull(csrSortedRowPtrC)) {
-                DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
-                        "csrSortedRowPtrC");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusparseNative.cusparseSpruneDense2csrByPercentage(handleValue, m, n, AAt, lda, percentage, descrCValue,
-                csrSortedValCAt, csrSortedRowPtrCAt, csrSortedColIndCAt, infoValue, pBufferAt);
     }
 
     public static int cusparseSpruneDense2csrNnz(cusparseHandle handle, int m, int n, Pointer A, int lda,
@@ -561,49 +690,6 @@ public final class SparseConversionCalls {
         }
     }
 
-    public static int cusparseSpruneDense2csrNnzByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
-            float percentage, cusparseMatDescr descrC, Pointer csrRowPtrC, Pointer nnzTotalDevHostPtr, pruneInfo info,
-            Pointer pBuffer) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseSpruneDense2csrNnzByPercentage";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return SparseNullHandles.status(handle, "handle");
-            }
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            long descrCValue = Handles.required(descrC, function, "descrC");
-            if (descrCValue == 0) {
-                return SparseNullHandles.status(descrC, "descrC");
-            }
-            long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
-            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
-                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
-            long infoValue = Handles.required(info, function, "info");
-            if (infoValue == 0) {
-                return SparseNullHandles.status(info, "info");
-            }
-            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-            if (Check.ENABLED && m > 0 && n > 0) {
-                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
-                if (!Pointers.isNull(csrRowPtrC)) {
-                    DeviceExtents.check(csrRowPtrC, Check.times(SparseExtents.offsets(m), 4), function, "csrRowPtrC");
-                }
-                if (!Pointers.isNull(nnzTotalDevHostPtr)) {
-                    DeviceExtents.check(nnzTotalDevHostPtr, 4, function, "nnzTotalDevHostPtr");
-                }
-            }
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseSpruneDense2csrNnzByPercentage(handleValue,
-                    m, n, AAt, lda, percentage, descrCValue, csrRowPtrCAt, nnzTotalDevHostPtrAt, infoValue, pBufferAt));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
     public static int cusparseDpruneDense2csr(cusparseHandle handle, int m, int n, Pointer A, int lda,
             Pointer threshold, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
             Pointer csrSortedColIndC, Pointer pBuffer) {
@@ -638,41 +724,6 @@ public final class SparseConversionCalls {
             return MemoryPlace.settle(frame, CusparseNative.cusparseDpruneDense2csr(handleValue, m, n, AAt, lda,
                     thresholdAt, descrCValue, csrSortedValCAt, csrSortedRowPtrCAt, csrSortedColIndCAt, pBufferAt));
         }
-    }
-
-    public static int cusparseDpruneDense2csrByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
-            float percentage, cusparseMatDescr descrC, Pointer csrSortedValC, Pointer csrSortedRowPtrC,
-            Pointer csrSortedColIndC, pruneInfo info, Pointer pBuffer) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseDpruneDense2csrByPercentage";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return SparseNullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long descrCValue = Handles.required(descrC, function, "descrC");
-        if (descrCValue == 0) {
-            return SparseNullHandles.status(descrC, "descrC");
-        }
-        long csrSortedValCAt = MemoryPlace.onDevice(csrSortedValC, function, "csrSortedValC");
-        long csrSortedRowPtrCAt = MemoryPlace.onDevice(csrSortedRowPtrC, function, "csrSortedRowPtrC");
-        long csrSortedColIndCAt = MemoryPlace.onDevice(csrSortedColIndC, function, "csrSortedColIndC");
-        long infoValue = Handles.required(info, function, "info");
-        if (infoValue == 0) {
-            return SparseNullHandles.status(info, "info");
-        }
-        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
-            if (!Pointers.isNull(csrSortedRowPtrC)) {
-                DeviceExtents.check(csrSortedRowPtrC, Check.times(SparseExtents.offsets(m), 4), function,
-                        "csrSortedRowPtrC");
-            }
-        }
-        HandleState.beforeWork(handle, function);
-        return CusparseNative.cusparseDpruneDense2csrByPercentage(handleValue, m, n, AAt, lda, percentage, descrCValue,
-                csrSortedValCAt, csrSortedRowPtrCAt, csrSortedColIndCAt, infoValue, pBufferAt);
     }
 
     public static int cusparseDpruneDense2csrNnz(cusparseHandle handle, int m, int n, Pointer A, int lda,
@@ -711,49 +762,6 @@ public final class SparseConversionCalls {
             HandleState.beforeWork(handle, function);
             int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseDpruneDense2csrNnz(handleValue, m, n, AAt,
                     lda, thresholdAt, descrCValue, csrSortedRowPtrCAt, nnzTotalDevHostPtrAt, pBufferAt));
-            if (outcome == 0) {
-                frame.writeBack();
-            }
-            return outcome;
-        }
-    }
-
-    public static int cusparseDpruneDense2csrNnzByPercentage(cusparseHandle handle, int m, int n, Pointer A, int lda,
-            float percentage, cusparseMatDescr descrC, Pointer csrRowPtrC, Pointer nnzTotalDevHostPtr, pruneInfo info,
-            Pointer pBuffer) {
-        CudaLibrary.CUSPARSE.require();
-        final String function = "cusparseDpruneDense2csrNnzByPercentage";
-        try (Frame frame = Frame.open(function)) {
-            long handleValue = Handles.required(handle, function, "handle");
-            if (handleValue == 0) {
-                return SparseNullHandles.status(handle, "handle");
-            }
-            Check.required(A, function, "A");
-            long AAt = MemoryPlace.onDevice(A, function, "A");
-            long descrCValue = Handles.required(descrC, function, "descrC");
-            if (descrCValue == 0) {
-                return SparseNullHandles.status(descrC, "descrC");
-            }
-            long csrRowPtrCAt = MemoryPlace.onDevice(csrRowPtrC, function, "csrRowPtrC");
-            long nnzTotalDevHostPtrAt = Pointers.isNull(nnzTotalDevHostPtr) ? 0 : CusparseHandles.anywhere(handle,
-                    nnzTotalDevHostPtr).destination(frame, nnzTotalDevHostPtr, "nnzTotalDevHostPtr", 4);
-            long infoValue = Handles.required(info, function, "info");
-            if (infoValue == 0) {
-                return SparseNullHandles.status(info, "info");
-            }
-            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-            if (Check.ENABLED && m > 0 && n > 0) {
-                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
-                if (!Pointers.isNull(csrRowPtrC)) {
-                    DeviceExtents.check(csrRowPtrC, Check.times(SparseExtents.offsets(m), 4), function, "csrRowPtrC");
-                }
-                if (!Pointers.isNull(nnzTotalDevHostPtr)) {
-                    DeviceExtents.check(nnzTotalDevHostPtr, 4, function, "nnzTotalDevHostPtr");
-                }
-            }
-            HandleState.beforeWork(handle, function);
-            int outcome = MemoryPlace.settle(frame, CusparseNative.cusparseDpruneDense2csrNnzByPercentage(handleValue,
-                    m, n, AAt, lda, percentage, descrCValue, csrRowPtrCAt, nnzTotalDevHostPtrAt, infoValue, pBufferAt));
             if (outcome == 0) {
                 frame.writeBack();
             }
