@@ -1,6 +1,5 @@
 package ferrule.internal.lifetime;
 
-import ferrule.internal.memory.DeviceMemory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -107,7 +106,7 @@ public final class Lifetime {
 
     /**
      * Whether a handle with this value still means this object: clients also set values by reflection. A device address
-     * is no handle, since the driver checks it; see {@link DeviceMemory}.
+     * is no handle, since the driver checks it.
      */
     boolean covers(long handleValue) {
         if (heap != null) {
