@@ -20,12 +20,12 @@ public final class Float16Array extends DeviceArray<short[]> {
         return Half.FLOAT16;
     }
 
-    /** Waits for one element. Each call is a copy of its own: read many with {@link #toFloatArray}. */
+    /** Returns one element. Outside a kernel, each call is a copy of its own: read many with {@link #toFloatArray}. */
     public float get(long index) {
         return half().toFloat(slice(index, index + 1).toArray()[0]);
     }
 
-    /** Sets one element. Each call is a copy of its own. */
+    /** Sets one element. Outside a kernel, each call is a copy of its own. */
     public void set(long index, float value) {
         slice(index, index + 1).copyFrom(new short[] {half().toBits(value)});
     }

@@ -9,12 +9,12 @@ public final class LongArray extends DeviceArray<long[]> {
         super(long[].class, memory);
     }
 
-    /** Waits for one element. Each call is a copy of its own: read many with {@link #toArray}. */
+    /** Returns one element. Outside a kernel, each call is a copy of its own: read many with {@link #toArray}. */
     public long get(long index) {
         return slice(index, index + 1).toArray()[0];
     }
 
-    /** Sets one element. Each call is a copy of its own. */
+    /** Sets one element. Outside a kernel, each call is a copy of its own. */
     public void set(long index, long value) {
         slice(index, index + 1).copyFrom(new long[] {value});
     }
