@@ -13,6 +13,7 @@ mod loader;
 mod logging;
 mod memory;
 mod pages;
+mod reflection;
 mod residence;
 mod staging;
 mod upcall;

@@ -22,6 +22,7 @@ import ferrule.internal.objects.OpenContexts;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
 import ferrule.internal.objects.Scopes;
+import ferrule.internal.ordering.Waiter;
 import ferrule.internal.pool.Allocator;
 import ferrule.internal.transfer.SegmentData;
 import java.nio.Buffer;
@@ -61,6 +62,7 @@ import jcuda.driver.CUstream;
 public final class Device implements AutoCloseable {
     private final Resource resource;
     private final DeviceStream defaultStream;
+    private volatile JavaKernels javaKernels;
 
     private Device(Context context) {
         resource = Resource.device(context);
@@ -156,12 +158,85 @@ public final class Device implements AutoCloseable {
 
     /** Opens a scope for one request or task: a stream of its own, and pooled arrays that close with it. */
     public Scope scope() {
-        return new Scope(Scopes.open(resource, null));
+        return new Scope(this, Scopes.open(resource, null, Waiter.INTERRUPTIBLE));
     }
 
     /** Opens a scope whose name shows in reports of leaks and of a full device, and as a range in Nsight. */
     public Scope scope(String name) {
-        return new Scope(Scopes.open(resource, Objects.requireNonNull(name, "name")));
+        return new Scope(this, Scopes.open(resource, Objects.requireNonNull(name, "name"), Waiter.INTERRUPTIBLE));
+    }
+
+    /**
+     * Runs Java code on the GPU for each index from 0 up to {@code count}, in any order and at the same time, and waits
+     * for it. The Java arrays that it captures are copied to the GPU, and back if it may write them. An exception in
+     * the body is thrown here.
+     *
+     * <pre>{@code
+     * gpu.forEach(y.length, i -> y[i] += a * x[i]);
+     * }</pre>
+     *
+     * @throws UnsupportedKernelException if the body cannot run on a GPU
+     */
+    public void forEach(int count, Body.OfInt body) {
+        try (Scope scope = patientScope()) {
+            scope.forEach(count, body);
+            scope.synchronize();
+        }
+    }
+
+    /** As {@link #forEach(int, Body.OfInt)}, for a range of {@code long}. */
+    public void forEach(long count, Body.OfLong body) {
+        try (Scope scope = patientScope()) {
+            scope.forEach(count, body);
+            scope.synchronize();
+        }
+    }
+
+    /** As {@link #forEach(int, Body.OfInt)}, for each point of a rectangle. */
+    public void forEach(int width, int height, Body.Of2D body) {
+        try (Scope scope = patientScope()) {
+            scope.forEach(width, height, body);
+            scope.synchronize();
+        }
+    }
+
+    /** As {@link #forEach(int, Body.OfInt)}, for each point of a box. */
+    public void forEach(int width, int height, int depth, Body.Of3D body) {
+        try (Scope scope = patientScope()) {
+            scope.forEach(width, height, depth, body);
+            scope.synchronize();
+        }
+    }
+
+    /** As {@link #forEach(int, Body.OfInt)}, for each thread of a grid. It may use {@link Block} and {@link Warp}. */
+    public void launch(Grid grid, Body.OfGrid body) {
+        try (Scope scope = patientScope()) {
+            scope.launch(grid, body);
+            scope.synchronize();
+        }
+    }
+
+    /**
+     * Returns the CUDA C++ that a body is translated to, for reading. It runs nothing.
+     *
+     * @throws UnsupportedKernelException if the body cannot run on a GPU
+     */
+    public String sourceOf(Body body) {
+        resource.requireOpen();
+        return javaKernels().source(body);
+    }
+
+    private Scope patientScope() {
+        return new Scope(this, Scopes.open(resource, null, Waiter.PATIENT));
+    }
+
+    JavaKernels javaKernels() {
+        if (javaKernels == null) {
+            synchronized (defaultStream.queue) {
+                javaKernels = javaKernels != null ? javaKernels : new JavaKernels(this, resource);
+            }
+        }
+        return javaKernels;
     }
 
     /** Compiles CUDA C++ text, as {@link #compile(Source)} does. */
@@ -286,7 +361,7 @@ public final class Device implements AutoCloseable {
      */
     public Graph captureScope(Consumer<Scope> work) {
         Objects.requireNonNull(work, "work");
-        return record(origin -> Scopes.capturing(resource, origin, queue -> work.accept(new Scope(queue))));
+        return record(origin -> Scopes.capturing(resource, origin, queue -> work.accept(new Scope(this, queue))));
     }
 
     private Graph record(Consumer<Queue> work) {
@@ -300,6 +375,7 @@ public final class Device implements AutoCloseable {
      */
     public void synchronize() {
         resource.using(Resource.returningNull(resource.context::awaitAll));
+        resource.context.faults.report(resource);
     }
 
     /**
@@ -360,10 +436,12 @@ public final class Device implements AutoCloseable {
      * Waits for work in flight, and closes everything that was made with this device.
      *
      * @throws jcuda.CudaException if a kernel has failed; everything is closed all the same
+     * @throws RuntimeException what a kernel in Java has thrown, if no wait has reported it
      */
     @Override
     public void close() {
         resource.close();
+        resource.context.faults.report(resource);
     }
 
     /** Returns text such as {@code Device[0]}. */

@@ -122,30 +122,61 @@ public final class Grid {
 
     /** Settles what was left open for this kernel, and launches it. */
     void launch(Launcher launcher, Queue queue, Object[] arguments) {
-        boolean covering = unit == Unit.THREADS;
-        int inX = threadsX;
-        int inY = threadsY;
-        int inZ = threadsZ;
-        if (inX == 0) {
-            int size = launcher.blockSize(sharedBytes);
-            inX = !covering || sizeY == 1 ? size : Math.min(size, WARP);
-            inY = size / inX;
-            inZ = 1;
-            if (covering && (blocksFor(sizeY, inY) > MOST_BLOCKS_IN_Y_OR_Z || sizeZ > MOST_BLOCKS_IN_Y_OR_Z
-                    || blocksFor(sizeX, inX) > Integer.MAX_VALUE)) {
-                withBlockThatFits(size, launcher.mostThreads).launch(launcher, queue, arguments);
-                return;
-            }
-        } else if ((double) inX * inY * inZ > launcher.mostThreads) {
-            throw tooManyThreads(launcher, inX, inY, inZ);
+        if (threadsX == 0) {
+            withBlockFor(launcher).launch(launcher, queue, arguments);
+            return;
         }
-        long x = unit == Unit.RESIDENT ? launcher.residentBlocks(inX * inY * inZ, sharedBytes)
-                : covering ? blocksFor(sizeX, inX) : sizeX;
-        long y = covering ? blocksFor(sizeY, inY) : sizeY;
-        long z = covering ? blocksFor(sizeZ, inZ) : sizeZ;
+        long x = blocksInX(launcher);
+        long y = blocksOf(sizeY, threadsY);
+        long z = blocksOf(sizeZ, threadsZ);
         requireWithinLimits(x, y, z);
-        launcher.launch(queue, (int) x, (int) y, (int) z, inX, inY, inZ, sharedBytes, cooperative, arguments,
-                CudaArray::memoryOf);
+        launcher.launch(queue, (int) x, (int) y, (int) z, threadsX, threadsY, threadsZ, sharedBytes, cooperative,
+                arguments, CudaArray::memoryOf);
+    }
+
+    /** Settles what was left open for this kernel. Returns the blocks in x, y and z, and the threads of a block. */
+    int[] shapeFor(Launcher launcher) {
+        if (threadsX == 0) {
+            return withBlockFor(launcher).shapeFor(launcher);
+        }
+        long x = blocksInX(launcher);
+        long y = blocksOf(sizeY, threadsY);
+        long z = blocksOf(sizeZ, threadsZ);
+        requireWithinLimits(x, y, z);
+        return new int[] {(int) x, (int) y, (int) z, threadsX, threadsY, threadsZ};
+    }
+
+    double threadsInBlock() {
+        return (double) threadsX * threadsY * threadsZ;
+    }
+
+    void requireFitForJava() {
+        if (sharedBytes != 0 || cooperative) {
+            throw new IllegalArgumentException("A kernel in Java gets its shared memory from Block, and cannot wait for"
+                    + " other blocks; leave sharedBytes and cooperative out of " + this);
+        }
+    }
+
+    private Grid withBlockFor(Launcher launcher) {
+        boolean covering = unit == Unit.THREADS;
+        int size = launcher.blockSize(sharedBytes);
+        int inX = !covering || sizeY == 1 ? size : Math.min(size, WARP);
+        int inY = size / inX;
+        return covering && (blocksFor(sizeY, inY) > MOST_BLOCKS_IN_Y_OR_Z || sizeZ > MOST_BLOCKS_IN_Y_OR_Z
+                || blocksFor(sizeX, inX) > Integer.MAX_VALUE) ? withBlockThatFits(size, launcher.mostThreads)
+                : threads(inX, inY);
+    }
+
+    private long blocksInX(Launcher launcher) {
+        if (threadsInBlock() > launcher.mostThreads) {
+            throw tooManyThreads(launcher, threadsX, threadsY, threadsZ);
+        }
+        return unit == Unit.RESIDENT ? launcher.residentBlocks(threadsX * threadsY * threadsZ, sharedBytes)
+                : blocksOf(sizeX, threadsX);
+    }
+
+    private long blocksOf(long size, int threads) {
+        return unit == Unit.THREADS ? blocksFor(size, threads) : size;
     }
 
     /** The smallest block with which the grid stays within CUDA's limits, widened to about {@code best} threads. */

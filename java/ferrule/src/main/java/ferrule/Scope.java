@@ -5,6 +5,7 @@ import ferrule.internal.objects.Elements;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Scopes;
+import ferrule.internal.translate.Form;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
@@ -39,8 +40,10 @@ import jcuda.jcublas.cublasHandle;
 public final class Scope implements AutoCloseable {
     private final Queue queue;
     private final DeviceStream stream;
+    private final Device device;
 
-    Scope(Queue queue) {
+    Scope(Device device, Queue queue) {
+        this.device = device;
         this.queue = queue;
         this.stream = new DeviceStream(queue, false);
     }
@@ -168,6 +171,39 @@ public final class Scope implements AutoCloseable {
         T array = maker.apply(Allocations.onDevice(queue, 2L * Objects.requireNonNull(values, "values").length, false));
         Allocations.initialized(array.memory, () -> array.copyFloats(values, true));
         return array;
+    }
+
+    /**
+     * Runs Java code on the GPU for each index from 0 up to {@code count}, in any order and at the same time.
+     *
+     * <p>The Java arrays that it captures are copied to the GPU. If it may write one, this waits and copies that back;
+     * otherwise it only adds work to the scope. An exception in the body is thrown by the scope's next wait.
+     *
+     * @throws UnsupportedKernelException if the body cannot run on a GPU
+     */
+    public void forEach(int count, Body.OfInt body) {
+        device.javaKernels().forEach(queue, Form.INTS, body, count, 1, 1);
+    }
+
+    /** As {@link #forEach(int, Body.OfInt)}, for a range of {@code long}. */
+    public void forEach(long count, Body.OfLong body) {
+        device.javaKernels().forEach(queue, body instanceof Body.OfInt && count <= Integer.MAX_VALUE ? Form.INTS
+                : Form.LONGS, body, count, 1, 1);
+    }
+
+    /** As {@link #forEach(int, Body.OfInt)}, for each point of a rectangle. */
+    public void forEach(int width, int height, Body.Of2D body) {
+        device.javaKernels().forEach(queue, Form.RECTANGLE, body, width, height, 1);
+    }
+
+    /** As {@link #forEach(int, Body.OfInt)}, for each point of a box. */
+    public void forEach(int width, int height, int depth, Body.Of3D body) {
+        device.javaKernels().forEach(queue, Form.BOX, body, width, height, depth);
+    }
+
+    /** As {@link #forEach(int, Body.OfInt)}, for each thread of a grid. It may use {@link Block} and {@link Warp}. */
+    public void launch(Grid grid, Body.OfGrid body) {
+        device.javaKernels().launch(queue, grid, body);
     }
 
     /** Lets one of this scope's arrays outlive it, and returns that array. Close it yourself, or with the device. */

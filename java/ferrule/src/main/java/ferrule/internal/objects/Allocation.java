@@ -1,5 +1,6 @@
 package ferrule.internal.objects;
 
+import ferrule.internal.faults.Faults;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.lifetime.Lifetimes;
@@ -19,6 +20,8 @@ final class Allocation {
     final boolean pinned;
     /** A program's kernels use its variables unseen, so they count as readers, and all else as a writer. */
     final boolean isVariable;
+    /** Of the last kernel in Java that wrote it and can fault, or null. */
+    volatile Faults faults;
 
     private final Context context;
     /** Null for memory that is somebody else's. */

@@ -7,6 +7,7 @@ import ferrule.internal.driver.graphs.GraphCalls;
 import ferrule.internal.driver.graphs.GraphExecCalls;
 import ferrule.internal.driver.streams.EventCalls;
 import ferrule.internal.driver.streams.StreamCalls;
+import ferrule.internal.faults.Faults;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.ordering.Claim;
@@ -41,6 +42,9 @@ public final class Capture {
     private static final AtomicInteger RECORDINGS = new AtomicInteger();
 
     public final Resource resource;
+
+    /** Null unless a kernel in Java needs it. */
+    volatile Faults faults;
 
     private final CUgraphExec executable = new CUgraphExec();
     private final boolean ownsExecutable;
@@ -213,6 +217,9 @@ public final class Capture {
                     used.forEach(claim::add);
                     queue.make(claim);
                 }
+                if (faults != null) {
+                    queue.watch(faults);
+                }
                 return resource.context.bound(() -> {
                     check(GraphExecCalls.cuGraphLaunch(executable, Handles.assign(new CUstream(), queue.stream, null)),
                             "cuGraphLaunch");
@@ -239,6 +246,9 @@ public final class Capture {
 
     /** CUDA lets the launches in flight finish. */
     private void destroy() {
+        if (faults != null) {
+            faults.closeAfter(launches.pending());
+        }
         Point.afterAll(launches.pending(), () -> afterLaunches.forEach(Runnable::run));
         if (!streams.isEmpty()) {
             resource.context.destroy(streams.get(0), "cuStreamEndCapture", () -> {

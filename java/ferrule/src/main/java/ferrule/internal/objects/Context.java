@@ -11,6 +11,7 @@ import ferrule.internal.driver.context.ContextCalls;
 import ferrule.internal.driver.context.DeviceCalls;
 import ferrule.internal.driver.context.Tenants;
 import ferrule.internal.driver.context.VirtualThreadContexts;
+import ferrule.internal.faults.FaultRecords;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.lifetime.Lifetimes;
@@ -37,6 +38,7 @@ import jcuda.driver.CUdevice;
 /** A CUDA context with its streams and its pooled memory, shared by every {@code Device} that is open on it. */
 public final class Context implements Allocator.Owner {
     public final Binding binding;
+    public final FaultRecords faults;
 
     final long value;
     final Lifetime life;
@@ -62,6 +64,7 @@ public final class Context implements Allocator.Owner {
         life = Lifetimes.startUnlisted(0, -1, Handles.lifetime(handle, CUcontext.class));
         binding = new Binding(value, life);
         streams = new Streams(binding);
+        faults = new FaultRecords(binding);
     }
 
     /** For a caller that has a reference. */
@@ -87,6 +90,7 @@ public final class Context implements Allocator.Owner {
         }
         Tenants.whileEnding(value, () -> {
             streams.finish();
+            faults.destroy();
             binding.call(() -> {
                 streams.lanes().stream().filter(lane -> lane.cublas != null && !Resource.isDestroyed(lane.cublas))
                         .forEach(lane -> HandleCalls.cublasDestroy(lane.cublas));

@@ -9,6 +9,7 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.driver.ShortcutNative;
 import ferrule.internal.driver.launch.FunctionCalls;
 import ferrule.internal.driver.launch.KernelSignature;
+import ferrule.internal.faults.Faults;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.ordering.Claim;
 import java.util.Map;
@@ -106,6 +107,45 @@ public final class Launcher {
         for (Memory array : arrays) {
             if (array != null) {
                 queue.use(array.resource);
+            }
+        }
+    }
+
+    /**
+     * For a translated kernel, whose arguments need no check. {@code shape} has the blocks and then the threads of one.
+     * {@code arrays} may have nulls, and {@code faults} may be null.
+     */
+    public void launch(Queue queue, int[] shape, long[] values, Memory[] arrays, boolean[] written, Faults faults) {
+        Capture.refuseStrayWork(queue.capture);
+        queue.begin();
+        try (Frame frame = Frame.open(LAUNCH)) {
+            queue.use(resource);
+            use(queue, arrays, written, faults);
+            if (queue.needsClaim()) {
+                Claim claim = new Claim();
+                for (int i = 0; i < arrays.length; i++) {
+                    if (arrays[i] != null) {
+                        arrays[i].addTo(claim, written[i]);
+                    }
+                }
+                queue.make(claim);
+                use(queue, arrays, written, faults);
+            }
+            check(ShortcutNative.launchIn(resource.context.value, Handles.value(function), shape[0], shape[1], shape[2],
+                    shape[3], shape[4], shape[5], 0, false, queue.stream, Arguments.table(frame, values)),
+                    "cuLaunchKernelEx");
+        } finally {
+            queue.end(true);
+        }
+    }
+
+    private static void use(Queue queue, Memory[] arrays, boolean[] written, Faults faults) {
+        for (int i = 0; i < arrays.length; i++) {
+            if (arrays[i] != null) {
+                arrays[i].usedBy(queue, written[i]);
+                if (written[i] && faults != null && arrays[i].allocation.faults != faults) {
+                    arrays[i].allocation.faults = faults;
+                }
             }
         }
     }

@@ -56,7 +56,7 @@ public final class Memory {
         return readOnly;
     }
 
-    void requireWritable() {
+    public void requireWritable() {
         if (readOnly) {
             throw new UnsupportedOperationException("Cannot change an array through its read-only view");
         }

@@ -4,9 +4,10 @@ import static ferrule.internal.ordering.Binding.check;
 
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.context.Contexts;
-import ferrule.internal.driver.context.DriverErrors;
 import ferrule.internal.driver.streams.EventCalls;
 import ferrule.internal.driver.streams.StreamCalls;
+import ferrule.internal.faults.FaultRecords;
+import ferrule.internal.faults.Faults;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetime;
 import ferrule.internal.lifetime.Lifetimes;
@@ -17,6 +18,7 @@ import ferrule.internal.ordering.Streams;
 import ferrule.internal.ordering.Timeline;
 import ferrule.internal.ordering.Usage;
 import ferrule.internal.ordering.Waiter;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -50,6 +52,8 @@ public final class Queue {
     /** These two belong to the thread that is between {@link #begin} and {@link #end}. */
     private long tick;
     private boolean needsClaim;
+    /** The faults of the graphs that were launched here. */
+    private volatile List<Faults> watched = Collections.emptyList();
 
     Queue(Resource resource, Timeline timeline, CUstream handle, Capture capture, Waiter waiter) {
         this.resource = resource;
@@ -239,6 +243,51 @@ public final class Queue {
         submit(function, null, null, call);
     }
 
+    /** Returns where the kernels in Java that this scope is given note a fault. */
+    public Faults faults() {
+        Faults known = capture != null ? capture.faults : scope.faults;
+        return known != null ? known : resource.holding(this::openFaults);
+    }
+
+    private Faults openFaults() {
+        FaultRecords records = resource.context.faults;
+        while (true) {
+            synchronized (scope) {
+                if (capture != null && capture.faults == null) {
+                    capture.faults = records.tryOpen(resource.device(), null);
+                } else if (capture == null && scope.faults == null) {
+                    scope.faults = records.tryOpen(resource.device(), timeline);
+                }
+                Faults opened = capture != null ? capture.faults : scope.faults;
+                if (opened != null) {
+                    return opened;
+                }
+            }
+            resource.context.blocking(Resource.returningNull(records::grow));
+        }
+    }
+
+    /** Between {@link #begin} and {@link #end}: has waits here report a graph's faults. */
+    void watch(Faults ofGraph) {
+        ofGraph.runIn(timeline);
+        if (!watched.contains(ofGraph)) {
+            List<Faults> all = new ArrayList<>(watched);
+            all.removeIf(Faults::isOver);
+            all.add(ofGraph);
+            watched = all;
+        }
+    }
+
+    /** After a wait: throws what a kernel in Java has thrown. */
+    void reportFaults() {
+        if (scope != null && scope.faults != null) {
+            scope.faults.report();
+        }
+        for (Faults ofGraph : watched) {
+            ofGraph.report();
+        }
+    }
+
     public void synchronize() {
         await(waiter, Long.MAX_VALUE);
     }
@@ -252,6 +301,9 @@ public final class Queue {
                 throw new CudaException(CUresult.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
                         "CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED in cuStreamSynchronize: other code is capturing the"
                         + " stream");
+            }
+            if (passed) {
+                reportFaults();
             }
             return passed;
         });
@@ -267,10 +319,12 @@ public final class Queue {
         CompletableFuture<Void> future = new CompletableFuture<>();
         resource.using(() -> {
             timeline.promptlyAfter(tail("ask for completion").tick, status -> Threads.HELPERS.execute(() -> {
-                if (status == 0) {
+                try {
+                    check(status, "DeviceStream.completion");
+                    reportFaults();
                     future.complete(null);
-                } else {
-                    future.completeExceptionally(DriverErrors.exception(status, "DeviceStream.completion"));
+                } catch (Throwable failure) {
+                    future.completeExceptionally(failure);
                 }
             }));
             return null;

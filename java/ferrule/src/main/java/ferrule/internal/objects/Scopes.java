@@ -3,12 +3,14 @@ package ferrule.internal.objects;
 import ferrule.internal.core.Strictness;
 import ferrule.internal.cublas.CublasErrors;
 import ferrule.internal.cublas.HandleCalls;
+import ferrule.internal.faults.Faults;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.observe.Ranges;
 import ferrule.internal.ordering.Lane;
 import ferrule.internal.ordering.Timeline;
 import ferrule.internal.ordering.Waiter;
+import java.util.Collections;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import jcuda.driver.CUstream;
@@ -31,6 +33,8 @@ public final class Scopes {
         private Lane lane;
         private CUstream handle;
         private boolean hasCublas;
+        /** Null until a kernel in Java needs it. */
+        volatile Faults faults;
 
         Extras(Context context, Lane lane) {
             this.context = context;
@@ -61,6 +65,9 @@ public final class Scopes {
             if (handle != null) {
                 Lifetimes.end(Handles.known(handle), "Scope.close");
             }
+            if (faults != null) {
+                faults.closeAfter(Collections.singletonList(lane.timeline.tail()));
+            }
             return lane;
         }
     }
@@ -69,7 +76,7 @@ public final class Scopes {
     }
 
     /** {@code name} may be null. */
-    public static Queue open(Resource device, String name) {
+    public static Queue open(Resource device, String name, Waiter waiter) {
         Capture.refuseScope();
         Context context = device.context;
         return device.using(() -> {
@@ -85,7 +92,7 @@ public final class Scopes {
                     endRange.run();
                 }
             });
-            Queue queue = new Queue(resource, lane.timeline, null, null, Waiter.INTERRUPTIBLE);
+            Queue queue = new Queue(resource, lane.timeline, null, null, waiter);
             queue.scope = extras;
             Leaks.watch(queue, resource);
             return queue;

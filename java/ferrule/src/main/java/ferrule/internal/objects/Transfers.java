@@ -3,6 +3,7 @@ package ferrule.internal.objects;
 import static ferrule.internal.ordering.Binding.check;
 
 import ferrule.internal.core.Frame;
+import ferrule.internal.faults.Faults;
 import ferrule.internal.observe.FlightEvent;
 import ferrule.internal.ordering.Point;
 import ferrule.internal.ordering.Timeline;
@@ -46,6 +47,17 @@ public final class Transfers {
     }
 
     private void run(Queue queue) {
+        move(queue);
+        if (!toDevice) {
+            queue.reportFaults();
+            Faults ofWriter = memory.allocation.faults;
+            if (ofWriter != null) {
+                ofWriter.reportToOthers();
+            }
+        }
+    }
+
+    private void move(Queue queue) {
         boolean isDefault = queue.timeline.kind == Timeline.Kind.STREAM;
         if (memory.allocation.pinned) {
             onCpu(queue);

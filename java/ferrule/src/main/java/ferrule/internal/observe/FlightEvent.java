@@ -8,6 +8,7 @@ import java.util.List;
 /** The events for JDK Flight Recorder. Its API is reached by reflection: Java 8 and linked runtimes may lack it. */
 public enum FlightEvent {
     COMPILE("Compile", "source", String.class, "fromCache", boolean.class),
+    TRANSLATE("Translate", "body", String.class, "accepted", boolean.class),
     COPY("Copy", "toDevice", boolean.class, "bytes", long.class),
     WAIT("Wait", "stream", String.class, "completed", boolean.class);
 
@@ -95,7 +96,7 @@ public enum FlightEvent {
             }
             List<Object> annotations = Arrays.asList(annotation("Name", "ferrule." + event.label),
                     annotation("Label", "GPU " + event.label), annotation("Category", new String[] {"Ferrule"}),
-                    annotation("Threshold", event == COMPILE ? "0 ms" : THRESHOLD));
+                    annotation("Threshold", event == COMPILE || event == TRANSLATE ? "0 ms" : THRESHOLD));
             factory = api("EventFactory").getMethod("create", List.class, List.class).invoke(null, annotations, fields);
             eventType = api("EventFactory").getMethod("getEventType").invoke(factory);
         }

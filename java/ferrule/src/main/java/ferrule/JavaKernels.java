@@ -1,0 +1,67 @@
+package ferrule;
+
+import ferrule.internal.compile.Compiled;
+import ferrule.internal.compile.Compiler;
+import ferrule.internal.compile.Unit;
+import ferrule.internal.lambdas.Runner;
+import ferrule.internal.objects.Launcher;
+import ferrule.internal.objects.Memory;
+import ferrule.internal.objects.Queue;
+import ferrule.internal.objects.Resource;
+import ferrule.internal.translate.Form;
+import java.util.Objects;
+
+/** One device's kernels that are written in Java. */
+final class JavaKernels extends Runner {
+    private final Device device;
+
+    JavaKernels(Device device, Resource resource) {
+        super(resource);
+        this.device = device;
+    }
+
+    String source(Body body) {
+        return source(body instanceof Body.OfInt ? Form.INTS : body instanceof Body.OfLong ? Form.LONGS
+                : body instanceof Body.Of2D ? Form.RECTANGLE : body instanceof Body.Of3D ? Form.BOX : Form.GRID, body);
+    }
+
+    void launch(Queue scope, Grid grid, Body.OfGrid body) {
+        Objects.requireNonNull(grid, "grid").requireFitForJava();
+        launch(scope, new Layout() {
+            @Override
+            public double threads() {
+                return grid.threadsInBlock();
+            }
+
+            @Override
+            public int[] shapeFor(Launcher kernel) {
+                return grid.shapeFor(kernel);
+            }
+        }, body);
+    }
+
+    @Override
+    public Compiled apply(Unit unit) {
+        return Compiler.compile(unit, device.computeCapability(), CompileException::new);
+    }
+
+    @Override
+    public boolean isDeviceArray(Object value) {
+        return value instanceof CudaArray;
+    }
+
+    @Override
+    protected Memory memoryOf(Object deviceArray) {
+        return ((CudaArray<?>) deviceArray).memory;
+    }
+
+    @Override
+    protected long lengthOf(Object deviceArray) {
+        return ((CudaArray<?>) deviceArray).length();
+    }
+
+    @Override
+    protected RuntimeException refused(String message) {
+        return new UnsupportedKernelException(message);
+    }
+}

@@ -1,0 +1,2 @@
+/** Where kernels written in Java note their exceptions, and how those reach a thread that waits. */
+package ferrule.internal.faults;

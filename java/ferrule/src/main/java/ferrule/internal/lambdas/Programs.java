@@ -1,0 +1,56 @@
+package ferrule.internal.lambdas;
+
+import ferrule.internal.compile.Compiled;
+import ferrule.internal.compile.Unit;
+import ferrule.internal.objects.Code;
+import ferrule.internal.objects.Resource;
+import ferrule.internal.translate.Translation;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+
+/** The translations that one device has loaded. They close with it, and those with the same source are one program. */
+final class Programs {
+    private final Resource device;
+    private final Function<Unit, Compiled> compiler;
+    private final Map<String, Slot> bySource = new ConcurrentHashMap<>();
+    private final Map<Integer, Entries> byTag = new ConcurrentHashMap<>();
+
+    /** Threads that need the same program wait for one compilation. */
+    private static final class Slot {
+        final ReentrantLock lock = new ReentrantLock();
+        Code code;
+    }
+
+    Programs(Resource device, Function<Unit, Compiled> compiler) {
+        this.device = device;
+        this.compiler = compiler;
+    }
+
+    Entries entries(Translation translation) {
+        Entries entries = (Entries) translation.loaded;
+        if (entries == null || entries.owner != this) {
+            entries = byTag.get(translation.sites.tag);
+            if (entries == null) {
+                entries = new Entries(this, load(translation.unit), translation);
+                device.context.faults.expect(translation.sites);
+                byTag.put(translation.sites.tag, entries);
+                translation.loaded = entries;
+            }
+        }
+        return entries;
+    }
+
+    private Code load(Unit unit) {
+        bySource.putIfAbsent(unit.text, new Slot());
+        Slot slot = bySource.get(unit.text);
+        slot.lock.lock();
+        try {
+            slot.code = slot.code != null ? slot.code : Code.load(device, compiler.apply(unit));
+            return slot.code;
+        } finally {
+            slot.lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package ferrule.internal.lambdas;
+
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+
+import ferrule.internal.compile.Compiled;
+import ferrule.internal.compile.Unit;
+import ferrule.internal.objects.Launcher;
+import ferrule.internal.objects.Memory;
+import ferrule.internal.objects.Queue;
+import ferrule.internal.objects.Resource;
+import ferrule.internal.translate.Captured;
+import ferrule.internal.translate.DeviceArrays;
+import ferrule.internal.translate.Form;
+import ferrule.internal.translate.Refusal;
+import ferrule.internal.translate.Translations;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** Runs bodies on one device. The public package supplies what only it can see. */
+public abstract class Runner implements DeviceArrays, Function<Unit, Compiled> {
+    private static final int MOST_THREADS = 256;
+    private static final int FEWEST_THREADS = 64;
+    private static final int WARP = 32;
+
+    private final Programs programs;
+    private final int multiprocessors;
+
+    /** An explicit grid. */
+    public interface Layout {
+        /** The threads in a block, or 0 if they are left open. */
+        double threads();
+
+        /** Returns the blocks in x, y and z, and then the threads of a block. */
+        int[] shapeFor(Launcher kernel);
+    }
+
+    @SuppressWarnings("this-escape")
+    protected Runner(Resource device) {
+        programs = new Programs(device, this);
+        multiprocessors = device.context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    }
+
+    protected abstract Memory memoryOf(Object deviceArray);
+
+    protected abstract long lengthOf(Object deviceArray);
+
+    protected abstract RuntimeException refused(String message);
+
+    public final String source(Form form, Object body) {
+        return capture(form, body).translation.unit.text;
+    }
+
+    public final void forEach(Queue scope, Form form, Object body, long x, long y, long z) {
+        if ((x | y | z) < 0) {
+            throw new IllegalArgumentException("A range cannot have the negative size " + Math.min(x, Math.min(y, z)));
+        }
+        Launch launch = prepare(scope, form, body);
+        if (x != 0 && y != 0 && z != 0) {
+            launch.run(programs.entries(launch.translation()), new long[] {x, y, z}, blockFor(x, y, z));
+        }
+    }
+
+    public final void launch(Queue scope, Layout grid, Object body) {
+        Launch launch = prepare(scope, Form.GRID, body);
+        Entries entries = programs.entries(launch.translation());
+        int[] shape = grid.shapeFor(grid.threads() <= entries.preferred.mostThreads ? entries.preferred
+                : entries.checked());
+        if (shape[0] != 0 && shape[1] != 0 && shape[2] != 0) {
+            launch.run(entries, null, shape);
+        }
+    }
+
+    private Launch prepare(Queue scope, Form form, Object body) {
+        scope.resource.requireOpen();
+        Launch launch = new Launch(this, scope, capture(form, body));
+        return launch.writesTable() && Translations.forgoTables(body) ? prepare(scope, form, body) : launch;
+    }
+
+    private Captured capture(Form form, Object body) {
+        try {
+            return Translations.of(form, Objects.requireNonNull(body, "body"), this);
+        } catch (Refusal e) {
+            throw refused(e.getMessage());
+        }
+    }
+
+    /** Rows of a warp, unless the range is thin. A small range gets small blocks, so that it spreads over the GPU. */
+    private int[] blockFor(long x, long y, long z) {
+        int threads = MOST_THREADS;
+        while (threads > FEWEST_THREADS && (double) x * y * z < 2.0 * multiprocessors * threads) {
+            threads /= 2;
+        }
+        int inX = side(x, WARP);
+        int inY = side(y, threads / inX);
+        int inZ = side(z, Math.min(threads / (inX * inY), WARP));
+        return new int[] {0, 0, 0, side(x, threads / (inY * inZ)), inY, inZ};
+    }
+
+    /** The least power of two that covers the extent, up to {@code most}. */
+    private static int side(long extent, int most) {
+        return extent >= most ? most : Integer.highestOneBit(2 * (int) extent - 1);
+    }
+}

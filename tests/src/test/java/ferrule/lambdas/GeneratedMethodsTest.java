@@ -1,0 +1,134 @@
+package ferrule.lambdas;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import ferrule.Device;
+import ferrule.testing.TestDevice;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Compares random methods with the JVM, bit for bit and exception for exception. {@code -Dferrule.test.seed} and
+ * {@code -Dferrule.test.classes} choose other classes, and {@link RandomClass#source} gives the text of one.
+ */
+class GeneratedMethodsTest {
+    static final int CLASSES_ON_GPU = 128;
+
+    private static final int FIRST_SEED = Integer.getInteger("ferrule.test.seed", 0);
+    private static final int CLASSES = Integer.getInteger("ferrule.test.classes",
+            TestDevice.isGpu() ? CLASSES_ON_GPU : 8);
+    private static final int INPUTS = 64;
+    private static final int FAULTS_FOR_EACH_METHOD = 4;
+
+    private final AtomicInteger results = new AtomicInteger();
+    private final AtomicInteger faults = new AtomicInteger();
+
+    @Test
+    void theDeviceAgreesWithTheJvm(@TempDir Path folder) throws Exception {
+        if (getClass().getResource("/" + RandomClass.PACKAGE + "/" + RandomClass.name(FIRST_SEED) + ".class") == null) {
+            Javac.randomClasses(folder, FIRST_SEED, CLASSES);
+        }
+        try (URLClassLoader loader = new URLClassLoader(new URL[] {folder.toUri().toURL()},
+                getClass().getClassLoader()); Device gpu = Device.open()) {
+            assertEquals(Collections.emptyList(), IntStream.range(FIRST_SEED, FIRST_SEED + CLASSES).parallel()
+                    .mapToObj(seed -> failure(gpu, loader, seed)).filter(Objects::nonNull)
+                    .collect(Collectors.toList()));
+        }
+        System.out.println(CLASSES * RandomClass.METHODS + " methods: " + results + " results, " + faults + " faults");
+        assertTrue(results.get() > CLASSES * RandomClass.METHODS * INPUTS / 2 && faults.get() > 0);
+    }
+
+    private String failure(Device gpu, ClassLoader loader, int seed) {
+        try {
+            compare(gpu, new Inputs((Methods) loader.loadClass(RandomClass.PACKAGE + "." + RandomClass.name(seed))
+                    .getConstructor().newInstance(), new Random(seed)));
+            return null;
+        } catch (ReflectiveOperationException | RuntimeException | AssertionError e) {
+            return "\nseed " + seed + ": " + e;
+        }
+    }
+
+    private void compare(Device gpu, Inputs inputs) {
+        List<Integer> sound = new ArrayList<>();
+        int[] faultsSeen = new int[RandomClass.METHODS];
+        for (int call = 0; call < RandomClass.METHODS * INPUTS; call++) {
+            try {
+                inputs.call(call);
+                sound.add(call);
+            } catch (ArithmeticException | ArrayIndexOutOfBoundsException expected) {
+                if (faultsSeen[call / INPUTS]++ < FAULTS_FOR_EACH_METHOD) {
+                    compareFault(gpu, inputs, call, expected);
+                }
+            }
+        }
+        int[] calls = sound.stream().mapToInt(Integer::intValue).toArray();
+        long[] actual = onDevice(gpu, inputs, calls);
+        for (int i = 0; i < calls.length; i++) {
+            assertEquals(inputs.call(calls[i]), actual[i], inputs.describe(calls[i]));
+        }
+        results.addAndGet(calls.length);
+    }
+
+    private void compareFault(Device gpu, Inputs inputs, int call, RuntimeException expected) {
+        String what = inputs.describe(call);
+        RuntimeException actual = assertThrows(expected.getClass(), () -> onDevice(gpu, inputs, call), what);
+        // Compiled code may throw an exception that has neither a message nor a stack.
+        if (expected.getStackTrace().length > 0) {
+            assertEquals(expected.getStackTrace()[0].toString(), actual.getStackTrace()[0].toString(), what);
+            assertTrue(actual.getMessage().contains(expected.getMessage()), what + ": " + actual + ", " + expected);
+        }
+        faults.incrementAndGet();
+    }
+
+    private static long[] onDevice(Device gpu, Inputs inputs, int... calls) {
+        long[] values = new long[calls.length];
+        gpu.forEach(calls.length, i -> values[i] = inputs.call(calls[i]));
+        return values;
+    }
+
+    /** The arguments that every method of a class is called with. */
+    private static final class Inputs {
+        private final Methods methods;
+        private final int[] table;
+        private final int[] a = new int[INPUTS];
+        private final int[] b = new int[INPUTS];
+        private final long[] c = new long[INPUTS];
+        private final float[] e = new float[INPUTS];
+        private final double[] g = new double[INPUTS];
+
+        Inputs(Methods methods, Random random) {
+            this.methods = methods;
+            table = IntStream.generate(() -> (int) RandomExpressions.integer(random)).limit(16).toArray();
+            for (int i = 0; i < INPUTS; i++) {
+                a[i] = (int) RandomExpressions.integer(random);
+                b[i] = (int) RandomExpressions.integer(random);
+                c[i] = RandomExpressions.integer(random);
+                e[i] = (float) RandomExpressions.real(random);
+                g[i] = RandomExpressions.real(random);
+            }
+        }
+
+        long call(int call) {
+            int i = call % INPUTS;
+            return methods.call(call / INPUTS, a[i], b[i], c[i], e[i], g[i], table);
+        }
+
+        String describe(int call) {
+            int i = call % INPUTS;
+            return "m" + call / INPUTS + "(" + a[i] + ", " + b[i] + ", " + c[i] + "L, " + e[i] + "f, " + g[i] + ")";
+        }
+    }
+}
