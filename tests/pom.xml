@@ -21,6 +21,8 @@
     <ferrule.driver>sim</ferrule.driver>
     <ferrule.cuda.home>${ferrule.root}/target/tools/cuda13/nvidia/cu13</ferrule.cuda.home>
     <excludedGroups>soak</excludedGroups>
+    <jacoco.version>0.8.14</jacoco.version>
+    <kotlin.version>2.2.20</kotlin.version>
     <echo.library>libferrule_echo.so</echo.library>
     <vm.log>${project.build.directory}/vm-${surefire.forkNumber}.log</vm.log>
   </properties>
@@ -129,6 +131,63 @@
                 </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.directory}</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Kernels must work from Kotlin's compiler, and under a coverage tool. -->
+            <id>class-file-tools</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.jacoco</groupId>
+                  <artifactId>org.jacoco.agent</artifactId>
+                  <version>${jacoco.version}</version>
+                  <classifier>runtime</classifier>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jacoco</groupId>
+                  <artifactId>org.jacoco.cli</artifactId>
+                  <version>${jacoco.version}</version>
+                  <classifier>nodeps</classifier>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jetbrains.kotlin</groupId>
+                  <artifactId>kotlin-compiler-embeddable</artifactId>
+                  <version>${kotlin.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jetbrains.kotlin</groupId>
+                  <artifactId>kotlin-stdlib</artifactId>
+                  <version>${kotlin.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jetbrains.kotlin</groupId>
+                  <artifactId>kotlin-script-runtime</artifactId>
+                  <version>${kotlin.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jetbrains.kotlin</groupId>
+                  <artifactId>kotlin-reflect</artifactId>
+                  <version>1.6.10</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jetbrains.kotlinx</groupId>
+                  <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+                  <version>1.8.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jetbrains</groupId>
+                  <artifactId>annotations</artifactId>
+                  <version>13.0</version>
+                </artifactItem>
+              </artifactItems>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/tools</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -18,6 +18,7 @@ pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
     sh.create_dir(&kit)?;
 
     java::collect_tests(sh, &kit.join("lib"))?;
+    add_generated_methods(sh, &kit.join("lib"))?;
     native::run(sh, native::ECHO)?;
     sh.copy_file(native::path(native::ECHO)?, &kit)?;
     bench::assemble(sh, &kit.join("bench"))?;
@@ -31,6 +32,15 @@ pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
     println!("The kit is in {} ({:.1} MB). Start it with `bash run`.", kit.display(), size as f64 / 1e6);
     ensure!(size < SIZE_LIMIT, "the kit must stay under {} MB", SIZE_LIMIT / 1_000_000);
     Ok(())
+}
+
+/// The kit's runtime has no compiler, so the random methods that it compares with the GPU are compiled here.
+fn add_generated_methods(sh: &Shell, lib: &Path) -> Result<()> {
+    let temporary = sh.create_temp_dir()?;
+    let (folder, jars) = (temporary.path(), java::class_path(sh.read_dir(lib)?)?);
+    let (java, jar) = (java::tool("java"), java::tool("jar"));
+    cmd!(sh, "{java} -cp {jars} ferrule.lambdas.Javac {folder}").run()?;
+    Ok(cmd!(sh, "{jar} --create --file {lib}/generated-methods.jar -C {folder} .").run()?)
 }
 
 /// A folder with a packed jlink runtime, and a `runtime.txt` that tells it from any other.

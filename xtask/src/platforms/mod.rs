@@ -15,7 +15,15 @@ use crate::platform::{Os, Platform};
 use crate::{cross, native, release, root, tools};
 
 const EXAMPLES: [&str; 3] = ["DeviceQuery", "VectorAdd", "JuliaSet"];
-const NVRTC_EXAMPLES: [&str; 2] = ["MatrixMultiply", "Saxpy"];
+const NVRTC_EXAMPLES: [&str; 3] = ["MatrixMultiply", "Saxpy", "MatrixMultiplyInJava"];
+/// Kernels in Java depend on the JVM's lambdas, its class library and its compiler.
+const KERNEL_TESTS: [&str; 5] = [
+    "ferrule.lambdas.LanguageTest",
+    "ferrule.lambdas.CapturesTest",
+    "ferrule.lambdas.FaultTest",
+    "ferrule.lambdas.RefusalTest",
+    "ferrule.lambdas.GeneratedMethodsTest",
+];
 /// The tests that depend on the width of a pointer and on the calling convention.
 const ROUND_TRIP_TESTS: &str = "ferrule.marshalling";
 /// The tests that depend on how a JVM copies arrays. None may start another JVM, which the i386 and arm64 ones cannot.
@@ -75,7 +83,8 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
     let echo = cross::build(sh, jvm.platform, &[native::ECHO])?.join(jvm.platform.cargo_library(native::ECHO));
     options.push(format!("-Dferrule.test.echo={}", path(&echo)));
     options.push("-Dferrule.test.tags=!soak".into());
-    for (name, tests) in [("round-trip", &[ROUND_TRIP_TESTS][..]), ("copies", &COPY_TESTS)] {
+    let kernels = (jvm.platform == Platform::LINUX_X86_64).then_some(("java-kernels", &KERNEL_TESTS[..]));
+    for (name, tests) in [("round-trip", &[ROUND_TRIP_TESTS][..]), ("copies", &COPY_TESTS)].into_iter().chain(kernels) {
         let arguments = ["ferrule.harness.InProcessRunner"].iter().chain(tests);
         programs.push((name, arguments.map(ToString::to_string).collect()));
     }

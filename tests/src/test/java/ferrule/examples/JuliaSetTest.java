@@ -3,6 +3,7 @@ package ferrule.examples;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import ferrule.Device;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -25,6 +26,9 @@ class JuliaSetTest {
         Arrays.setAll(expected, i -> escapeSteps((i % width - width / 2) * scale, (height / 2 - i / width) * scale));
 
         assertArrayEquals(expected, JuliaSet.escapeSteps(width, height));
+        try (Device gpu = Device.open()) {
+            assertArrayEquals(expected, JuliaSetInJava.escapeSteps(gpu, width, height));
+        }
     }
 
     @Test

@@ -3,6 +3,9 @@ package ferrule.examples;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.Device;
+import ferrule.FloatArray;
+import ferrule.Scope;
 import java.io.IOException;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -31,5 +34,11 @@ class MatrixMultiplyTest {
 
         assertArrayEquals(expected, product);
         assertTrue(milliseconds > 0, "the events measured " + milliseconds + " ms");
+
+        try (Device gpu = Device.open(); Scope scope = gpu.scope()) {
+            FloatArray inJava = scope.floats(n * n);
+            MatrixMultiplyInJava.multiply(scope, n, scope.copyOf(a), scope.copyOf(b), inJava);
+            assertArrayEquals(expected, inJava.toArray());
+        }
     }
 }

@@ -16,12 +16,12 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 
 /** Takes jars apart and puts them together as packaging tools do. */
-final class Jars {
+public final class Jars {
     private Jars() {
     }
 
     /** Returns the files of the jars by name; the first of each name wins. */
-    static Map<String, byte[]> read(Path... jars) throws IOException {
+    public static Map<String, byte[]> read(Path... jars) throws IOException {
         Map<String, byte[]> files = new LinkedHashMap<>();
         for (Path jar : jars) {
             try (ZipFile zip = new ZipFile(jar.toFile())) {
@@ -44,14 +44,14 @@ final class Jars {
         return files;
     }
 
-    static Map<String, byte[]> withManifest(Map<String, byte[]> files, String... lines) {
+    public static Map<String, byte[]> withManifest(Map<String, byte[]> files, String... lines) {
         String text = "Manifest-Version: 1.0\n" + String.join("\n", lines) + "\n";
         files.put("META-INF/MANIFEST.MF", text.getBytes(StandardCharsets.UTF_8));
         return files;
     }
 
     /** Stores without compression, which is quick and what Spring Boot needs of nested jars. */
-    static Path write(Path jar, Map<String, byte[]> files) throws IOException {
+    public static Path write(Path jar, Map<String, byte[]> files) throws IOException {
         Files.createDirectories(jar.getParent());
         try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(jar)))) {
             for (Map.Entry<String, byte[]> file : files.entrySet()) {

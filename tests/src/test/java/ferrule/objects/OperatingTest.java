@@ -76,6 +76,7 @@ class OperatingTest {
                 .invoke(null, file);
         String text = events.toString().replaceAll("\\s+", " ");
         for (String pattern : new String[] {"ferrule.Compile \\{[^{]* source = \"\\S+\" fromCache = ",
+            "ferrule.Translate \\{[^{]* body = \"\\S+Recorded\\S+\" accepted = true",
             "ferrule.Copy \\{[^{]* toDevice = true bytes = 67108864", "ferrule.Wait \\{[^{]* completed = false"}) {
             assertTrue(Pattern.compile(pattern).matcher(text).find(), pattern + " in " + text);
         }
@@ -88,6 +89,7 @@ class OperatingTest {
         public static void main(String[] args) throws InterruptedException {
             try (Device gpu = Device.open(); Scope scope = gpu.scope()) {
                 gpu.compile(OnDevice.SOURCE);
+                gpu.forEach(1, i -> { });
                 scope.copyOf(new byte[64 << 20]);
                 CompletableFuture<Void> stall = new CompletableFuture<>();
                 scope.run(stream -> JCudaDriver.cuLaunchHostFunc(stream, data -> stall.join(), null));

@@ -75,7 +75,7 @@ public final class JuliaSet {
     }
 
     /** From night blue, where points escape at once, through rust to pale gold, where they stay. */
-    private static int colour(int steps) {
+    static int colour(int steps) {
         double t = Math.sqrt((double) steps / STEP_LIMIT);
         int red = (int) (255 * Math.min(1, 2.6 * t * t + 0.2 * t));
         int green = (int) (240 * t * t);
