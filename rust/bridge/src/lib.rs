@@ -16,6 +16,7 @@ mod pages;
 mod reflection;
 mod residence;
 mod staging;
+mod translate;
 mod upcall;
 mod version;
 mod waiting;

@@ -1,0 +1,168 @@
+//! Writes the CUDA C++ source, and lists its parameters.
+
+mod body;
+mod expressions;
+mod listing;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use crate::contract::{Input, Node, Parameter, Primitive, Refusal, Request, Step, Translation};
+use crate::ir::{Exit, Kernel, Op, Space, Type, Value};
+use crate::limits;
+use crate::ranges::{Plan, Plans};
+use crate::simplify::Graph;
+use expressions::{AXES, element_type, literal, value_type};
+
+/// Functions in sections, each of which is included only if its name is used.
+const PRELUDE: &str = include_str!("prelude.cuh");
+
+pub fn emit(
+    request: &Request,
+    kernel: Kernel,
+    graph: &Graph,
+    plans: &Plans,
+    written: Vec<Node>,
+) -> Result<Translation, Refusal> {
+    let unit = Unit::new(request, &kernel, graph, plans)?;
+    let name = unit.name();
+    let (checked_entry, fast_entry) =
+        if plans.fast.is_some() { (format!("{name}_checked"), Some(name)) } else { (name, None) };
+    let mut code = unit.tables();
+    if let Some((name, plan)) = fast_entry.as_ref().zip(plans.fast.as_ref()) {
+        code += &unit.entry(name, plan, "");
+    }
+    // Checks take registers. This way the entry fits any block that the fast one does.
+    let bounds = if request.dimensions == 0 { "__launch_bounds__(1024) " } else { "" };
+    code += &unit.entry(&checked_entry, &plans.checked, bounds);
+    let guard = plans.fast.iter().flat_map(|plan| &plan.proofs.guard).map(|&step| match step {
+        Step::Parameter(value) => Step::Parameter(unit.positions[&Value(value as u32)]),
+        other => other,
+    });
+    Ok(Translation {
+        source: with_prelude(&code),
+        options: vec!["--fmad=false", "-lineinfo", "-w"],
+        checked_entry,
+        fast_entry,
+        guard: guard.collect(),
+        parameters: unit.parameters,
+        written,
+        sites: kernel.sites,
+    })
+}
+
+fn with_prelude(code: &str) -> String {
+    let is_used = |name: &str| {
+        let name = format!("java::{name}");
+        code.match_indices(&name).any(|(at, _)| code[at + name.len()..].starts_with(['(', '*']))
+    };
+    let sections = PRELUDE.split("//> ").filter_map(|section| section.split_once('\n'));
+    let used: String = sections.filter(|(name, _)| is_used(name.trim())).map(|(_, text)| text).collect();
+    let types = "typedef unsigned u32;\ntypedef long long i64;\ntypedef unsigned long long u64;\n";
+    format!("// Translated from Java by Ferrule.\n{types}\nnamespace java {{\n{used}}}\n{code}")
+}
+
+/// What the entries have in common.
+struct Unit<'a> {
+    request: &'a Request,
+    kernel: &'a Kernel,
+    graph: &'a Graph,
+    parameters: Vec<Parameter>,
+    declarations: Vec<String>,
+    /// Of each input among the parameters.
+    positions: BTreeMap<Value, usize>,
+}
+
+impl<'a> Unit<'a> {
+    fn new(request: &'a Request, kernel: &'a Kernel, graph: &'a Graph, plans: &Plans) -> Result<Self, Refusal> {
+        let (parameters, declarations, positions) = Default::default();
+        let mut unit = Self { request, kernel, graph, parameters, declarations, positions };
+        for (value, operation) in (0..).map(Value).zip(&kernel.values) {
+            if let Op::Input(input) = operation.op
+                && (graph.live[value.0 as usize] || kernel.extents.contains(&value))
+            {
+                unit.positions.insert(value, unit.parameters.len());
+                unit.add(input, operation.ty, format!("{} {}", value_type(operation.ty), unit.input_name(value)));
+            }
+        }
+        for (axis, &extent) in kernel.extents.iter().enumerate().filter(|&(axis, _)| axis > 0 || request.long_indexes) {
+            let ty = kernel[extent].ty;
+            unit.add(Input::Origin(axis as u8), ty, format!("{} origin_{}", value_type(ty), AXES[axis]));
+        }
+        let checks =
+            kernel.operations().any(|it| kernel[it].op.is_check() && !plans.checked.proofs.passing.contains(&it));
+        if checks || kernel.blocks.iter().any(|block| matches!(block.exit, Exit::Fault(_))) {
+            unit.add(Input::FaultRecord, Type::Pointer, "java::Fault* fault".to_owned());
+            unit.add(Input::FaultTag, Type::Int, "int tag".to_owned());
+        }
+        if unit.parameter_bytes() > limits::PARAMETER_BYTES {
+            return Err(Refusal {
+                what: format!("The captured values take more than {} bytes", limits::PARAMETER_BYTES),
+                instead: "Put numbers into an array, and arrays into an array of arrays",
+                stack: kernel.stack(0),
+            });
+        }
+        Ok(unit)
+    }
+
+    fn parameter_bytes(&self) -> usize {
+        self.parameters
+            .iter()
+            .map(|it| if Type::from(it.primitive).is_wide() { 8 } else { 4 })
+            .fold(0, |end: usize, size| end.next_multiple_of(size) + size)
+    }
+
+    fn add(&mut self, input: Input, ty: Type, declaration: String) {
+        let primitive = match ty {
+            Type::Int => Primitive::Int,
+            Type::Float => Primitive::Float,
+            Type::Double => Primitive::Double,
+            _ => Primitive::Long,
+        };
+        let offset = self.parameter_bytes().next_multiple_of(if Type::from(primitive).is_wide() { 8 } else { 4 });
+        self.parameters.push(Parameter { input, primitive, offset });
+        self.declarations.push(declaration);
+    }
+
+    fn can_fault(&self) -> bool {
+        self.parameters.last().is_some_and(|parameter| parameter.input == Input::FaultTag)
+    }
+
+    fn input_name(&self, value: Value) -> String {
+        match self.kernel[value].op {
+            Op::Input(Input::Extent(axis)) => format!("extent_{}", AXES[usize::from(axis)]),
+            Op::Input(Input::Address(_)) => format!("array{}", self.positions[&value]),
+            Op::Input(Input::Length(_)) => format!("length{}", self.positions[&value]),
+            _ => format!("value{}", self.positions[&value]),
+        }
+    }
+
+    /// What a profiler shows.
+    fn name(&self) -> String {
+        let frame = self.kernel.places.first().map(|place| &place.frame);
+        let name = frame.map(|it| format!("{}.{}", it.class.rsplit('/').next().unwrap_or_default(), it.method));
+        let name = name.unwrap_or_default();
+        let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        words.fold("java".to_owned(), |name, word| name + "_" + word).chars().take(120).collect::<String>() + "_kernel"
+    }
+
+    fn tables(&self) -> String {
+        let mut text = String::new();
+        for (number, storage) in self.kernel.storage.iter().enumerate() {
+            let Space::Table(contents) = &storage.space else { continue };
+            let element = element_type(storage.element);
+            let _ = write!(text, "\nstatic __device__ const {element} table{number}[{}] = {{", storage.length.max(1));
+            for row in contents.chunks(8) {
+                text += "\n   ";
+                text.extend(row.iter().map(|&bits| format!(" {},", literal(storage.element.into(), bits))));
+            }
+            text += "\n};\n";
+        }
+        text
+    }
+
+    fn entry(&self, name: &str, plan: &Plan, attributes: &str) -> String {
+        let (parameters, body) = (self.declarations.join(", "), body::body(self, plan));
+        format!("\nextern \"C\" __global__ void {attributes}{name}(\n        {parameters}) {{\n{body}}}\n")
+    }
+}
