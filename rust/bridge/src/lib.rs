@@ -4,6 +4,7 @@
 mod arrays;
 mod boundary;
 mod callbacks;
+mod digest;
 mod shortcuts;
 #[macro_use]
 mod entry;

@@ -233,7 +233,7 @@ public final class Device implements AutoCloseable {
     JavaKernels javaKernels() {
         if (javaKernels == null) {
             synchronized (defaultStream.queue) {
-                javaKernels = javaKernels != null ? javaKernels : new JavaKernels(this, resource);
+                javaKernels = javaKernels != null ? javaKernels : new JavaKernels(resource, computeCapability());
             }
         }
         return javaKernels;

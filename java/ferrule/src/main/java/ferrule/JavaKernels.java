@@ -1,8 +1,5 @@
 package ferrule;
 
-import ferrule.internal.compile.Compiled;
-import ferrule.internal.compile.Compiler;
-import ferrule.internal.compile.Unit;
 import ferrule.internal.lambdas.Runner;
 import ferrule.internal.objects.Launcher;
 import ferrule.internal.objects.Memory;
@@ -13,11 +10,8 @@ import java.util.Objects;
 
 /** One device's kernels that are written in Java. */
 final class JavaKernels extends Runner {
-    private final Device device;
-
-    JavaKernels(Device device, Resource resource) {
-        super(resource);
-        this.device = device;
+    JavaKernels(Resource device, int capability) {
+        super(device, capability, CompileException::new);
     }
 
     String source(Body body) {
@@ -38,11 +32,6 @@ final class JavaKernels extends Runner {
                 return grid.shapeFor(kernel);
             }
         }, body);
-    }
-
-    @Override
-    public Compiled apply(Unit unit) {
-        return Compiler.compile(unit, device.computeCapability(), CompileException::new);
     }
 
     @Override

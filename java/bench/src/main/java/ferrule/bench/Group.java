@@ -14,6 +14,8 @@ enum Group {
     CUDNN(SmallConvolution::measure),
     OBJECTS(ObjectApi::measure),
     REQUESTS(Requests::measure),
+    KERNELS(JavaKernels::measure),
+    FOREACH(JavaCalls::measure),
     HOSTDATA(HostCopies::measure),
     COPIES(Copies::onAllCores),
     COPIES2(Copies::onTwoCores),
@@ -68,7 +70,10 @@ enum Group {
             case COPIES:
             case ASYNC:
             case HOSTDATA:
+            case KERNELS:
                 return jvm.options("-Xmx3g");
+            case FOREACH:
+                return jvm.options("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
             case COPIES2:
                 return jvm.options("-Xmx3g").onTwoCores();
             case GC:

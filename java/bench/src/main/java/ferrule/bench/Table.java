@@ -53,7 +53,7 @@ final class Table {
                 Units.time(row.ferrule()),
                 against,
                 target,
-                met ? "yes" : "NO"));
+                row.target.kind == Target.Kind.NONE ? "" : met ? "yes" : "NO"));
         for (String peer : PEERS) {
             cells.add(row.values.containsKey(peer) ? row.target.compare(row.values.get(peer), reference) : "");
         }

@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 
 /** What Ferrule's time must satisfy, given the reference's. */
 final class Target {
-    enum Kind { TIMES, PLUS, RATE, UNDER }
+    enum Kind { TIMES, PLUS, RATE, UNDER, NONE }
 
     final Kind kind;
     final double limit;
@@ -32,6 +32,11 @@ final class Target {
     /** Under {@code nanos}, with no reference. */
     static Target under(double nanos) {
         return new Target(Kind.UNDER, nanos);
+    }
+
+    /** For a comparison that only informs. */
+    static Target none() {
+        return new Target(Kind.NONE, 0);
     }
 
     boolean isMet(double time, double reference) {
@@ -71,6 +76,8 @@ final class Target {
                 return "<= +" + Units.time(limit);
             case RATE:
                 return ">= " + factor + "x rate";
+            case NONE:
+                return "";
             default:
                 return "< " + Units.time(limit);
         }

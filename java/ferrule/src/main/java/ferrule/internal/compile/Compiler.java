@@ -93,7 +93,7 @@ public final class Compiler {
     }
 
     /** Returns null for a failure of which {@code rejected} makes no exception. */
-    private static Compiled run(Unit unit, BiFunction<Integer, String, CudaException> rejected) {
+    static Compiled run(Unit unit, BiFunction<Integer, String, CudaException> rejected) {
         nvrtcProgram program = new nvrtcProgram();
         check(CompilerCalls.nvrtcCreateProgram(program, unit.text, unit.name, unit.headers.size(),
                 unit.headers.values().toArray(new String[0]), unit.headers.keySet().toArray(new String[0])),

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
@@ -29,7 +30,7 @@ final class ProgramCache {
     private static final int MOST_ENTRIES = 4096;
     private static final String SUFFIX = ".program";
     /** Nothing else in the folder is ever counted or deleted. */
-    private static final Pattern OURS = Pattern.compile("[0-9a-f]{64}(\\.program|-\\d+\\.partial)");
+    private static final String OURS = "[0-9a-f]{64}(\\.program|-\\d+\\.partial)";
     private static final long ABANDONED_MILLIS = TimeUnit.HOURS.toMillis(1);
     private static final Set<File> WARNED = ConcurrentHashMap.newKeySet();
 
@@ -100,7 +101,7 @@ final class ProgramCache {
             return;
         }
         try {
-            Path partial = Files.createTempFile(createFolder(), key + "-", ".partial");
+            Path partial = createPartial(key);
             try {
                 Files.write(partial, entry);
                 Files.move(partial, partial.resolveSibling(key + SUFFIX), StandardCopyOption.ATOMIC_MOVE);
@@ -117,6 +118,13 @@ final class ProgramCache {
         }
     }
 
+    /** As {@code Files.createTempFile}, whose secure random numbers are slower to start than a small compilation. */
+    private Path createPartial(String key) throws IOException {
+        Path path = createFolder().resolve(key + "-" + (ThreadLocalRandom.current().nextLong() >>> 1) + ".partial");
+        return File.separatorChar != '/' ? Files.createFile(path) : Files.createFile(path,
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    }
+
     /** Entries are code that will be run, so a new folder is the user's alone. */
     private Path createFolder() throws IOException {
         Path path = folder.toPath();
@@ -129,7 +137,8 @@ final class ProgramCache {
 
     /** Keeps the most recently used entries that fit, and removes what a killed process left half written. */
     private void evict() {
-        File[] files = folder.listFiles((parent, name) -> OURS.matcher(name).matches());
+        Pattern ours = Pattern.compile(OURS);
+        File[] files = folder.listFiles((parent, name) -> ours.matcher(name).matches());
         List<Stored> entries = new ArrayList<>();
         for (File file : files == null ? new File[0] : files) {
             if (file.getName().endsWith(SUFFIX)) {

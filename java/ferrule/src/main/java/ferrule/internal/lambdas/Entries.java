@@ -13,16 +13,20 @@ final class Entries {
 
     private final Code code;
     private final String checkedName;
+    private volatile Launcher checked;
 
     Entries(Programs owner, Code code, Translation translation) {
         this.owner = owner;
         this.code = code;
         checkedName = translation.checkedEntry;
         isGuarded = !translation.fastEntry.isEmpty();
-        preferred = code.kernel(isGuarded ? translation.fastEntry : checkedName);
+        preferred = code.translatedKernel(isGuarded ? translation.fastEntry : checkedName);
     }
 
     Launcher checked() {
-        return isGuarded ? code.kernel(checkedName) : preferred;
+        if (checked == null) {
+            checked = isGuarded ? code.translatedKernel(checkedName) : preferred;
+        }
+        return checked;
     }
 }

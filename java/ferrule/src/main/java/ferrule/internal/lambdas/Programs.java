@@ -1,6 +1,6 @@
 package ferrule.internal.lambdas;
 
-import ferrule.internal.compile.Compiled;
+import ferrule.internal.compile.SelfContained;
 import ferrule.internal.compile.Unit;
 import ferrule.internal.objects.Code;
 import ferrule.internal.objects.Resource;
@@ -8,12 +8,14 @@ import ferrule.internal.translate.Translation;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import jcuda.CudaException;
 
 /** The translations that one device has loaded. They close with it, and those with the same source are one program. */
 final class Programs {
     private final Resource device;
-    private final Function<Unit, Compiled> compiler;
+    private final int capability;
+    private final BiFunction<Integer, String, CudaException> rejected;
     private final Map<String, Slot> bySource = new ConcurrentHashMap<>();
     private final Map<Integer, Entries> byTag = new ConcurrentHashMap<>();
 
@@ -23,9 +25,10 @@ final class Programs {
         Code code;
     }
 
-    Programs(Resource device, Function<Unit, Compiled> compiler) {
+    Programs(Resource device, int capability, BiFunction<Integer, String, CudaException> rejected) {
         this.device = device;
-        this.compiler = compiler;
+        this.capability = capability;
+        this.rejected = rejected;
     }
 
     Entries entries(Translation translation) {
@@ -47,7 +50,8 @@ final class Programs {
         Slot slot = bySource.get(unit.text);
         slot.lock.lock();
         try {
-            slot.code = slot.code != null ? slot.code : Code.load(device, compiler.apply(unit));
+            slot.code = slot.code != null ? slot.code : Code.loadTranslated(device,
+                    SelfContained.compile(unit, capability, rejected));
             return slot.code;
         } finally {
             slot.lock.unlock();

@@ -2,8 +2,6 @@ package ferrule.internal.lambdas;
 
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
 
-import ferrule.internal.compile.Compiled;
-import ferrule.internal.compile.Unit;
 import ferrule.internal.objects.Launcher;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
@@ -14,10 +12,11 @@ import ferrule.internal.translate.Form;
 import ferrule.internal.translate.Refusal;
 import ferrule.internal.translate.Translations;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import jcuda.CudaException;
 
 /** Runs bodies on one device. The public package supplies what only it can see. */
-public abstract class Runner implements DeviceArrays, Function<Unit, Compiled> {
+public abstract class Runner implements DeviceArrays {
     private static final int MOST_THREADS = 256;
     private static final int FEWEST_THREADS = 64;
     private static final int WARP = 32;
@@ -34,9 +33,9 @@ public abstract class Runner implements DeviceArrays, Function<Unit, Compiled> {
         int[] shapeFor(Launcher kernel);
     }
 
-    @SuppressWarnings("this-escape")
-    protected Runner(Resource device) {
-        programs = new Programs(device, this);
+    /** {@code rejected} makes the exception from NVRTC's status and log. */
+    protected Runner(Resource device, int capability, BiFunction<Integer, String, CudaException> rejected) {
+        programs = new Programs(device, capability, rejected);
         multiprocessors = device.context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     }
 

@@ -88,6 +88,26 @@ public final class Code {
         });
     }
 
+    /** For a translator's kernels, which have plain names and launch none, so that their PTX need not be read. */
+    public static Code loadTranslated(Resource device, Compiled compiled) {
+        Code code = compiled.cubin.length == 0 ? null : device.callBlocking(() -> {
+            CUmodule module = new CUmodule();
+            int status = Modules.cuModuleLoadData(module, compiled.cubin);
+            Causes.forget();
+            return status != 0 ? null : new Code(device, module, true, null, Collections.emptyMap());
+        });
+        return code != null ? code : load(device, compiled);
+    }
+
+    /** Returns a new launcher that takes its arguments unchecked. */
+    public Launcher translatedKernel(String symbol) {
+        return resource.callBlocking(() -> {
+            CUfunction function = new CUfunction();
+            check(ModuleCalls.cuModuleGetFunction(function, module, symbol), "cuModuleGetFunction");
+            return new Launcher(this, symbol, function);
+        });
+    }
+
     /** {@code ptx} is the same code as the image, or null. */
     private static int load(CUmodule module, Ptx ptx, byte[] image, boolean isText) {
         return ptx != null && ptx.needsDeviceRuntime() ? DeviceRuntime.linkAndLoad(module, image, isText)

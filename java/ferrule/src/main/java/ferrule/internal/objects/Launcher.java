@@ -28,6 +28,7 @@ public final class Launcher {
     /** Null for a function from elsewhere. */
     private final Code code;
     private final CUfunction function;
+    /** Null for a translated kernel. */
     private final Arguments arguments;
     private final int plainBlockSize;
     /** By dynamic shared bytes, of which a block has under 256 KiB. */
@@ -38,25 +39,34 @@ public final class Launcher {
 
     /** Within a call: for a function from elsewhere. */
     public Launcher(Resource resource, String name, CUfunction function) {
-        this(resource, null, name, function, null, null);
+        this(resource, null, name, function, arguments(name, function, null, null));
     }
 
     /** Within a call. {@code ptx} may be null. */
     Launcher(Code code, String name, CUfunction function, Ptx ptx, String symbol) {
-        this(code.resource, code, name, function, ptx, symbol);
+        this(code.resource, code, name, function, arguments(name, function, ptx, symbol));
     }
 
-    private Launcher(Resource resource, Code code, String name, CUfunction function, Ptx ptx, String symbol) {
+    /** Within a call: for a translated kernel. */
+    Launcher(Code code, String name, CUfunction function) {
+        this(code.resource, code, name, function, null);
+    }
+
+    private Launcher(Resource resource, Code code, String name, CUfunction function, Arguments arguments) {
         this.resource = resource;
         this.code = code;
         this.name = name;
         this.function = function;
+        this.arguments = arguments;
         mostThreads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
         allowedSharedBytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-        arguments = new Arguments(
+        plainBlockSize = askBlockSize(0);
+    }
+
+    private static Arguments arguments(String name, CUfunction function, Ptx ptx, String symbol) {
+        return new Arguments(
                 new Parameters(name, ptx == null ? null : ptx.parameters(symbol), KernelSignature.of(function).sizes),
                 () -> ptx == null ? null : ptx.writtenParameters(symbol));
-        plainBlockSize = askBlockSize(0);
     }
 
     public CUfunction handle() {
