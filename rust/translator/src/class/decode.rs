@@ -61,12 +61,14 @@ pub fn method(bytes: &[u8], index: usize) -> Result<Code> {
     }
     let mut lines = vec![None; instructions.len()];
     for attribute in code.attributes() {
-        if let Ok(AttributeContent::LineNumberTable(table)) = attribute?.read_content(pool) {
-            for line in table.lines() {
-                let line = line?;
-                if let Some(known) = lines.get_mut(first_from(line.start().as_u32())) {
-                    *known = Some(line.line_number());
-                }
+        let attribute = attribute?;
+        if pool.retrieve(attribute.name())?.as_bytes() != b"LineNumberTable" {
+            continue;
+        }
+        // Read here because the parser takes the two-byte offsets for four-byte ones.
+        for &[a, b, c, d] in attribute.content().get(2..).unwrap_or_default().as_chunks().0 {
+            if let Some(line) = lines.get_mut(first_from(u16::from_be_bytes([a, b]).into())) {
+                *line = Some(u16::from_be_bytes([c, d]));
             }
         }
     }
