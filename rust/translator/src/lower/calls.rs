@@ -76,7 +76,9 @@ impl Lowering<'_> {
         if self.math(call)? || self.expert(call)? || self.static_text(call)? || self.runtime_support(call)? {
             return Ok(());
         }
-        self.refuse_if_foreign(call.method)?;
+        if &*call.method.name != "values" {
+            self.refuse_if_foreign(call.method)?;
+        }
         let method = self.resolve_method(call.method)?;
         self.inline(&method, call, false)
     }
@@ -113,7 +115,9 @@ impl Lowering<'_> {
         if self.built_in_method(&kind, call)? {
             return Ok(());
         }
-        self.refuse_if_foreign(&Member { class: kind.class(), ..call.method.clone() })?;
+        if !matches!(*kind, Kind::Constant { .. }) {
+            self.refuse_if_foreign(&Member { class: kind.class(), ..call.method.clone() })?;
+        }
         let method = match invocation {
             Invocation::Virtual => self.select_method(&kind.class(), call.method)?,
             _ => Some(self.resolve_method(call.method)?),
