@@ -22,12 +22,13 @@ pub(super) struct Body<'a> {
     inlined: BTreeMap<Value, usize>,
     listing: Listing<'a>,
     variables: BTreeMap<&'static str, BTreeSet<(usize, String)>>,
-    fault_values: Option<usize>,
+    /// The type of each value of the fault record, once something faults. A wide one would widen the checks too.
+    details: Option<Vec<Type>>,
 }
 
 pub(super) fn body(unit: &Unit, plan: &Plan) -> String {
     let (inlined, listing, variables) = Default::default();
-    let mut body = Body { unit, plan, copy: None, inlined, listing, variables, fault_values: None };
+    let mut body = Body { unit, plan, copy: None, inlined, listing, variables, details: None };
     body.choose_inlined();
     body.start();
     body.blocks(&unit.graph.flow.order, None);
@@ -108,15 +109,16 @@ impl<'a> Body<'a> {
             let names: Vec<_> = names.iter().map(|(_, name)| format!("{star}{name}")).collect();
             lines.extend(names.chunks(12).map(|names| format!("{ty} {};", names.join(", "))));
         }
-        if let Some(count) = self.fault_values {
+        if let Some(details) = &self.details {
             lines.push("int site;".to_owned());
-            lines.extend((0..count).map(|at| format!("i64 detail{at} = 0;")));
+            lines.extend(details.iter().enumerate().map(|(at, &ty)| format!("{} detail{at} = 0;", value_type(ty))));
         }
         lines.iter().map(|line| format!("    {line}\n")).collect()
     }
 
     fn start(&mut self) {
         let kernel = self.kernel();
+        let mut beyond = Vec::new();
         for (number, &extent) in kernel.extents.iter().enumerate() {
             let (axis, ty) = (AXES[number], kernel[extent].ty);
             let (signed, unsigned) = (value_type(ty), unsigned_type(ty));
@@ -124,7 +126,11 @@ impl<'a> Body<'a> {
                 if number > 0 || self.unit.request.long_indexes { format!(" + origin_{axis}") } else { String::new() };
             let index = format!("({unsigned})blockIdx.{axis} * blockDim.{axis} + threadIdx.{axis}{origin}");
             self.listing.statement(format!("const {signed} {axis} = {index};"), None);
-            self.listing.statement(format!("if (({unsigned}){axis} >= ({unsigned})extent_{axis}) return;"), None);
+            beyond.push(format!("(({unsigned}){axis} >= ({unsigned})extent_{axis})"));
+        }
+        if !beyond.is_empty() {
+            // Without a branch between them, the registers of all dimensions are read at once.
+            self.listing.statement(format!("if ({}) return;", beyond.join(" | ")), None);
         }
         let shared = (0..kernel.storage.len()).filter(|&it| kernel.storage[it].space == Space::Shared);
         let clears: String = shared.map(|it| format!("java::clear_shared({}); ", self.storage_name(it))).collect();
@@ -247,17 +253,20 @@ impl<'a> Body<'a> {
     fn fault(&mut self, site: String, values: &[Value]) -> String {
         let details = values.iter().enumerate().filter(|(_, value)| self.kernel().constant(**value) != Some(0));
         let mut statements = format!("site = {site}; ");
-        let mut count = self.fault_values.unwrap_or(0);
+        let mut types = self.details.clone().unwrap_or_default();
         for (at, &value) in details {
             statements += &format!("detail{at} = {}; ", self.whole(value));
-            count = count.max(at + 1);
+            types.resize(types.len().max(at + 1), Type::Int);
+            if self.kernel()[value].ty == Type::Long {
+                types[at] = Type::Long;
+            }
         }
-        self.fault_values = Some(count);
+        self.details = Some(types);
         statements + &self.listing.goto("failed".to_owned())
     }
 
     fn report_fault(&mut self) {
-        let Some(count) = self.fault_values else { return };
+        let Some(count) = self.details.as_ref().map(Vec::len) else { return };
         self.listing.label("failed".to_owned());
         let details: String = (0..count).map(|at| format!("fault->values[{at}] = detail{at}; ")).collect();
         self.listing.statement(format!("if (fault->claim(tag)) {{ fault->site = site; {details}}}"), None);
