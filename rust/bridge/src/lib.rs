@@ -4,6 +4,7 @@
 mod arrays;
 mod boundary;
 mod callbacks;
+mod digest;
 mod shortcuts;
 #[macro_use]
 mod entry;
@@ -13,8 +14,10 @@ mod loader;
 mod logging;
 mod memory;
 mod pages;
+mod reflection;
 mod residence;
 mod staging;
+mod translate;
 mod upcall;
 mod version;
 mod waiting;

@@ -9,6 +9,7 @@ import ferrule.internal.core.Frame;
 import ferrule.internal.driver.ShortcutNative;
 import ferrule.internal.driver.launch.FunctionCalls;
 import ferrule.internal.driver.launch.KernelSignature;
+import ferrule.internal.faults.Faults;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.ordering.Claim;
 import java.util.Map;
@@ -27,6 +28,7 @@ public final class Launcher {
     /** Null for a function from elsewhere. */
     private final Code code;
     private final CUfunction function;
+    /** Null for a translated kernel. */
     private final Arguments arguments;
     private final int plainBlockSize;
     /** By dynamic shared bytes, of which a block has under 256 KiB. */
@@ -37,25 +39,34 @@ public final class Launcher {
 
     /** Within a call: for a function from elsewhere. */
     public Launcher(Resource resource, String name, CUfunction function) {
-        this(resource, null, name, function, null, null);
+        this(resource, null, name, function, arguments(name, function, null, null));
     }
 
     /** Within a call. {@code ptx} may be null. */
     Launcher(Code code, String name, CUfunction function, Ptx ptx, String symbol) {
-        this(code.resource, code, name, function, ptx, symbol);
+        this(code.resource, code, name, function, arguments(name, function, ptx, symbol));
     }
 
-    private Launcher(Resource resource, Code code, String name, CUfunction function, Ptx ptx, String symbol) {
+    /** Within a call: for a translated kernel. */
+    Launcher(Code code, String name, CUfunction function) {
+        this(code.resource, code, name, function, null);
+    }
+
+    private Launcher(Resource resource, Code code, String name, CUfunction function, Arguments arguments) {
         this.resource = resource;
         this.code = code;
         this.name = name;
         this.function = function;
+        this.arguments = arguments;
         mostThreads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
         allowedSharedBytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-        arguments = new Arguments(
+        plainBlockSize = askBlockSize(0);
+    }
+
+    private static Arguments arguments(String name, CUfunction function, Ptx ptx, String symbol) {
+        return new Arguments(
                 new Parameters(name, ptx == null ? null : ptx.parameters(symbol), KernelSignature.of(function).sizes),
                 () -> ptx == null ? null : ptx.writtenParameters(symbol));
-        plainBlockSize = askBlockSize(0);
     }
 
     public CUfunction handle() {
@@ -106,6 +117,45 @@ public final class Launcher {
         for (Memory array : arrays) {
             if (array != null) {
                 queue.use(array.resource);
+            }
+        }
+    }
+
+    /**
+     * For a translated kernel, whose arguments need no check. {@code shape} has the blocks and then the threads of one.
+     * {@code arrays} may have nulls, and {@code faults} may be null.
+     */
+    public void launch(Queue queue, int[] shape, long[] values, Memory[] arrays, boolean[] written, Faults faults) {
+        Capture.refuseStrayWork(queue.capture);
+        queue.begin();
+        try (Frame frame = Frame.open(LAUNCH)) {
+            queue.use(resource);
+            use(queue, arrays, written, faults);
+            if (queue.needsClaim()) {
+                Claim claim = new Claim();
+                for (int i = 0; i < arrays.length; i++) {
+                    if (arrays[i] != null) {
+                        arrays[i].addTo(claim, written[i]);
+                    }
+                }
+                queue.make(claim);
+                use(queue, arrays, written, faults);
+            }
+            check(ShortcutNative.launchIn(resource.context.value, Handles.value(function), shape[0], shape[1], shape[2],
+                    shape[3], shape[4], shape[5], 0, false, queue.stream, Arguments.table(frame, values)),
+                    "cuLaunchKernelEx");
+        } finally {
+            queue.end(true);
+        }
+    }
+
+    private static void use(Queue queue, Memory[] arrays, boolean[] written, Faults faults) {
+        for (int i = 0; i < arrays.length; i++) {
+            if (arrays[i] != null) {
+                arrays[i].usedBy(queue, written[i]);
+                if (written[i] && faults != null && arrays[i].allocation.faults != faults) {
+                    arrays[i].allocation.faults = faults;
+                }
             }
         }
     }

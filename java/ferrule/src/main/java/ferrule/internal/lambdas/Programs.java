@@ -1,0 +1,60 @@
+package ferrule.internal.lambdas;
+
+import ferrule.internal.compile.SelfContained;
+import ferrule.internal.compile.Unit;
+import ferrule.internal.objects.Code;
+import ferrule.internal.objects.Resource;
+import ferrule.internal.translate.Translation;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiFunction;
+import jcuda.CudaException;
+
+/** The translations that one device has loaded. They close with it, and those with the same source are one program. */
+final class Programs {
+    private final Resource device;
+    private final int capability;
+    private final BiFunction<Integer, String, CudaException> rejected;
+    private final Map<String, Slot> bySource = new ConcurrentHashMap<>();
+    private final Map<Integer, Entries> byTag = new ConcurrentHashMap<>();
+
+    /** Threads that need the same program wait for one compilation. */
+    private static final class Slot {
+        final ReentrantLock lock = new ReentrantLock();
+        Code code;
+    }
+
+    Programs(Resource device, int capability, BiFunction<Integer, String, CudaException> rejected) {
+        this.device = device;
+        this.capability = capability;
+        this.rejected = rejected;
+    }
+
+    Entries entries(Translation translation) {
+        Entries entries = (Entries) translation.loaded;
+        if (entries == null || entries.owner != this) {
+            entries = byTag.get(translation.sites.tag);
+            if (entries == null) {
+                entries = new Entries(this, load(translation.unit), translation);
+                device.context.faults.expect(translation.sites);
+                byTag.put(translation.sites.tag, entries);
+                translation.loaded = entries;
+            }
+        }
+        return entries;
+    }
+
+    private Code load(Unit unit) {
+        bySource.putIfAbsent(unit.text, new Slot());
+        Slot slot = bySource.get(unit.text);
+        slot.lock.lock();
+        try {
+            slot.code = slot.code != null ? slot.code : Code.loadTranslated(device,
+                    SelfContained.compile(unit, capability, rejected));
+            return slot.code;
+        } finally {
+            slot.lock.unlock();
+        }
+    }
+}
