@@ -297,6 +297,7 @@ public final class Queue {
         return resource.using(() -> {
             Point tail = tail("wait");
             if (!Exiting.mayStrandCaller() && how.awaitInDriver(timeline, timeoutNanos)) {
+                reportFaults();
                 return true;
             }
             boolean passed = resource.context.await(tail, how, timeoutNanos);
