@@ -35,6 +35,7 @@ public abstract class Runner implements DeviceArrays {
 
     /** {@code rejected} makes the exception from NVRTC's status and log. */
     protected Runner(Resource device, int capability, BiFunction<Integer, String, CudaException> rejected) {
+        WarmUp.start();
         programs = new Programs(device, capability, rejected);
         multiprocessors = device.context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     }

@@ -74,22 +74,6 @@ final class Arguments {
         return cells;
     }
 
-    /** Returns the C array of pointers to values of up to eight bytes. */
-    static long table(Frame frame, long[] values) {
-        long cells = frame.takeCells(values.length);
-        long table = cells != 0 ? cells : frame.reserve((long) values.length * Abi.WORD);
-        for (int i = 0; i < values.length; i++) {
-            if (cells != 0) {
-                frame.putCell(i, values[i]);
-            } else {
-                long at = frame.reserve(8);
-                frame.putLong(at, values[i]);
-                frame.putWord(table + (long) i * Abi.WORD, at);
-            }
-        }
-        return table;
-    }
-
     /** Goes on in a table of its own, which can point elsewhere than to the cells. */
     private long lowerFrom(int first, Frame frame, Queue queue, Object[] arguments, Function<Object, Memory> memoryOf,
             long cells) {

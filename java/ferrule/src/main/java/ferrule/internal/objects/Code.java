@@ -6,6 +6,9 @@ import static jcuda.driver.CUresult.*;
 import ferrule.internal.compile.Compiled;
 import ferrule.internal.compile.Ptx;
 import ferrule.internal.core.Causes;
+import ferrule.internal.core.Frame;
+import ferrule.internal.core.NativeMemory;
+import ferrule.internal.driver.DriverNative;
 import ferrule.internal.driver.code.ModuleCalls;
 import ferrule.internal.driver.code.Modules;
 import ferrule.internal.lifetime.Handles;
@@ -88,13 +91,20 @@ public final class Code {
         });
     }
 
-    /** For a translator's kernels, which have plain names and launch none, so that their PTX need not be read. */
+    /** For a translator's kernels, which have plain names and launch none, so that no image need be examined. */
     public static Code loadTranslated(Resource device, Compiled compiled) {
         Code code = compiled.cubin.length == 0 ? null : device.callBlocking(() -> {
-            CUmodule module = new CUmodule();
-            int status = Modules.cuModuleLoadData(module, compiled.cubin);
-            Causes.forget();
-            return status != 0 ? null : new Code(device, module, true, null, Collections.emptyMap());
+            try (Frame frame = Frame.open("cuModuleLoadData")) {
+                long at = frame.slot();
+                long image = frame.reserve(compiled.cubin.length);
+                NativeMemory.fromArray(image, compiled.cubin, 0, compiled.cubin.length);
+                if (DriverNative.cuModuleLoadDataEx(at, image, 0, 0, 0) != 0) {
+                    return null;
+                }
+                CUmodule module = new CUmodule();
+                Handles.createdUnlisted(module, frame.getWord(at), device.context.life);
+                return new Code(device, module, true, null, Collections.emptyMap());
+            }
         });
         return code != null ? code : load(device, compiled);
     }

@@ -5,6 +5,7 @@ import static jcuda.driver.CUdevice_attribute.*;
 import static jcuda.driver.CUfunction_attribute.*;
 
 import ferrule.internal.compile.Ptx;
+import ferrule.internal.core.Abi;
 import ferrule.internal.core.Frame;
 import ferrule.internal.driver.ShortcutNative;
 import ferrule.internal.driver.launch.FunctionCalls;
@@ -142,7 +143,7 @@ public final class Launcher {
                 use(queue, arrays, written, faults);
             }
             check(ShortcutNative.launchIn(resource.context.value, Handles.value(function), shape[0], shape[1], shape[2],
-                    shape[3], shape[4], shape[5], 0, false, queue.stream, Arguments.table(frame, values)),
+                    shape[3], shape[4], shape[5], 0, false, queue.stream, table(frame, values)),
                     "cuLaunchKernelEx");
         } finally {
             queue.end(true);
@@ -158,6 +159,22 @@ public final class Launcher {
                 }
             }
         }
+    }
+
+    /** Returns the C array of pointers to values of up to eight bytes. */
+    private static long table(Frame frame, long[] values) {
+        long cells = frame.takeCells(values.length);
+        long table = cells != 0 ? cells : frame.reserve((long) values.length * Abi.WORD);
+        for (int i = 0; i < values.length; i++) {
+            if (cells != 0) {
+                frame.putCell(i, values[i]);
+            } else {
+                long at = frame.reserve(8);
+                frame.putLong(at, values[i]);
+                frame.putWord(table + (long) i * Abi.WORD, at);
+            }
+        }
+        return table;
     }
 
     public static int checkSharedBytes(int bytes) {
