@@ -7,11 +7,21 @@ import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
 import ferrule.internal.translate.Form;
 import java.util.Objects;
+import java.util.function.BiFunction;
+import jcuda.CudaException;
 
 /** One device's kernels that are written in Java. */
 final class JavaKernels extends Runner {
     JavaKernels(Resource device, int capability) {
-        super(device, capability, CompileException::new);
+        super(device, capability, new Rejection());
+    }
+
+    /** A method reference would cost a JVM's first launch two milliseconds. */
+    private static final class Rejection implements BiFunction<Integer, String, CudaException> {
+        @Override
+        public CudaException apply(Integer status, String log) {
+            return new CompileException(status, log);
+        }
     }
 
     String source(Body body) {

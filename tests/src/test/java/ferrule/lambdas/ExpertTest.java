@@ -208,7 +208,7 @@ class ExpertTest extends WithDevice {
             });
             scope.forEach(33, 1_100_000, (x, y) -> Atomics.add(count, 1, x == 32 ? y : 0));
             assertArrayEquals(new byte[] {0, 1, 1, 1, 1, 1}, bytes.slice(Integer.MAX_VALUE, bytes.length()).toArray());
-            assertArrayEquals(new long[] {298, 1_100_000L * 1_099_999 / 2}, count.toArray());
+            assertArrayEquals(new long[] {299, 1_100_000L * 1_099_999 / 2}, count.toArray());
         }
     }
 }

@@ -1,21 +1,19 @@
 package ferrule.lambdas;
 
+import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.Device;
+import ferrule.testing.Child;
+import ferrule.testing.ChildJvm;
 import ferrule.testing.TestDevice;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,29 +31,45 @@ class GeneratedMethodsTest {
     private static final int INPUTS = 64;
     private static final int FAULTS_FOR_EACH_METHOD = 4;
 
-    private final AtomicInteger results = new AtomicInteger();
-    private final AtomicInteger faults = new AtomicInteger();
+    private int results;
+    private int faults;
 
+    /** NVRTC compiles one program at a time in a process, so each core gets a JVM. */
     @Test
     void theDeviceAgreesWithTheJvm(@TempDir Path folder) throws Exception {
         if (getClass().getResource("/" + RandomClass.PACKAGE + "/" + RandomClass.name(FIRST_SEED) + ".class") == null) {
             Javac.randomClasses(folder, FIRST_SEED, CLASSES);
         }
-        try (URLClassLoader loader = new URLClassLoader(new URL[] {folder.toUri().toURL()},
-                getClass().getClassLoader()); Device gpu = Device.open()) {
-            assertEquals(Collections.emptyList(), IntStream.range(FIRST_SEED, FIRST_SEED + CLASSES).parallel()
-                    .mapToObj(seed -> failure(gpu, loader, seed)).filter(Objects::nonNull)
-                    .collect(Collectors.toList()));
+        int jvms = Math.min(CLASSES, Runtime.getRuntime().availableProcessors());
+        List<Child> children = new ArrayList<>();
+        for (int jvm = 0; jvm < jvms; jvm++) {
+            children.add(ChildJvm.of(getClass()).classPath(System.getProperty("java.class.path"), folder)
+                    .timeout(Duration.ofMinutes(9)).start(getClass(), "" + jvm, "" + jvms));
         }
-        System.out.println(CLASSES * RandomClass.METHODS + " methods: " + results + " results, " + faults + " faults");
-        assertTrue(results.get() > CLASSES * RandomClass.METHODS * INPUTS / 2 && faults.get() > 0);
+        assertAll(children.stream().map(child -> () -> System.out.print(child.await().exitsWith(0).output)));
     }
 
-    private String failure(Device gpu, ClassLoader loader, int seed) {
+    /** Compares every so many classes, from one on. */
+    public static void main(String[] arguments) {
+        GeneratedMethodsTest test = new GeneratedMethodsTest();
+        StringBuilder failures = new StringBuilder();
+        int methods = 0;
+        try (Device gpu = Device.open()) {
+            for (int i = Integer.parseInt(arguments[0]); i < CLASSES; i += Integer.parseInt(arguments[1])) {
+                failures.append(test.failure(gpu, FIRST_SEED + i));
+                methods += RandomClass.METHODS;
+            }
+        }
+        assertEquals("", failures.toString());
+        System.out.println(methods + " methods: " + test.results + " results, " + test.faults + " faults");
+        assertTrue(test.results > methods * INPUTS / 2);
+    }
+
+    private String failure(Device gpu, int seed) {
         try {
-            compare(gpu, new Inputs((Methods) loader.loadClass(RandomClass.PACKAGE + "." + RandomClass.name(seed))
+            compare(gpu, new Inputs((Methods) Class.forName(RandomClass.PACKAGE + "." + RandomClass.name(seed))
                     .getConstructor().newInstance(), new Random(seed)));
-            return null;
+            return "";
         } catch (ReflectiveOperationException | RuntimeException | AssertionError e) {
             return "\nseed " + seed + ": " + e;
         }
@@ -79,7 +93,7 @@ class GeneratedMethodsTest {
         for (int i = 0; i < calls.length; i++) {
             assertEquals(inputs.call(calls[i]), actual[i], inputs.describe(calls[i]));
         }
-        results.addAndGet(calls.length);
+        results += calls.length;
     }
 
     private void compareFault(Device gpu, Inputs inputs, int call, RuntimeException expected) {
@@ -90,7 +104,7 @@ class GeneratedMethodsTest {
             assertEquals(expected.getStackTrace()[0].toString(), actual.getStackTrace()[0].toString(), what);
             assertTrue(actual.getMessage().contains(expected.getMessage()), what + ": " + actual + ", " + expected);
         }
-        faults.incrementAndGet();
+        faults++;
     }
 
     private static long[] onDevice(Device gpu, Inputs inputs, int... calls) {

@@ -12,12 +12,19 @@ import ferrule.Device;
 import ferrule.Graph;
 import ferrule.IntArray;
 import ferrule.Scope;
+import ferrule.internal.compile.CacheEntry;
+import ferrule.internal.compile.Compiled;
 import ferrule.testing.ChildJvm;
+import java.io.File;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +32,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Kernels in Java among scopes, graphs, threads and class loaders. */
 class InScopesTest extends WithDevice {
@@ -122,6 +130,35 @@ class InScopesTest extends WithDevice {
         assertTrue(Thread.interrupted());
         assertFails(IllegalStateException.class, () -> second.forEach(1, body), "closed");
         assertEquals(2, count[0]);
+    }
+
+    @Test
+    void aSecondJvmTakesTheProgramFromDiskWithoutLoadingNvrtc(@TempDir Path cache) throws IOException {
+        ChildJvm jvm = ChildJvm.of(FirstLaunch.class).property("ferrule.cache.dir", cache)
+                .property("ferrule.log", "debug").option("-XX:ActiveProcessorCount=4");
+        jvm.run().exitsWith(0).has("[3]", "nvrtc").lacks("warm-up");
+        jvm.run().exitsWith(0).has("[3]").lacks("nvrtc", "warm-up");
+
+        // As if NVRTC had been replaced since.
+        File file = cache.toFile().listFiles()[0];
+        String key = file.getName().replace(".program", "");
+        Compiled stored = CacheEntry.decode(key, Files.readAllBytes(file.toPath()));
+        stored.loweredNames.replaceAll((nvrtc, stamp) -> stamp + "0");
+        Files.write(file.toPath(), CacheEntry.encode(key, stored));
+        jvm.run().exitsWith(0).has("[3]", "nvrtc");
+    }
+
+    static final class FirstLaunch {
+        private FirstLaunch() {
+        }
+
+        public static void main(String[] arguments) {
+            int[] value = {1};
+            try (Device device = Device.open()) {
+                device.forEach(1, i -> value[i] += 2);
+            }
+            System.out.println(Arrays.toString(value));
+        }
     }
 
     @Test

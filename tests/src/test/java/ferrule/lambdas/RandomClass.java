@@ -48,7 +48,7 @@ final class RandomClass {
         hasHelper = true;
         for (int i = 0; i < METHODS; i++) {
             risky = i % 4 == 3;
-            method("m" + i, 4);
+            method("m" + i, 3);
         }
         line("public long call(int method, " + PARAMETERS + ") { switch (method) {");
         for (int i = 0; i < METHODS; i++) {

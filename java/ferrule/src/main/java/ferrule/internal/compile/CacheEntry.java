@@ -26,13 +26,19 @@ public final class CacheEntry {
         fields.add(compiled.cubin);
         fields.add(compiled.ptx.getBytes(UTF_8));
         fields.add(compiled.log.getBytes(UTF_8));
-        compiled.loweredNames.forEach((expression, symbol) -> {
-            fields.add(expression.getBytes(UTF_8));
-            fields.add(symbol.getBytes(UTF_8));
-        });
-        ByteBuffer out = ByteBuffer.allocate(FRAME_BYTES + fields.stream().mapToInt(field -> 4 + field.length).sum());
+        for (Map.Entry<String, String> name : compiled.loweredNames.entrySet()) {
+            fields.add(name.getKey().getBytes(UTF_8));
+            fields.add(name.getValue().getBytes(UTF_8));
+        }
+        int size = FRAME_BYTES;
+        for (byte[] field : fields) {
+            size += 4 + field.length;
+        }
+        ByteBuffer out = ByteBuffer.allocate(size);
         out.putLong(MAGIC).putInt(VERSION);
-        fields.forEach(field -> out.putInt(field.length).put(field));
+        for (byte[] field : fields) {
+            out.putInt(field.length).put(field);
+        }
         return out.putInt(checksum(out.array())).array();
     }
 

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +37,8 @@ final class ProgramCache {
     private final File folder;
     private final long limit;
 
-    private static final class Stored {
+    /** The most recently used come first. */
+    private static final class Stored implements Comparable<Stored> {
         final File file;
         final long used;
         final long bytes;
@@ -46,6 +47,11 @@ final class ProgramCache {
             this.file = file;
             this.used = file.lastModified();
             this.bytes = file.length();
+        }
+
+        @Override
+        public int compareTo(Stored other) {
+            return Long.compare(other.used, used);
         }
     }
 
@@ -138,16 +144,19 @@ final class ProgramCache {
     /** Keeps the most recently used entries that fit, and removes what a killed process left half written. */
     private void evict() {
         Pattern ours = Pattern.compile(OURS);
-        File[] files = folder.listFiles((parent, name) -> ours.matcher(name).matches());
+        File[] files = folder.listFiles();
         List<Stored> entries = new ArrayList<>();
         for (File file : files == null ? new File[0] : files) {
+            if (!ours.matcher(file.getName()).matches()) {
+                continue;
+            }
             if (file.getName().endsWith(SUFFIX)) {
                 entries.add(new Stored(file));
             } else if (System.currentTimeMillis() - file.lastModified() > ABANDONED_MILLIS) {
                 file.delete();
             }
         }
-        entries.sort(Comparator.comparingLong(entry -> -entry.used));
+        Collections.sort(entries);
         long total = 0;
         for (int i = 0; i < entries.size(); i++) {
             total += entries.get(i).bytes;

@@ -115,7 +115,13 @@ public final class Faults {
         synchronized (records) {
             end = points;
         }
-        Point.afterAll(points, this::release);
+        for (Point point : points) {
+            if (!point.hasPassed()) {
+                Point.afterAll(points, this::release);
+                return;
+            }
+        }
+        release();
     }
 
     public boolean isOver() {

@@ -56,7 +56,12 @@ final class Launch {
 
     /** Whether the kernel may write, under another name, a table that is part of its source. */
     boolean writesTable() {
-        return plain != null && plain.isAnyWritten() && translation.hasTable(values, plain::isWritten);
+        for (int node = 0; plain != null && node < values.references.length; node++) {
+            if (translation.isTable(node) && plain.isWritten(values.references[node])) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** {@code shape} is as for a guard. {@code extents} is null for a grid, and otherwise decides the blocks. */

@@ -35,7 +35,6 @@ public abstract class Runner implements DeviceArrays {
 
     /** {@code rejected} makes the exception from NVRTC's status and log. */
     protected Runner(Resource device, int capability, BiFunction<Integer, String, CudaException> rejected) {
-        WarmUp.start();
         programs = new Programs(device, capability, rejected);
         multiprocessors = device.context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     }
@@ -72,7 +71,15 @@ public abstract class Runner implements DeviceArrays {
 
     private Launch prepare(Queue scope, Form form, Object body) {
         scope.resource.requireOpen();
-        Launch launch = new Launch(this, scope, capture(form, body));
+        WarmUp warmUp = WarmUp.start(scope);
+        Launch launch;
+        try {
+            launch = new Launch(this, scope, capture(form, body));
+        } finally {
+            if (warmUp != null) {
+                warmUp.await();
+            }
+        }
         return launch.writesTable() && Translations.forgoTables(body) ? prepare(scope, form, body) : launch;
     }
 

@@ -31,6 +31,7 @@ public final class Launcher {
     private final CUfunction function;
     /** Null for a translated kernel. */
     private final Arguments arguments;
+    /** 0 for a translated kernel, which rarely needs it. */
     private final int plainBlockSize;
     /** By dynamic shared bytes, of which a block has under 256 KiB. */
     private final Map<Integer, Integer> blockSizes = new ConcurrentHashMap<>();
@@ -61,7 +62,7 @@ public final class Launcher {
         this.arguments = arguments;
         mostThreads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
         allowedSharedBytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-        plainBlockSize = askBlockSize(0);
+        plainBlockSize = arguments == null ? 0 : askBlockSize(0);
     }
 
     private static Arguments arguments(String name, CUfunction function, Ptx ptx, String symbol) {
@@ -185,7 +186,7 @@ public final class Launcher {
     }
 
     public int blockSize(int sharedBytes) {
-        if (sharedBytes == 0) {
+        if (sharedBytes == 0 && plainBlockSize != 0) {
             return plainBlockSize;
         }
         Integer known = blockSizes.get(sharedBytes);

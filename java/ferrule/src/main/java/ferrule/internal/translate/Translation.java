@@ -3,7 +3,6 @@ package ferrule.internal.translate;
 import ferrule.internal.compile.Unit;
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.function.Predicate;
 
 /** A body as CUDA C++, with what a launch must pass. It is good for every body that {@link #read} accepts. */
 public final class Translation {
@@ -74,14 +73,9 @@ public final class Translation {
         return new Captured(this, references, numbers);
     }
 
-    /** Whether an array whose content is part of the source passes the test. */
-    public boolean hasTable(Captured values, Predicate<Object> test) {
-        for (int i = 0; i < nodes.length; i++) {
-            if (nodes[i].isTable() && test.test(values.references[i])) {
-                return true;
-            }
-        }
-        return false;
+    /** Whether it is an array whose content is part of the source. */
+    public boolean isTable(int node) {
+        return nodes[node].isTable();
     }
 
     boolean hasChangedTable() {
