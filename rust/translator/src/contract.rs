@@ -54,7 +54,7 @@ pub struct Request {
     /// 0 for an explicit grid.
     pub dimensions: u8,
     pub long_indexes: bool,
-    pub fast_math: bool,
+
     pub body: Captured,
 }
 
@@ -77,6 +77,8 @@ pub enum Invocation {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lambda {
     pub interface: Name,
+    /// Further interfaces, as in `(Runnable & Serializable)`.
+    pub markers: Vec<Name>,
     pub invocation: Invocation,
     pub target: Member,
     pub captures: usize,
@@ -165,7 +167,6 @@ pub enum Input {
 pub struct Parameter {
     pub input: Input,
     pub primitive: Primitive,
-    pub offset: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,6 +9,7 @@ pub struct Flow {
     pub order: Vec<usize>,
     pub predecessors: Vec<Vec<usize>>,
     position: Vec<usize>,
+    dominator: Vec<usize>,
     /// For a loop's header, the position after the loop.
     loop_end: Vec<usize>,
     /// Each node's run in a walk of the dominator tree.
@@ -31,7 +32,14 @@ impl Flow {
             successors[from].iter().for_each(|&to| predecessors[to].push(from));
         }
         let position = positions(&order, count);
-        let mut flow = Self { order, predecessors, position, loop_end: vec![NONE; count], dominated: Vec::new() };
+        let mut flow = Self {
+            order,
+            predecessors,
+            position,
+            loop_end: vec![NONE; count],
+            dominator: Vec::new(),
+            dominated: Vec::new(),
+        };
         flow.find_dominators();
         flow.gather_loops()?;
         Ok(flow)
@@ -44,6 +52,11 @@ impl Flow {
     pub fn dominates(&self, above: usize, below: usize) -> bool {
         let (start, end) = self.dominated[above];
         (start..end).contains(&self.dominated[below].0)
+    }
+
+    /// The node itself, and then each that dominates it, nearest first.
+    pub fn dominators(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| Some(self.dominator[node]).filter(|&above| above != NONE))
     }
 
     /// The nodes of the loop that this one heads, if it heads one.
@@ -82,6 +95,7 @@ impl Flow {
             next[node] = start + 1;
             self.dominated[node] = (start, start + size[node]);
         }
+        self.dominator = parent;
     }
 
     fn gather_loops(&mut self) -> Result<(), Tangle> {

@@ -16,7 +16,7 @@ pub const OPERATIONS: usize = 60_000;
 pub const WORK: usize = 8_000_000;
 /// How often a loop is translated before the objects that it carries must have settled.
 pub const LOOP_ATTEMPTS: usize = 24;
-pub const LOCAL_BYTES: usize = 64 << 10;
+pub const LOCAL_BYTES: usize = 32 << 10;
 pub const SHARED_BYTES: usize = 48 << 10;
 pub const PARAMETER_BYTES: usize = 4096;
 /// Elements of an array of objects, and constants of an enum.

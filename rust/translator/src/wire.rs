@@ -117,7 +117,7 @@ impl Reader<'_> {
         Some(Request {
             dimensions: self.byte().filter(|&dimensions| dimensions <= 3)?,
             long_indexes: self.byte()? == b'J',
-            fast_math: self.flag()?,
+
             body: self.captured()?,
         })
     }
@@ -132,6 +132,7 @@ impl Reader<'_> {
             4 => Shape::Object { class: self.text()? },
             5 => Shape::Lambda(Lambda {
                 interface: self.text()?,
+                markers: Vec::new(),
                 invocation: match self.byte()? {
                     5 | 9 => Invocation::Virtual,
                     6 => Invocation::Static,
@@ -206,7 +207,7 @@ impl Writer {
             Input::FaultRecord => (5, 0),
             Input::FaultTag => (6, 0),
         };
-        self.byte(kind).int(subject).byte(parameter.primitive.letter()).count(parameter.offset)
+        self.byte(kind).int(subject).byte(parameter.primitive.letter())
     }
 
     fn step(&mut self, step: &Step) -> &mut Self {

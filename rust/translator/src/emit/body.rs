@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Unit;
+use super::conditions::{Conjunction, Conjunctions};
 use super::expressions::{AXES, element_type, relation_sign, unsigned_type, value_type};
 use super::listing::Listing;
 use crate::contract::Frame;
-use crate::ir::{BlockId, Exit, Kernel, Op, Space, Type, Value};
+use crate::ir::{BlockId, Exit, Kernel, Op, Relation, Space, Type, Value};
 use crate::ranges::{FastLoop, Plan, Proofs};
 use crate::simplify::operations_in;
 
@@ -20,6 +21,7 @@ pub(super) struct Body<'a> {
     copy: Option<(BlockId, &'a FastLoop)>,
     /// Values that are written where they are used, with their sizes.
     inlined: BTreeMap<Value, usize>,
+    conjunctions: Conjunctions,
     listing: Listing<'a>,
     variables: BTreeMap<&'static str, BTreeSet<(usize, String)>>,
     /// The type of each value of the fault record, once something faults. A wide one would widen the checks too.
@@ -27,9 +29,10 @@ pub(super) struct Body<'a> {
 }
 
 pub(super) fn body(unit: &Unit, plan: &Plan) -> String {
-    let (inlined, listing, variables) = Default::default();
-    let mut body = Body { unit, plan, copy: None, inlined, listing, variables, details: None };
+    let (inlined, conjunctions, listing, variables) = Default::default();
+    let mut body = Body { unit, plan, copy: None, inlined, conjunctions, listing, variables, details: None };
     body.choose_inlined();
+    body.conjunctions = Conjunctions::find(unit.kernel, &unit.graph.flow.order, |value| body.is_inlined(value));
     body.start();
     body.blocks(&unit.graph.flow.order, None);
     body.report_fault();
@@ -126,7 +129,7 @@ impl<'a> Body<'a> {
                 if number > 0 || self.unit.request.long_indexes { format!(" + origin_{axis}") } else { String::new() };
             let index = format!("({unsigned})blockIdx.{axis} * blockDim.{axis} + threadIdx.{axis}{origin}");
             self.listing.statement(format!("const {signed} {axis} = {index};"), None);
-            beyond.push(format!("(({unsigned}){axis} >= ({unsigned})extent_{axis})"));
+            beyond.push(format!("({unsigned}){axis} >= ({unsigned})extent_{axis}"));
         }
         if !beyond.is_empty() {
             // Without a branch between them, the registers of all dimensions are read at once.
@@ -149,9 +152,10 @@ impl<'a> Body<'a> {
             }
             match inner {
                 Some(blocks) => self.versions_of_loop(blocks),
+                None if self.conjunctions.absorbed.contains(&block) => {}
                 None => {
                     self.kernel().blocks[block].operations.iter().for_each(|&value| self.operation(value));
-                    self.exit(block, run.first().copied());
+                    self.exit(block, run.iter().copied().find(|next| !self.conjunctions.absorbed.contains(next)));
                 }
             }
         }
@@ -242,6 +246,13 @@ impl<'a> Body<'a> {
     fn condition(&self, value: Value, holds: bool) -> String {
         let kernel = self.kernel();
         match (kernel[value].op, &kernel[value].operands[..]) {
+            (Op::Compare(Relation::Equal), &[test, zero])
+                if self.is_inlined(value)
+                    && matches!(kernel[test].op, Op::Compare(_))
+                    && kernel.constant(zero) == Some(0) =>
+            {
+                self.condition(test, !holds)
+            }
             _ if holds => self.whole(value),
             (Op::Compare(relation), &[a, b]) if self.is_inlined(value) && kernel[a].ty.is_integer() => {
                 format!("{} {} {}", self.operand(a), relation_sign(relation.negated()), self.operand(b))
@@ -278,6 +289,21 @@ impl<'a> Body<'a> {
             Exit::Return => "return;".to_owned(),
             Exit::Fault(values) => self.fault(self.whole(values[0]), &values[1..]),
             Exit::Jump(target, _) => [self.moves(block), self.jump(block, *target, next)].join(" "),
+            Exit::Branch(..) if self.conjunctions.ending.contains_key(&block) => {
+                let &Conjunction { ref tests, passed, failed } = &self.conjunctions.ending[&block];
+                let tests: Vec<_> =
+                    tests.iter().map(|&(value, holds)| format!("({})", self.condition(value, holds))).collect();
+                if Some(failed) == next {
+                    format!("if ({}) {}", tests.join(" && "), self.jump(block, passed, None))
+                } else {
+                    format!(
+                        "if (!({})) {} {}",
+                        tests.join(" && "),
+                        self.jump(block, failed, None),
+                        self.jump(block, passed, next)
+                    )
+                }
+            }
             &Exit::Branch(condition, then, otherwise) => {
                 let (holds, away, stay) =
                     if Some(then) == next { (false, otherwise, then) } else { (true, then, otherwise) };

@@ -74,6 +74,16 @@ impl Body<'_> {
         }
     }
 
+    /// A comparison is a bool in C++, which overloads and templates would not take for an int.
+    fn argument(&self, value: Value) -> String {
+        match self.unit.kernel[value].op {
+            Op::Compare(_) | Op::Select if self.unit.kernel[value].ty == Type::Int => {
+                format!("(int){}", self.operand(value))
+            }
+            _ => self.whole(value),
+        }
+    }
+
     pub fn storage_name(&self, storage: usize) -> String {
         match self.unit.kernel.storage[storage].space {
             Space::Local => format!("local{storage}"),
@@ -93,7 +103,7 @@ impl Body<'_> {
         let kernel = self.unit.kernel;
         let (ty, operands) = (kernel[value].ty, &kernel[value].operands);
         let (operand, whole) = (|at: usize| self.operand(operands[at]), |at: usize| self.whole(operands[at]));
-        let list = || operands.iter().map(|&it| self.whole(it)).collect::<Vec<_>>().join(", ");
+        let list = || operands.iter().map(|&it| self.argument(it)).collect::<Vec<_>>().join(", ");
         let element = |ty: &str| format!("{}[{}]", self.typed(operands[0], ty), whole(1));
         match kernel[value].op {
             Op::Binary(binary) => self.binary(value, binary),
@@ -141,11 +151,8 @@ impl Body<'_> {
     fn binary(&self, value: Value, binary: Binary) -> String {
         let kernel = self.unit.kernel;
         let (ty, left, right) = (kernel[value].ty, kernel[value].operands[0], kernel[value].operands[1]);
-        // A comparison is a bool in C++, which overloads and templates would not take for an int.
-        let [a, b] = [left, right].map(|it| match kernel[it].op {
-            Op::Compare(_) => format!("(int){}", self.operand(it)),
-            _ => self.operand(it),
-        });
+        let [a, b] = [left, right].map(|it| self.operand(it));
+        let list = || [left, right].map(|it| self.argument(it)).join(", ");
         let (signed, unsigned) = (value_type(ty), unsigned_type(ty));
         let is_exact = !ty.is_integer() || self.proofs().exact.contains(&value);
         let is_plain_divisor = kernel.constant(right).is_some_and(|divisor| divisor != -1);
@@ -167,14 +174,14 @@ impl Body<'_> {
             }
             Binary::Remainder if ty == Type::Float => format!("fmodf({a}, {b})"),
             Binary::Remainder if ty == Type::Double => format!("fmod({a}, {b})"),
-            Binary::Divide if ty.is_integer() && !is_plain_divisor => format!("java::divide({a}, {b})"),
-            Binary::Remainder if !is_plain_divisor => format!("java::remainder({a}, {b})"),
+            Binary::Divide if ty.is_integer() && !is_plain_divisor => format!("java::divide({})", list()),
+            Binary::Remainder if !is_plain_divisor => format!("java::remainder({})", list()),
             Binary::ShiftLeft if is_exact => format!("{a} * (({signed})1 << {distance})"),
             Binary::ShiftLeft => format!("({signed})(({unsigned}){a} << {distance})"),
             Binary::ShiftRight => format!("{a} >> {distance}"),
             Binary::ShiftRightUnsigned => format!("({signed})(({unsigned}){a} >> {distance})"),
-            Binary::Min => format!("min({a}, {b})"),
-            Binary::Max => format!("max({a}, {b})"),
+            Binary::Min => format!("min({})", list()),
+            Binary::Max => format!("max({})", list()),
             _ => format!("{a} {sign} {b}"),
         }
     }

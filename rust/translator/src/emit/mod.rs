@@ -1,6 +1,7 @@
 //! Writes the CUDA C++ source, and lists its parameters.
 
 mod body;
+mod conditions;
 mod expressions;
 mod listing;
 
@@ -13,6 +14,9 @@ use crate::limits;
 use crate::ranges::{Plan, Plans};
 use crate::simplify::Graph;
 use expressions::{AXES, element_type, literal, value_type};
+
+/// So many operations need few registers.
+const SMALL_KERNEL: usize = 200;
 
 /// Functions in sections, each of which is included only if its name is used.
 const PRELUDE: &str = include_str!("prelude.cuh");
@@ -30,11 +34,11 @@ pub fn emit(
         if plans.fast.is_some() { (format!("{name}_checked"), Some(name)) } else { (name, None) };
     let mut code = unit.tables();
     if let Some((name, plan)) = fast_entry.as_ref().zip(plans.fast.as_ref()) {
-        code += &unit.entry(name, plan, "");
+        code += &unit.entry(name, plan, unit.gathers(plan));
     }
     // Checks take registers. This way the entry fits any block that the fast one does.
-    let bounds = if request.dimensions == 0 { "__launch_bounds__(1024) " } else { "" };
-    code += &unit.entry(&checked_entry, &plans.checked, bounds);
+
+    code += &unit.entry(&checked_entry, &plans.checked, request.dimensions == 0 || unit.gathers(&plans.checked));
     let guard = plans.fast.iter().flat_map(|plan| &plan.proofs.guard).map(|&step| match step {
         Step::Parameter(value) => Step::Parameter(unit.positions[&Value(value as u32)]),
         other => other,
@@ -119,8 +123,7 @@ impl<'a> Unit<'a> {
             Type::Double => Primitive::Double,
             _ => Primitive::Long,
         };
-        let offset = self.parameter_bytes().next_multiple_of(if Type::from(primitive).is_wide() { 8 } else { 4 });
-        self.parameters.push(Parameter { input, primitive, offset });
+        self.parameters.push(Parameter { input, primitive });
         self.declarations.push(declaration);
     }
 
@@ -161,7 +164,13 @@ impl<'a> Unit<'a> {
         text
     }
 
-    fn entry(&self, name: &str, plan: &Plan, attributes: &str) -> String {
+    /// In a small kernel, ptxas would keep to 32 registers and wait for each clamped load before it starts the next.
+    fn gathers(&self, plan: &Plan) -> bool {
+        self.kernel.operations().count() <= SMALL_KERNEL && plan.loops.values().any(|copy| !copy.clamped.is_empty())
+    }
+
+    fn entry(&self, name: &str, plan: &Plan, for_64_registers: bool) -> String {
+        let attributes = if for_64_registers { "__launch_bounds__(1024, 1) " } else { "" };
         let (parameters, body) = (self.declarations.join(", "), body::body(self, plan));
         format!("\nextern \"C\" __global__ void {attributes}{name}(\n        {parameters}) {{\n{body}}}\n")
     }

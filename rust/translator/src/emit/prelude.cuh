@@ -2,6 +2,13 @@
 template <class T> __device__ inline T divide(T a, T b) { return b == -1 ? (T)(0 - (u64)a) : a / b; }
 //> remainder
 template <class T> __device__ inline T remainder(T a, T b) { return b == -1 ? 0 : a % b; }
+//> floor_mod
+template <class T> __device__ inline T floor_mod(T a, T b) {
+    T rest = b == -1 ? 0 : a % b;
+    return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
+}
+//> absolute
+template <class T> __device__ inline T absolute(T a) { return a < 0 ? (T)(0 - (u64)a) : a; }
 //> order
 template <class T> __device__ inline int order(T a, T b, int if_nan) {
     return a < b ? -1 : a > b ? 1 : a == b ? 0 : if_nan;

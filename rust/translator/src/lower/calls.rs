@@ -12,6 +12,7 @@ use super::{Activation, Lowered, Lowering, Stop};
 use crate::class::Unreadable;
 use crate::class::descriptor::{JavaType, Signature};
 use crate::contract::{Invocation, Lambda, Member, Name, Primitive};
+use crate::ir::{Binary, Type};
 use crate::limits;
 
 /// A call that is being translated. Its operands are on the stack.
@@ -87,6 +88,13 @@ impl Lowering<'_> {
     fn runtime_support(&mut self, call: &Call) -> Lowered<bool> {
         match (&*call.method.class, &*call.method.name, &call.signature.parameters[..]) {
             ("java/lang/System", "arraycopy", [_, _, _, _, _]) => self.array_copy()?,
+            ("jdk/internal/util/ArraysSupport", "vectorizedMismatch", [_, _, _, _, _, _]) => {
+                // The complement of the length tells the caller to compare every element itself.
+                let length = self.pop_many(6)?.remove(4);
+                let (length, ones) = (self.number(&length, Type::Int)?, self.int(-1));
+                let remaining = self.binary(Binary::Xor, length, ones);
+                self.push_number(remaining)?;
+            }
             (_, "$jacocoInit", []) => {
                 let probes = self.reference(Kind::Probes, Payload::NONE);
                 self.push(probes);

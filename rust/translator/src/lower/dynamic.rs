@@ -8,7 +8,7 @@ use super::text::{Text, known_string};
 use super::{Lowered, Lowering};
 use crate::class::descriptor::{JavaType, Signature};
 use crate::class::{Constant, DynamicCall};
-use crate::contract::{Lambda, Primitive};
+use crate::contract::{Lambda, Name, Primitive};
 use crate::ir::{Binary, Relation, Type, Value};
 
 impl Lowering<'_> {
@@ -17,11 +17,13 @@ impl Lowering<'_> {
         let signature = self.signature(&call.descriptor)?;
         let count = signature.parameters.len();
         match (&*call.bootstrap.class, &*call.bootstrap.name, &call.arguments[..]) {
-            ("java/lang/invoke/LambdaMetafactory", _, [_, Constant::Handle(invocation, target), ..]) => {
+            ("java/lang/invoke/LambdaMetafactory", _, [_, Constant::Handle(invocation, target), rest @ ..]) => {
                 let Some(JavaType::Reference(interface)) = signature.result else {
                     return Err(self.invalid("a lambda has no interface"));
                 };
-                let lambda = Lambda { interface, invocation: *invocation, target: target.clone(), captures: count };
+                let markers = markers(rest);
+                let lambda =
+                    Lambda { interface, markers, invocation: *invocation, target: target.clone(), captures: count };
                 let captures = self.pop_many(count)?;
                 let lambda = self.allocate(Kind::Lambda(Rc::new(lambda)), captures);
                 self.push(lambda);
@@ -88,7 +90,7 @@ impl Lowering<'_> {
 
     fn matches(&mut self, kind: &Kind, label: &Constant) -> Lowered<Value> {
         let matches = match (label, kind) {
-            (Constant::Class(class), _) => self.is_subtype(&kind.class(), class)?,
+            (Constant::Class(class), _) => self.is_instance(kind, class)?,
             (Constant::String(name), Kind::Constant { node, .. }) => self.constant_name(*node)? == *name,
             (Constant::String(text), Kind::Text(_)) if known_string(kind).is_some() => known_string(kind) == Some(text),
             (Constant::Dynamic(description), _) if description.descriptor.ends_with("$EnumDesc;") => {
@@ -118,4 +120,12 @@ impl Lowering<'_> {
         };
         Ok(self.int(matches.into()))
     }
+}
+
+/// The further interfaces that the arguments of `altMetafactory` ask for.
+fn markers(arguments: &[Constant]) -> Vec<Name> {
+    let is_serializable = matches!(arguments, [_, Constant::Number(_, flags), ..] if flags & 1 != 0);
+    let named =
+        arguments.iter().filter_map(|it| if let Constant::Class(class) = it { Some(class.clone()) } else { None });
+    named.chain(is_serializable.then(|| "java/io/Serializable".into())).collect()
 }

@@ -41,6 +41,11 @@ impl Lowering<'_> {
         })
     }
 
+    pub(super) fn check_divisor(&mut self, divisor: Value) -> Lowered {
+        let allowed = self.compare_with_zero(Relation::NotEqual, divisor);
+        self.check(allowed, "java/lang/ArithmeticException", "/ by zero")
+    }
+
     /// Returns the index, for the access to use. The length is not negative.
     pub(super) fn check_index(&mut self, index: Value, length: Value, exception: &str) -> Lowered<Value> {
         let is_known = self.kernel.constant(index).and(self.kernel.constant(length)).is_some();
@@ -69,7 +74,7 @@ impl Lowering<'_> {
     fn simple_site(&mut self, exception: &Name, message: &str, values: usize) -> Lowered<usize> {
         let mut parts = Vec::new();
         for (index, literal) in message.splitn(values + 1, "{}").enumerate() {
-            parts.push(Part::Literal(literal.into()));
+            parts.extend((!literal.is_empty()).then(|| Part::Literal(literal.into())));
             parts.extend((index < values).then(|| Part::Value {
                 primitive: Primitive::Long,
                 index,

@@ -59,7 +59,7 @@ impl Lowering<'_> {
             Instruction::Store(local) | Instruction::Increment(local, _) => Some(base + local),
             _ => None,
         });
-        for at in stored.collect::<BTreeSet<_>>() {
+        for at in stored.chain([0]).collect::<BTreeSet<_>>() {
             if let Slot::Number(value) = &mut state.slots[at] {
                 *value = self.phi(self.kernel[*value].ty);
             }

@@ -11,6 +11,10 @@ const EXACT: &[(&str, &str, &str)] = &[
     ("floor", "(D)D", "floor"),
     ("ceil", "(D)D", "ceil"),
     ("rint", "(D)D", "rint"),
+    ("abs", "(I)I", "java::absolute"),
+    ("abs", "(J)J", "java::absolute"),
+    ("floorMod", "(II)I", "java::floor_mod"),
+    ("floorMod", "(JJ)J", "java::floor_mod"),
     ("abs", "(D)D", "fabs"),
     ("abs", "(F)F", "fabsf"),
     ("min", "(DD)D", "java::minimum"),
@@ -23,26 +27,26 @@ const EXACT: &[(&str, &str, &str)] = &[
     ("multiplyHigh", "(JJ)J", "__mul64hi"),
 ];
 
-/// Methods of `Math` on doubles: name, number of arguments, device function, and the one for floats under fast math.
-const APPROXIMATE: &[(&str, usize, &str, &str)] = &[
-    ("sin", 1, "sin", "sinf"),
-    ("cos", 1, "cos", "cosf"),
-    ("tan", 1, "tan", "tanf"),
-    ("asin", 1, "asin", "asinf"),
-    ("acos", 1, "acos", "acosf"),
-    ("atan", 1, "atan", "atanf"),
-    ("sinh", 1, "sinh", "sinhf"),
-    ("cosh", 1, "cosh", "coshf"),
-    ("tanh", 1, "tanh", "tanhf"),
-    ("exp", 1, "exp", "expf"),
-    ("expm1", 1, "expm1", "expm1f"),
-    ("log", 1, "log", "logf"),
-    ("log10", 1, "log10", "log10f"),
-    ("log1p", 1, "log1p", "log1pf"),
-    ("cbrt", 1, "cbrt", "cbrtf"),
-    ("atan2", 2, "atan2", "atan2f"),
-    ("hypot", 2, "hypot", "hypotf"),
-    ("pow", 2, "java::power", "powf"),
+/// Methods of `Math` on doubles: name, number of arguments, device function.
+const APPROXIMATE: &[(&str, usize, &str)] = &[
+    ("sin", 1, "sin"),
+    ("cos", 1, "cos"),
+    ("tan", 1, "tan"),
+    ("asin", 1, "asin"),
+    ("acos", 1, "acos"),
+    ("atan", 1, "atan"),
+    ("sinh", 1, "sinh"),
+    ("cosh", 1, "cosh"),
+    ("tanh", 1, "tanh"),
+    ("exp", 1, "exp"),
+    ("expm1", 1, "expm1"),
+    ("log", 1, "log"),
+    ("log10", 1, "log10"),
+    ("log1p", 1, "log1p"),
+    ("cbrt", 1, "cbrt"),
+    ("atan2", 2, "atan2"),
+    ("hypot", 2, "hypot"),
+    ("pow", 2, "java::power"),
 ];
 
 /// Rounding these to `float` gives the same as computing in `float`.
@@ -94,7 +98,13 @@ impl Lowering<'_> {
         let other = OTHERS.iter().find(|it| (it.0, it.1, it.2) == (class, name, descriptor)).map(|it| it.3);
         let Some(function) = exact.or(approximate.map(|it| it.2)).or(other) else { return Ok(false) };
         let operands = self.pop_numbers(&call.signature.parameters)?;
-        let value = if function == "java::power" && self.kernel[operands[1]].op == Op::Constant(2f64.to_bits() as i64) {
+        if function == "java::floor_mod" {
+            self.check_divisor(operands[1])?;
+        }
+        let known: Option<Vec<_>> = operands.iter().map(|&operand| self.kernel.constant(operand)).collect();
+        let value = if let Some(folded) = known.and_then(|known| fold(function, &known)) {
+            self.constant(result.into(), folded)
+        } else if function == "java::power" && self.kernel[operands[1]].op == Op::Constant(2f64.to_bits() as i64) {
             self.binary(Binary::Multiply, operands[0], operands[0])
         } else {
             self.emit(Op::Function(function), result.into(), &operands)
@@ -105,8 +115,7 @@ impl Lowering<'_> {
     /// Java has no `sqrt` for floats, so `(float) Math.sqrt(x)` is how it is written.
     pub(super) fn in_single_precision(&mut self, double: Value) -> Option<Value> {
         let Operation { op: Op::Function(function), operands, .. } = &self.kernel[double] else { return None };
-        let fast = APPROXIMATE.iter().filter(|_| self.request.fast_math).map(|it| (it.2, it.3));
-        let (_, single) = SAME_IN_SINGLE.iter().copied().chain(fast).find(|it| it.0 == *function)?;
+        let (_, single) = SAME_IN_SINGLE.iter().find(|it| it.0 == *function)?;
         let narrow = operands.iter().map(|&operand| match &self.kernel[operand] {
             Operation { op: Op::Convert, operands, .. } if self.kernel[operands[0]].ty == Type::Float => {
                 Some(operands[0])
@@ -115,5 +124,14 @@ impl Lowering<'_> {
         });
         let narrow = narrow.collect::<Option<Vec<_>>>()?;
         Some(self.emit(Op::Function(single), Type::Float, &narrow))
+    }
+}
+
+/// So that the result can be the length of a local array.
+fn fold(function: &str, operands: &[i64]) -> Option<i64> {
+    match (function, operands) {
+        ("java::absolute", &[value]) => Some(value.wrapping_abs()),
+        ("java::floor_mod", &[value, modulus]) if modulus > 0 => Some(value.rem_euclid(modulus)),
+        _ => None,
     }
 }

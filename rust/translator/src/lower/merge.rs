@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::state::{Object, Path, Payload, Reference, Slot, Tag};
+use super::state::{NULL, Object, Path, Payload, Reference, Slot, Tag};
 use super::{Lowered, Lowering, Stop};
 use crate::ir::{Exit, Op, Value};
 
@@ -92,12 +92,13 @@ impl<'a, 'host> Join<'a, 'host> {
         let mut heap = Vec::new();
         while let Some(&(a, b)) = self.pairs.get(heap.len()) {
             let (a, b) = (a.map(|a| &*meeting.heap[a]), b.map(|b| &*path.heap[b]));
-            let count = a.or(b).map_or(0, |object| object.fields.len());
+            let (count, tag) = a.or(b).map_or((0, NULL), |object| (object.fields.len(), object.tag));
+            let identity = self.slot(a.map(|a| &a.identity), b.map(|b| &b.identity));
             let fields = (0..count).map(|at| self.slot(a.map(|a| &a.fields[at]), b.map(|b| &b.fields[at]))).collect();
             let had_twin = a.is_some_and(|a| a.may_have_twin);
             let may_have_twin = had_twin || b.is_some_and(|b| b.may_have_twin) || twins.contains(&heap.len());
             self.changed |= may_have_twin != had_twin;
-            heap.push(Rc::new(Object { fields, may_have_twin }));
+            heap.push(Rc::new(Object { fields, tag, identity, may_have_twin }));
         }
         Path { block: meeting.block, slots, heap }
     }

@@ -126,6 +126,8 @@ pub fn lower(request: &Request, host: &mut dyn Host) -> Result<Program, Failure>
 impl Lowering<'_> {
     fn run_body(&mut self) -> Lowered {
         let request = self.request;
+        let objects = self.constant(Type::Long, 0);
+        self.push(Slot::Number(objects));
         let body = self.captured(&request.body)?;
         self.push(body);
         let (ty, letter) = if request.long_indexes { (Type::Long, "J") } else { (Type::Int, "I") };

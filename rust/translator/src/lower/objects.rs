@@ -8,7 +8,7 @@ use super::state::{Kind, NULL, Payload, Reference, Slot, Tag};
 use super::{Lowered, Lowering};
 use crate::class::descriptor::source_name;
 use crate::contract::{Member, Name, Primitive};
-use crate::ir::{Binary, Relation, Value};
+use crate::ir::{Binary, Relation, Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn new_object(&mut self, class: &Name) -> Lowered {
@@ -87,13 +87,40 @@ impl Lowering<'_> {
     pub(super) fn set_field(&mut self, object: usize, at: usize, value: Slot) -> Lowered {
         self.field(object, at)?;
         if self.path.heap[object].may_have_twin {
-            return Err(self.refuse(
-                "An object is changed that two variables share on some paths and not on others".to_owned(),
-                "Make a new object instead of changing this one, or change each in a branch of its own",
-            ));
+            self.set_in_twins(object, at, &value)?;
         }
         Rc::make_mut(&mut self.path.heap[object]).fields[at] = value;
         Ok(())
+    }
+
+    fn set_in_twins(&mut self, object: usize, at: usize, value: &Slot) -> Lowered {
+        self.spend(self.path.heap.len())?;
+        for twin in 0..self.path.heap.len() {
+            let (ours, theirs) = (&self.path.heap[object], &self.path.heap[twin]);
+            if twin == object || !theirs.may_have_twin || theirs.tag != ours.tag {
+                continue;
+            }
+            let (&Slot::Number(new), &Slot::Number(old)) = (value, &theirs.fields[at]) else {
+                return Err(self.refuse(
+                    "A reference is stored in an object that variables share on some paths and not on others"
+                        .to_owned(),
+                    "Make a new object instead of changing this one, or change each in a branch of its own",
+                ));
+            };
+            let same = self.same_identity(object, twin)?;
+            let value = self.select(same, new, old);
+            Rc::make_mut(&mut self.path.heap[twin]).fields[at] = Slot::Number(value);
+        }
+        Ok(())
+    }
+
+    fn same_identity(&mut self, a: usize, b: usize) -> Lowered<Value> {
+        let (ours, theirs) = (self.path.heap[a].clone(), self.path.heap[b].clone());
+        if a == b || !ours.may_have_twin || !theirs.may_have_twin {
+            return Ok(self.int((a == b).into()));
+        }
+        let (a, b) = (self.number(&ours.identity, Type::Long)?, self.number(&theirs.identity, Type::Long)?);
+        Ok(self.compare(Relation::Equal, a, b))
     }
 
     fn field_index(&mut self, class: &Name, field: &Member) -> Lowered<usize> {
@@ -152,9 +179,19 @@ impl Lowering<'_> {
             if let Kind::Unavailable(why) = &*self.kind(tag) {
                 return Err(self.refuse_unavailable(why));
             }
-            tags.extend(self.is_subtype(&self.kind(tag).class(), class)?.then_some(tag));
+            tags.extend(self.is_instance(&self.kind(tag), class)?.then_some(tag));
         }
         Ok(tags)
+    }
+
+    pub(super) fn is_instance(&mut self, kind: &Kind, class: &str) -> Lowered<bool> {
+        let markers = if let Kind::Lambda(lambda) = kind { &lambda.markers[..] } else { &[] };
+        for own in [kind.class()].iter().chain(markers) {
+            if self.is_subtype(own, class)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(super) fn instance_of(&mut self, class: &str) -> Lowered {
@@ -188,7 +225,7 @@ impl Lowering<'_> {
         }
         self.split_all(2, &mut |this| {
             let ((kind, a), (other, b)) = (this.only(1)?, this.only(0)?);
-            let has_twin = |object: usize| this.path.heap[object].may_have_twin;
+
             let is_captured = |kind: &Kind| {
                 matches!(kind, Kind::Captured { .. } | Kind::CapturedLambda { .. } | Kind::CapturedObjects { .. })
             };
@@ -196,9 +233,7 @@ impl Lowering<'_> {
             let same = match (a, b) {
                 _ if kind.class() != other.class() => Some(this.int(0)),
                 _ if is_interned => None,
-                (Payload::Object(a), Payload::Object(b)) => {
-                    (a == b || !has_twin(a) || !has_twin(b)).then(|| this.int((a == b).into()))
-                }
+                (Payload::Object(a), Payload::Object(b)) => Some(this.same_identity(a, b)?),
                 (Payload::Values(a), Payload::Values(b)) if matches!(*kind, Kind::Array(_)) && !b.is_empty() => {
                     Some(this.compare(Relation::Equal, a[0], b[0]))
                 }

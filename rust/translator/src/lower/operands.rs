@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::state::{Kind, NULL, Object, Payload, Reference, Slot, Tag};
 use super::{Lowered, Lowering, Stop};
 use crate::class::descriptor::{JavaType, Signature};
-use crate::ir::{Type, Value};
+use crate::ir::{Binary, Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn push(&mut self, slot: Slot) {
@@ -19,7 +19,7 @@ impl Lowering<'_> {
 
     /// Where the top `count` operands start.
     pub(super) fn top(&mut self, count: usize) -> Lowered<usize> {
-        let floor = self.calls.last().map_or(0, |call| call.base + call.code.locals);
+        let floor = self.calls.last().map_or(1, |call| call.base + call.code.locals);
         let start = self.path.slots.len().checked_sub(count).filter(|&start| start >= floor);
         start.ok_or_else(|| self.invalid("an operand is missing"))
     }
@@ -116,7 +116,12 @@ impl Lowering<'_> {
 
     pub(super) fn allocate(&mut self, kind: Kind, fields: Vec<Slot>) -> Slot {
         self.work += fields.len();
-        self.path.heap.push(Rc::new(Object { fields, may_have_twin: false }));
+        if let Slot::Number(count) = self.path.slots[0] {
+            let one = self.constant(Type::Long, 1);
+            self.path.slots[0] = Slot::Number(self.binary(Binary::Add, count, one));
+        }
+        let (tag, identity) = (self.tag(kind.clone()), self.path.slots[0].clone());
+        self.path.heap.push(Rc::new(Object { fields, tag, identity, may_have_twin: false }));
         self.reference(kind, Payload::Object(self.path.heap.len() - 1))
     }
 

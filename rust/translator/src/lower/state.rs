@@ -153,7 +153,10 @@ impl ArrayType {
 #[derive(Clone, Debug)]
 pub struct Object {
     pub fields: Vec<Slot>,
-    /// Another entry of the heap may stand for the same Java object, so it must not change and has no identity.
+    pub tag: Tag,
+    /// The thread's count of objects when it was made. It is dead code unless twins are changed or compared.
+    pub identity: Slot,
+    /// After `c = flip ? a : b`, the entry for `c` is the same Java object as one of the other two.
     pub may_have_twin: bool,
 }
 
@@ -161,7 +164,7 @@ pub struct Object {
 pub struct Path {
     /// Where its code goes. The block has no exit yet.
     pub block: BlockId,
-    /// The locals and then the operands of each call in progress. A `long` or `double` is one operand.
+    /// The count of objects, and then the locals and operands of each call in progress. A `long` is one operand.
     pub slots: Vec<Slot>,
     /// Renumbered where paths meet, so a reference that is to outlast a meeting must be in a slot.
     pub heap: Vec<Rc<Object>>,

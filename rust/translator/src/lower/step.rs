@@ -99,8 +99,7 @@ impl Lowering<'_> {
                 let shifts = matches!(binary, Binary::ShiftLeft | Binary::ShiftRight | Binary::ShiftRightUnsigned);
                 let (b, a) = (self.pop_number(if shifts { Type::Int } else { ty })?, self.pop_number(ty)?);
                 if ty.is_integer() && matches!(binary, Binary::Divide | Binary::Remainder) {
-                    let allowed = self.compare_with_zero(Relation::NotEqual, b);
-                    self.check(allowed, "java/lang/ArithmeticException", "/ by zero")?;
+                    self.check_divisor(b)?;
                 }
                 Slot::Number(self.binary(binary, a, b))
             }

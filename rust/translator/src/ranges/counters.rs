@@ -5,7 +5,7 @@ use std::mem::take;
 use super::algebra::Sum;
 use super::intervals::{Interval, Intervals, limits};
 use crate::contract::Arithmetic;
-use crate::ir::{Binary, BlockId, Kernel, Op, Value};
+use crate::ir::{Binary, BlockId, Kernel, Op, Relation, Value};
 use crate::simplify::Graph;
 
 /// A phi of a loop's header, to which each iteration applies the same operation.
@@ -101,6 +101,13 @@ impl Intervals<'_> {
         let rises = factor.is_some() || is_negative == (counter.binary == Binary::Subtract);
         let far_end = |interval: &Interval| if rises { interval.high.clone() } else { interval.low.clone() };
 
+        if factor.is_none()
+            && matches!(self.kernel.constant(counter.step), Some(1 | -1))
+            && let Some(interval) = self.until_equal(phi, counter, &start, rises)
+        {
+            return Some(interval);
+        }
+
         // Either the loop tests the counter before it moves, or it tests the next value.
         let before = at_latches(self, &|_| phi);
         let (last, overall) = if let Some(last) = far_end(&before) {
@@ -121,6 +128,27 @@ impl Intervals<'_> {
         } else {
             self.require(&least.into(), &last.minus(&stride), &mut needs)?;
             Some(Interval { low: overall, high: start.high, needs })
+        }
+    }
+
+    /// A counter that moves by one and stops at a bound that it equals, as in Kotlin's `first..last`.
+    fn until_equal(&mut self, phi: Value, counter: &Counter, start: &Interval, rises: bool) -> Option<Interval> {
+        let (flow, facts) = (&self.graph.flow, self.facts);
+        let header = self.graph.home(phi)?;
+        let stop = facts.about(phi).iter().find(|fact| {
+            fact.relation == Relation::NotEqual
+                && counter.latches.iter().all(|latch| flow.dominates(fact.holds_from, latch.0))
+                && flow.is_in_loop(header, fact.tested_in)
+                && self.kernel.blocks[fact.tested_in].exit.targets().iter().any(|&it| !flow.is_in_loop(header, it))
+        })?;
+        let bound = self.of(stop.other, stop.tested_in);
+        let (end, mut needs) = (bound.exact()?.clone(), &bound.needs | &start.needs);
+        if rises {
+            self.require(start.high.as_ref()?, &end, &mut needs)?;
+            Some(Interval { low: start.low.clone(), high: Some(end), needs })
+        } else {
+            self.require(&end, start.low.as_ref()?, &mut needs)?;
+            Some(Interval { low: Some(end), high: start.high.clone(), needs })
         }
     }
 

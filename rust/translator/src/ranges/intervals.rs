@@ -158,6 +158,21 @@ impl<'a> Intervals<'a> {
             (Op::Index(axis), _) => Some(below(self.unknown(kernel.extents[usize::from(axis)])?)),
             (Op::Register(register, axis), _) => Some(below(self.size(register == Register::Thread, axis))),
             (Op::Function("java::lane"), _) => Some(below(32.into())),
+            (Op::Function("java::floor_mod"), &[_, modulus]) => {
+                let (modulus, mut needs) = (self.of(modulus, at), Needs::new());
+                self.at_least(1, &modulus, &mut needs)?;
+                Some(Interval { low: Some(0.into()), high: modulus.high.map(|high| high.plus(-1)), needs })
+            }
+            (Op::Function("java::absolute"), &[signed]) => {
+                let Interval { low, high, mut needs } = self.of(signed, at);
+                let mirrored = Sum::default().minus(&low?);
+                self.require(&mirrored, &limits(kernel[value].ty).1.into(), &mut needs)?;
+                Some(Interval {
+                    low: Some(0.into()),
+                    high: self.choose(Arithmetic::Max, Some(mirrored), high, false),
+                    needs,
+                })
+            }
             (Op::CheckIndex(_), &[index, _]) => Some(self.of(index, at)),
             (Op::Convert, &[long]) if kernel[long].ty == Type::Long => {
                 let mut interval = self.of(long, at);

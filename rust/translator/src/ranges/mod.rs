@@ -129,10 +129,8 @@ impl Analysis<'_> {
             && self.kernel[divisor].ty.is_integer()
             && self.kernel.constant(zero) == Some(0)
         {
-            // A captured divisor may well be negative, so its sign is not required.
             let divisor = intervals.of(divisor, block);
-            intervals.algebra.proves(&1.into(), &divisor.low?).then_some(())?;
-            needs = divisor.needs;
+            intervals.at_least(1, &divisor, &mut needs)?;
         } else {
             return None;
         }

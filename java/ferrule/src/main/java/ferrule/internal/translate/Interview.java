@@ -31,7 +31,7 @@ final class Interview {
 
     /** Returns the translator's reply. */
     ByteBuffer conduct(Form form, Object body) {
-        Wire request = new Wire().u8(form.dimensions).u8(form.index).flag(false);
+        Wire request = new Wire().u8(form.dimensions).u8(form.index);
         describe(new Node(), body, request);
         return ByteBuffer.wrap(TranslatorNative.translate(request.toBytes(), this));
     }

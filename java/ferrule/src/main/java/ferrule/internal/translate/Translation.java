@@ -43,9 +43,8 @@ public final class Translation {
             passes[i] = Pass.values()[in.get()];
             subjects[i] = in.getInt();
             plain |= passes[i] == Pass.ADDRESS && !isDeviceArray(subjects[i]);
-            // Each value goes in a cell of its own, so its type and offset do not matter.
+            // Each value goes in a cell of its own, so its type does not matter.
             in.get();
-            in.getInt();
         }
         hasPlainArrays = plain;
         written = new boolean[nodes.length];
