@@ -119,7 +119,7 @@ fn hoist_from_header(kernel: &mut Kernel, graph: &mut Graph, blocks: &[BlockId])
     let mut in_order = true;
     for value in take(&mut kernel.blocks[header].operations) {
         let op = kernel[value].op;
-        let movable = !op.has_effect() && !(writes && matches!(op, Op::Load(_)));
+        let movable = if let Op::Load(_) = op { !writes } else { !op.has_effect() };
         let moves = in_order && movable && kernel[value].operands.iter().all(|&it| graph.is_invariant(header, it));
         in_order &= moves || !(op.is_check() || op.has_effect());
         let home = if moves { preheader } else { header };

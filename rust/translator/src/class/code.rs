@@ -15,6 +15,7 @@ pub enum Constant {
     String(Name),
     Class(Name),
     Handle(Invocation, Member),
+    Getter(Member),
     Dynamic(Rc<DynamicCall>),
     Other,
 }
@@ -51,6 +52,8 @@ pub enum Instruction {
     IfSame(bool, usize),
     IfNull(bool, usize),
     Goto(usize),
+    /// A static method's last call, if it is to itself: the arguments go to these locals, and it starts again.
+    Restart(Vec<usize>),
     Switch(Vec<(i32, usize)>, usize),
     Return {
         with_value: bool,
@@ -84,7 +87,7 @@ impl Instruction {
     }
 
     fn falls_through(&self) -> bool {
-        !matches!(self, Self::Goto(_) | Self::Switch(..) | Self::Return { .. } | Self::Throw)
+        !matches!(self, Self::Goto(_) | Self::Restart(_) | Self::Switch(..) | Self::Return { .. } | Self::Throw)
     }
 
     fn can_throw(&self) -> bool {
@@ -124,6 +127,9 @@ impl Code {
         for (at, instruction) in instructions.iter_mut().enumerate() {
             let mut next = Vec::from_iter(instruction.falls_through().then_some(at + 1));
             next.extend(instruction.targets_mut().into_iter().map(|to| *to));
+            if let Instruction::Restart(_) = instruction {
+                next.push(0);
+            }
             if instruction.can_throw() {
                 next.extend(handlers.iter().filter(|it| it.covers.contains(&at)).map(|it| it.target));
             }

@@ -8,6 +8,7 @@ use noak::reader::cpool::{self, ConstantPool, Index, Item, MethodKind};
 use noak::reader::{self, AttributeContent};
 
 use super::code::Handler;
+use super::descriptor::{JavaType, Signature};
 use super::{Code, Constant, DynamicCall, Instruction, Unreadable, text};
 use crate::contract::{Invocation, Member, Name, Primitive};
 use crate::ir::{self, Relation, Type};
@@ -19,7 +20,7 @@ type Result<T> = std::result::Result<T, Unreadable>;
 const CONSTANT_DEPTH: usize = 4;
 const BOOTSTRAP_ARGUMENTS: usize = 20_000;
 
-pub fn method(bytes: &[u8], index: usize) -> Result<Code> {
+pub fn method(bytes: &[u8], index: usize, own: &Member) -> Result<Code> {
     let class = reader::Class::new(bytes)?;
     let pool = class.pool();
     let mut decoder = Decoder { pool, bootstraps: Vec::new(), arguments: Cell::new(0) };
@@ -73,7 +74,27 @@ pub fn method(bytes: &[u8], index: usize) -> Result<Code> {
         }
     }
     (1..lines.len()).for_each(|at| lines[at] = lines[at].or(lines[at - 1]));
+    if handlers.is_empty() {
+        loop_tail_calls(&mut instructions, own, code.max_locals().into());
+    }
     Code::new(instructions, lines, handlers, code.max_locals().into())
+}
+
+fn loop_tail_calls(instructions: &mut [Instruction], own: &Member, locals: usize) {
+    let Some(signature) = Signature::parse(&own.descriptor) else { return };
+    let (mut parameters, mut next) = (Vec::new(), 0);
+    for parameter in signature.parameters {
+        parameters.push(next);
+        next += 1 + usize::from(matches!(parameter, JavaType::Primitive(it) if Type::from(it).is_wide()));
+    }
+    for at in (0..instructions.len().saturating_sub(1)).filter(|_| next <= locals) {
+        let after = if let Instruction::Goto(target) = instructions[at + 1] { target } else { at + 1 };
+        if matches!(&instructions[at], Instruction::Invoke(Invocation::Static, called) if called == own)
+            && matches!(instructions[after], Instruction::Return { .. })
+        {
+            instructions[at] = Instruction::Restart(parameters.clone());
+        }
+    }
 }
 
 struct Decoder<'a, 'input> {
@@ -112,6 +133,7 @@ impl<'input> Decoder<'_, 'input> {
                     MethodKind::InvokeStatic => Invocation::Static,
                     MethodKind::InvokeSpecial => Invocation::Special,
                     MethodKind::NewInvokeSpecial => Invocation::Constructor,
+                    MethodKind::GetField => return Ok(Constant::Getter(self.member(it.reference)?)),
                     _ => return Ok(Constant::Other),
                 };
                 Constant::Handle(invocation, self.member(it.reference)?)

@@ -93,7 +93,9 @@ impl Class {
     }
 
     pub fn code(&self, method: usize) -> Result<Rc<Code>, Unreadable> {
-        self.code[method].get_or_init(|| decode::method(&self.bytes, method).map(Rc::new)).clone()
+        self.code[method]
+            .get_or_init(|| decode::method(&self.bytes, method, &self.methods[method].member).map(Rc::new))
+            .clone()
     }
 
     /// What decoding a method for the first time costs, in the units of the limit on work.

@@ -201,7 +201,7 @@ impl<'a> Body<'a> {
         self.listing.close();
     }
 
-    /// Whether the loop tests the result of an atomic operation, as it would to wait for a thread that may have faulted.
+    /// Whether the loop ends on the result of an atomic operation, so that it may wait for a thread that faulted.
     fn waits_for_others(&self, blocks: &[BlockId]) -> bool {
         let (kernel, flow) = (self.kernel(), &self.unit.graph.flow);
         blocks.iter().any(|&block| match kernel.blocks[block].exit {

@@ -63,9 +63,23 @@ __device__ inline float maximum(float a, float b) {
 #endif
 }
 //> power
-// C gives 1 where Java gives NaN.
 __device__ inline double power(double x, double y) {
-    return fabs(x) == 1 && !isfinite(y) ? __longlong_as_double(0x7ff8000000000000) : pow(x, y);
+    // C gives 1 here.
+    if (fabs(x) == 1 && !isfinite(y)) return __longlong_as_double(0x7ff8000000000000);
+    // Java promises the exact power of whole numbers if a double can hold it. Then each step is exact too.
+    if (x == rint(x) && y == rint(y) && fabs(y) <= 1074) {
+        double base = y < 0 ? 1 / x : x, result = 1;
+        bool exact = y >= 0 || fma(base, x, -1.0) == 0;
+        for (int n = (int)fabs(y); exact; n >>= 1) {
+            double factor = n & 1 ? base : 1, product = result * factor, square = base * base;
+            exact = fma(result, factor, -product) == 0;
+            if (exact && n < 2) return product;
+            exact &= fma(base, base, -square) == 0;
+            result = product;
+            base = square;
+        }
+    }
+    return pow(x, y);
 }
 //> trailing_zeros
 __device__ inline int trailing_zeros(int x) { return __clz(__brev(x)); }

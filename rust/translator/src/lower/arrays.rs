@@ -47,7 +47,7 @@ impl Lowering<'_> {
     fn refuse_length(&mut self) -> Stop {
         self.refuse(
             "The length of a new array is not a constant".to_owned(),
-            "Use a literal or a static final field as the largest length, or give each thread a part of a captured array",
+            "Use a static final field as the largest length, or give each thread a part of a captured array",
         )
     }
 
@@ -65,6 +65,7 @@ impl Lowering<'_> {
         }
         if let JavaType::Primitive(element) = self.java_type(&descriptor[dimensions..])?
             && lengths.len() == dimensions
+            && (dimensions == 1 || !self.separate_rows)
         {
             return self.new_storage(Space::Local, element, lengths);
         }
@@ -209,10 +210,13 @@ impl Lowering<'_> {
 
     fn store_element(&mut self) -> Lowered {
         let array = self.array(2)?;
-        if array.ty.dimensions > 1 {
-            return Err(
-                self.refuse("A row of an array of arrays is replaced".to_owned(), "Copy the elements into the row")
-            );
+        if !array.ty.inner_lengths.is_empty() {
+            return Err(Stop::RowReplaced);
+        } else if array.ty.dimensions > 1 {
+            return Err(self.refuse(
+                "A row of a captured array of arrays is replaced".to_owned(),
+                "Copy the elements into the row",
+            ));
         }
         let operands = self.pop_many(3)?;
         let value = self.number(&operands[2], array.ty.element.loaded())?;
@@ -240,16 +244,31 @@ impl Lowering<'_> {
             (_, Payload::Object(object)) => self.allocate((*kind).clone(), self.path.heap[object].fields.clone()),
             _ => {
                 let from = self.flat_array(0)?;
-                let length = self.constant_length(&Slot::Number(from.length))?;
-                let copy = self.new_storage(Space::Local, from.ty.primitive(), &[length])?;
-                let to = self.floating(Op::Storage(self.kernel.storage.len() - 1), Type::Pointer);
-                self.emit(Op::Copy(from.ty.primitive()), Type::Void, &[to, from.address, from.length]);
-                copy
+                self.local_copy(&from, &Slot::Number(from.length))?
             }
         };
         self.pop()?;
         self.push(copy);
         Ok(())
+    }
+
+    /// `Arrays.copyOf`, whose own code clones an array of the wanted length, which need not be a constant.
+    pub(super) fn copy_of(&mut self) -> Lowered {
+        self.require_non_null(1)?;
+        self.split(1, &mut |this| {
+            let (from, length) = (this.flat_array(1)?, this.pop_many(2)?.remove(1));
+            this.local_copy(&from, &length).map(|copy| this.push(copy))
+        })
+    }
+
+    fn local_copy(&mut self, from: &Array, length: &Slot) -> Lowered<Slot> {
+        let length = self.constant_length(length)?;
+        let copy = self.new_storage(Space::Local, from.ty.primitive(), &[length])?;
+        let (to, length) =
+            (self.floating(Op::Storage(self.kernel.storage.len() - 1), Type::Pointer), self.int(length as i32));
+        let count = self.binary(Binary::Min, from.length, length);
+        self.emit(Op::Copy(from.ty.primitive()), Type::Void, &[to, from.address, count]);
+        Ok(copy)
     }
 
     fn copy_of_captured(&mut self, node: Node, descriptor: &Name, length: usize) -> Lowered<Slot> {

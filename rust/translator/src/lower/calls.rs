@@ -95,6 +95,8 @@ impl Lowering<'_> {
                 let remaining = self.binary(Binary::Xor, length, ones);
                 self.push_number(remaining)?;
             }
+            ("java/util/Arrays", "copyOf", [JavaType::Reference(array), _]) if array.len() == 2 => self.copy_of()?,
+            ("java/util/Objects", "equals", [_, _]) => self.objects_equal()?,
             (_, "$jacocoInit", []) => {
                 let probes = self.reference(Kind::Probes, Payload::NONE);
                 self.push(probes);

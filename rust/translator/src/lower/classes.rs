@@ -197,7 +197,7 @@ impl Lowering<'_> {
     pub(super) fn missing(&mut self, member: &Member) -> Stop {
         self.refuse(
             format!("{} is not in the class file, with the descriptor {}", member_name(member), member.descriptor),
-            "Restart the program if its class files have changed, and keep agents that add members away from this class",
+            "Restart the program if its class files changed, and exclude this class from agents that add members",
         )
     }
 }

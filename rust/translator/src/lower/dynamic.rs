@@ -1,4 +1,4 @@
-//! The uses of `invokedynamic` that compilers make: lambdas, joined strings and switches on patterns.
+//! The uses of `invokedynamic` that compilers make: lambdas, joined strings, records' methods and switches on patterns.
 
 use std::rc::Rc;
 
@@ -41,10 +41,9 @@ impl Lowering<'_> {
             ("java/lang/runtime/ObjectMethods", ..) if &*call.name == "toString" => {
                 self.split_all(count, &mut |this| this.concatenate(&signature, "\u{1}", &[]))
             }
-            ("java/lang/runtime/ObjectMethods", ..) => Err(self.refuse(
-                format!("The {} that the compiler gives a record cannot run on a GPU", call.name),
-                "Use the record's components, or declare the method in the record",
-            )),
+            ("java/lang/runtime/ObjectMethods", _, [Constant::Class(record), _, getters @ ..]) => {
+                if &*call.name == "equals" { self.record_equals(record, getters) } else { self.record_hash(getters) }
+            }
             _ => Err(self.refuse(format!("A call is linked by {}", member_name(&call.bootstrap)), CALL_DIRECTLY)),
         }
     }

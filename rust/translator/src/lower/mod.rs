@@ -14,6 +14,7 @@ mod math;
 mod merge;
 mod objects;
 mod operands;
+mod records;
 pub mod refusals;
 mod state;
 mod step;
@@ -26,7 +27,7 @@ use crate::class::{Class, Code};
 use crate::contract::{
     Captured, Failure, Host, HostFailed, Input, Invocation, Member, Name, Node, Primitive, Refusal, Request, Site,
 };
-use crate::ir::{Block, Kernel, Op, Type, Value};
+use crate::ir::{Kernel, Op, Type, Value};
 use captured::Question;
 use state::{Kind, Path, Slot, Tag};
 
@@ -39,6 +40,8 @@ enum Stop {
     Refused,
     /// A refusal after which nothing can go on.
     Abandoned,
+    /// The translation must start again with [`Lowering::separate_rows`].
+    RowReplaced,
     HostFailed,
 }
 
@@ -85,6 +88,8 @@ struct Lowering<'a> {
     answers: HashMap<Question, Captured>,
     enums: HashMap<Name, std::ops::Range<Tag>>,
     tables: Vec<(Node, Primitive)>,
+    /// A local array of arrays is one block, unless the kernel turns out to replace a row.
+    separate_rows: bool,
 }
 
 pub struct Program {
@@ -97,7 +102,7 @@ pub fn lower(request: &Request, host: &mut dyn Host) -> Result<Program, Failure>
     let mut lowering = Lowering {
         request,
         host,
-        kernel: Kernel { blocks: vec![Block::default()], ..Kernel::default() },
+        kernel: Kernel::default(),
         path: Path::default(),
         calls: Vec::new(),
         call_depth: 0,
@@ -114,9 +119,16 @@ pub fn lower(request: &Request, host: &mut dyn Host) -> Result<Program, Failure>
         answers: HashMap::new(),
         enums: HashMap::new(),
         tables: Vec::new(),
+        separate_rows: false,
     };
     lowering.tag(Kind::Null);
-    match lowering.run_body() {
+    let mut result = lowering.run_body();
+    if result == Err(Stop::RowReplaced) {
+        lowering.start_again();
+        lowering.separate_rows = true;
+        result = lowering.run_body();
+    }
+    match result {
         Err(Stop::HostFailed) => Err(Failure::Host),
         _ if lowering.refusals.is_empty() => Ok(Program { kernel: lowering.kernel, tables: lowering.tables }),
         _ => Err(Failure::Refused(lowering.refusals)),
@@ -124,8 +136,15 @@ pub fn lower(request: &Request, host: &mut dyn Host) -> Result<Program, Failure>
 }
 
 impl Lowering<'_> {
+    /// Keeps only what the host has said.
+    fn start_again(&mut self) {
+        (self.path, self.calls, self.floating, self.sites, self.refusals) = Default::default();
+        (self.kernel, self.place, self.loop_depth) = (Kernel::default(), usize::MAX, 0);
+    }
+
     fn run_body(&mut self) -> Lowered {
         let request = self.request;
+        self.path.block = self.new_block();
         let objects = self.constant(Type::Long, 0);
         self.push(Slot::Number(objects));
         let body = self.captured(&request.body)?;

@@ -119,6 +119,13 @@ impl Lowering<'_> {
     fn transfer(&mut self, instruction: &Instruction) -> Lowered {
         let (condition, target) = match *instruction {
             Instruction::Goto(target) => return self.goto(target),
+            Instruction::Restart(ref parameters) => {
+                let base = self.call().base;
+                for (local, argument) in parameters.iter().zip(self.pop_many(parameters.len())?) {
+                    self.path.slots[base + local] = argument;
+                }
+                return self.goto(0);
+            }
             Instruction::Return { with_value } => return self.leave_method(with_value),
             Instruction::Switch(ref cases, default) => return self.jump_by_key(cases, default),
             Instruction::IfNull(is_null, target) => return self.jump_if_null(is_null, target),

@@ -19,10 +19,12 @@ const KERNEL_FUEL: usize = 40_000;
 const LOOP_FUEL: usize = 1000;
 /// The host tests the guard at each launch, and a thread tests a loop's at each entry.
 const LAUNCH_REQUIREMENTS: usize = 48;
+const LAUNCH_STEPS: usize = 600;
 const LOOP_REQUIREMENTS: usize = 12;
 /// A loop with a fast copy is compiled twice.
 const COPIED_OPERATIONS: usize = 300;
 const COPIED_LOOPS: usize = 16;
+const TRIED_LOOPS: usize = 256;
 
 /// What code may take for granted.
 #[derive(Clone, Default)]
@@ -58,7 +60,7 @@ pub fn plan(kernel: &Kernel, graph: &Graph) -> Plans {
     let analysis = Analysis { kernel, graph, facts: &facts };
     let always = analysis.prove(Test::Never, &graph.flow.order, &Proofs::default());
     let guarded = analysis.prove(Test::AtLaunch, &graph.flow.order, &always);
-    if guarded.passing == always.passing {
+    if guarded.passing == always.passing || guarded.guard.len() > LAUNCH_STEPS {
         return Plans { checked: analysis.with_loops(always), fast: None };
     }
     Plans { checked: Plan { proofs: always, ..Plan::default() }, fast: Some(analysis.with_loops(guarded)) }
@@ -162,8 +164,11 @@ impl Analysis<'_> {
     }
 
     fn with_loops(&self, proofs: Proofs) -> Plan {
-        let loops =
-            self.graph.innermost_loops().filter_map(|blocks| Some((blocks[0], self.fast_loop(blocks, &proofs)?)));
+        let loops = self
+            .graph
+            .innermost_loops()
+            .take(TRIED_LOOPS)
+            .filter_map(|blocks| Some((blocks[0], self.fast_loop(blocks, &proofs)?)));
         Plan { loops: loops.take(COPIED_LOOPS).collect(), proofs }
     }
 

@@ -28,7 +28,8 @@ public class Java17 {
             for (int k = 0; k < i; k++) {
                 z = z.times(model.turn());
             }
-            return z.re() + Math.multiplyHigh(-i, Long.MAX_VALUE) + switch (model.kind()) {
+            int generated = z.hashCode() % 1000 + (z.equals(model.turn()) ? 5000 : 0);
+            return z.re() + generated + Math.multiplyHigh(-i, Long.MAX_VALUE) + switch (model.kind()) {
                 case FLAT -> 0;
                 case STEEP -> {
                     yield any instanceof Model m ? m.weights()[java.util.Objects.checkIndex(i % 3, 3)] : -1;
