@@ -82,6 +82,8 @@ unsafe extern "system" fn Java_ferrule_internal_translate_ReflectionNative_call(
         if method.is_null() {
             return std::ptr::null_mut();
         }
-        jni!(env, CallObjectMethodA, receiver, method, &jvalue { i: argument })
+        let result = jni!(env, CallObjectMethodA, receiver, method, &jvalue { i: argument });
+        // Java 8's -Xcheck:jni asks for this even when the caller is about to get the exception.
+        if jni!(env, ExceptionCheck,) == 0 { result } else { std::ptr::null_mut() }
     }
 }

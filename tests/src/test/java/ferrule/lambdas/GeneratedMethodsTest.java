@@ -44,18 +44,18 @@ class GeneratedMethodsTest {
         List<Child> children = new ArrayList<>();
         for (int jvm = 0; jvm < jvms; jvm++) {
             children.add(ChildJvm.of(getClass()).classPath(System.getProperty("java.class.path"), folder)
-                    .timeout(Duration.ofMinutes(9)).start(getClass(), "" + jvm, "" + jvms));
+                    .property("share", jvm).property("shares", jvms).timeout(Duration.ofMinutes(9)).start(getClass()));
         }
         assertAll(children.stream().map(child -> () -> System.out.print(child.await().exitsWith(0).output)));
     }
 
-    /** Compares every so many classes, from one on. */
+    /** Compares one JVM's share of the classes. */
     public static void main(String[] arguments) {
         GeneratedMethodsTest test = new GeneratedMethodsTest();
         StringBuilder failures = new StringBuilder();
         int methods = 0;
         try (Device gpu = Device.open()) {
-            for (int i = Integer.parseInt(arguments[0]); i < CLASSES; i += Integer.parseInt(arguments[1])) {
+            for (int i = Integer.getInteger("share"); i < CLASSES; i += Integer.getInteger("shares")) {
                 failures.append(test.failure(gpu, FIRST_SEED + i));
                 methods += RandomClass.METHODS;
             }
