@@ -56,14 +56,16 @@ final class LambdaClass {
                 form.getImplMethodSignature());
     }
 
-    /** Beside its target, such a class calls only {@code Object}'s constructor and the methods that box and unbox. */
+    /** Beside its target, such a class calls only its own constructors and the methods that box and unbox. */
     private static LambdaClass fromConstants(Class<?> type, ClassFiles classes) throws Unavailable {
         List<String[]> targets = new ArrayList<>();
         List<String[]> conversions = new ArrayList<>();
         for (String[] member : membersUsedBy(type)) {
             boolean converts = member[0].matches("java/lang/(Boolean|Byte|Short|Character|Integer|Long|Float|Double"
                     + "|Number)") && member[1].matches("valueOf|[a-z]+Value");
-            if (member[2].startsWith("(") && !(member[0].equals("java/lang/Object") && member[1].equals("<init>"))) {
+            boolean isOwnConstructor = member[1].equals("<init>")
+                    && (member[0].equals("java/lang/Object") || member[0].contains("$$Lambda"));
+            if (member[2].startsWith("(") && !isOwnConstructor) {
                 (converts ? conversions : targets).add(member);
             }
         }
