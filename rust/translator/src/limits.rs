@@ -11,7 +11,7 @@ pub const CALL_DEPTH: usize = 48;
 /// Through all calls.
 pub const LOOP_DEPTH: usize = 24;
 /// Operations of the kernel with every call inlined.
-pub const OPERATIONS: usize = 60_000;
+pub const OPERATIONS: usize = 30_000;
 /// Bounds the time. A unit is about one bytecode instruction, or one variable where paths part or meet.
 pub const WORK: usize = 8_000_000;
 /// How often a loop is translated before the objects that it carries must have settled.

@@ -3,6 +3,7 @@
 use super::body::Body;
 use crate::contract::{Arithmetic, Primitive, Step};
 use crate::ir::{Binary, Element, Op, Register, Relation, Space, Type, Value};
+use crate::ranges::Counter;
 
 pub const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -168,7 +169,14 @@ impl Body<'_> {
             Binary::Or => "|",
             _ => "^",
         };
+        let [first, second] = [left, right].map(|it| kernel.constant(it));
         match binary {
+            Binary::Subtract if first == Some(0) => format!("java::negate({})", self.argument(right)),
+            Binary::Multiply if first == Some(-1) => format!("java::negate({})", self.argument(right)),
+            Binary::Multiply | Binary::Divide if second == Some(-1) => format!("java::negate({})", self.argument(left)),
+            Binary::ShiftRight if ty == Type::Int && self.may_become_negation(left) => {
+                format!("java::shift_right({a}, {distance})")
+            }
             Binary::Add | Binary::Subtract | Binary::Multiply if !is_exact => {
                 format!("({signed})(({unsigned}){a} {sign} {b})")
             }
@@ -184,6 +192,14 @@ impl Body<'_> {
             Binary::Max => format!("max({})", list()),
             _ => format!("{a} {sign} {b}"),
         }
+    }
+
+    /// Whether NVRTC might simplify the value to `-x`. Other shifts stay plain, so that it can unroll and fold them.
+    fn may_become_negation(&self, value: Value) -> bool {
+        let op = self.unit.kernel[value].op;
+        let shrinks =
+            Counter::of(self.unit.kernel, self.unit.graph, value).is_some_and(|it| it.binary == Binary::ShiftRight);
+        !(op.is_floating() || matches!(op, Op::Load(_)) || shrinks)
     }
 
     /// An index and its limit as unsigned numbers, so that one comparison checks both ends.

@@ -2,6 +2,23 @@
 template <class T> __device__ inline T divide(T a, T b) { return b == -1 ? (T)(0 - (u64)a) : a / b; }
 //> remainder
 template <class T> __device__ inline T remainder(T a, T b) { return b == -1 ? 0 : a % b; }
+//> negate
+// In one instruction, ptxas may move the negation past a later shift, and compute -(a >> k) for -a >> k.
+__device__ inline int negate(int a) {
+    asm("not.b32 %0, %0; add.s32 %0, %0, 1;" : "+r"(a));
+    return a;
+}
+__device__ inline i64 negate(i64 a) {
+    asm("not.b64 %0, %0; add.s64 %0, %0, 1;" : "+l"(a));
+    return a;
+}
+//> shift_right
+// It ends as the same instruction as >>, but too late for ptxas to move a negation past it, which is wrong.
+__device__ inline int shift_right(int a, int distance) {
+    asm("{ .reg .b32 low; .reg .b64 wide; mov.b64 wide, {%0, %0}; shr.s64 wide, wide, %1; mov.b64 {low, %0}, wide; }"
+        : "+r"(a) : "r"(distance));
+    return a;
+}
 //> floor_mod
 template <class T> __device__ inline T floor_mod(T a, T b) {
     T rest = b == -1 ? 0 : a % b;

@@ -11,7 +11,7 @@ use crate::contract::Step;
 use crate::ir::{Binary, BlockId, Exit, Kernel, Op, Relation, Value};
 use crate::simplify::{Graph, operations_in};
 use algebra::Sum;
-use counters::Counter;
+pub use counters::Counter;
 use facts::Facts;
 use intervals::{Intervals, Needs, Test};
 
@@ -23,6 +23,8 @@ const LAUNCH_STEPS: usize = 600;
 const LOOP_REQUIREMENTS: usize = 12;
 /// A loop with a fast copy is compiled twice.
 const COPIED_OPERATIONS: usize = 300;
+/// Past this size, NVRTC takes seconds, and a second entry would double them.
+const COPIED_KERNEL: usize = 5000;
 const COPIED_LOOPS: usize = 16;
 const TRIED_LOOPS: usize = 256;
 
@@ -59,6 +61,9 @@ pub fn plan(kernel: &Kernel, graph: &Graph) -> Plans {
     let facts = Facts::new(kernel, graph);
     let analysis = Analysis { kernel, graph, facts: &facts };
     let always = analysis.prove(Test::Never, &graph.flow.order, &Proofs::default());
+    if kernel.operations().count() > COPIED_KERNEL {
+        return Plans { checked: analysis.with_loops(always), fast: None };
+    }
     let guarded = analysis.prove(Test::AtLaunch, &graph.flow.order, &always);
     if guarded.passing == always.passing || guarded.guard.len() > LAUNCH_STEPS {
         return Plans { checked: analysis.with_loops(always), fast: None };

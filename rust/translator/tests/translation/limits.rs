@@ -19,7 +19,7 @@ fn each_limit_is_named() {
         ("out[0] = deep20(x);".to_owned(), None),
         ("out[0] = deep0(x);".to_owned(), Some("Calls are nested more than 48 deep")),
         ("out[0] = wide18(x);".to_owned(), None),
-        ("out[0] = wide13(x);".to_owned(), Some("more than 60000 operations")),
+        ("out[0] = wide14(x);".to_owned(), Some("more than 30000 operations")),
         ("out[0] = wide0(x);".to_owned(), Some("too large to translate")),
         (nest(24), None),
         (nest(25), Some("nested more than 24 deep")),
