@@ -150,6 +150,23 @@ class FaultTest extends WithDevice {
     }
 
     @Test
+    void itKeepsItsMessageWhenManyOtherTranslationsFollow() {
+        try (Scope scope = gpu.scope()) {
+            for (int request = 0; request < 50; request++) {
+                String name = "request " + request;
+                boolean fails = request == 1;
+                scope.forEach(1, i -> {
+                    if (fails) {
+                        throw new IllegalStateException(name);
+                    }
+                });
+            }
+            System.gc();
+            assertEquals("request 1", assertFails(IllegalStateException.class, scope::synchronize).getMessage());
+        }
+    }
+
+    @Test
     void aWaitForTheDeviceDoesNotTakeItFromTheScope() {
         try (Scope scope = gpu.scope()) {
             overrun(scope, scope.ints(2));

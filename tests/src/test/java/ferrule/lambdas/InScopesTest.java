@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import ferrule.Body;
 import ferrule.Device;
@@ -15,6 +16,7 @@ import ferrule.Scope;
 import ferrule.internal.compile.CacheEntry;
 import ferrule.internal.compile.Compiled;
 import ferrule.testing.ChildJvm;
+import ferrule.testing.VirtualThreads;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
@@ -116,6 +118,15 @@ class InScopesTest extends WithDevice {
         }
         gpu.synchronize();
         assertEquals(0, gpu.memoryUsage().inUse());
+    }
+
+    @Test
+    void aVirtualThreadMakesTheFirstCall() throws Exception {
+        assumeTrue(ChildJvm.javaVersion() >= 21, "needs virtual threads");
+        VirtualThreads.executor().submit(() -> {
+            assertAsOnJvm(5, i -> 77 - i);
+            assertFails(ArithmeticException.class, () -> onDevice(1, i -> 77 / i));
+        }).get();
     }
 
     @Test

@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.Body;
+import ferrule.testing.TestDevice;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
@@ -131,22 +133,26 @@ class LanguageTest extends WithDevice {
 
     @Test
     void mathsFunctionsAreWithinTheirStatedAccuracy() {
-        double[] x = IntStream.range(0, 200).mapToDouble(i -> (i - 99.5) / 100).toArray();
-        double[][] actual = new double[x.length][17];
+        double[] x = new Random(1).doubles(TestDevice.isGpu() ? 100_000 : 500, -1, 1).toArray();
+        double[] expected = new double[18];
+        double[][] actual = new double[x.length][expected.length];
         gpu.forEach(x.length, i -> functions(x[i], actual[i]));
-        double[] expected = new double[17];
+        double[] worst = new double[expected.length];
         for (int i = 0; i < x.length; i++) {
             functions(x[i], expected);
             for (int f = 0; f < expected.length; f++) {
-                assertEquals(expected[f], actual[i][f], 4 * Math.ulp(expected[f]), "function " + f + " of " + x[i]);
+                worst[f] = Math.max(worst[f], Math.abs(expected[f] - actual[i][f]) / Math.ulp(expected[f]));
             }
         }
+        System.out.println("Largest differences in ulp: " + Arrays.toString(worst));
+        assertTrue(Arrays.stream(worst).allMatch(ulps -> ulps <= 4), Arrays.toString(worst));
     }
 
     private static void functions(double x, double[] out) {
-        double[] all = {Math.sin(50 * x), Math.cos(50 * x), Math.tan(x), Math.asin(x), Math.acos(x), Math.atan(9 * x),
-            Math.atan2(x, 0.3), Math.exp(90 * x), Math.expm1(x), Math.log(x + 1), Math.log10(x + 1), Math.log1p(x),
-            Math.pow(x + 1, 7.3), Math.cbrt(x), Math.hypot(x, 2), Math.sinh(x) * Math.cosh(0), Math.tanh(x)};
+        double[] all = {Math.sin(50 * x), Math.cos(1e9 * x), Math.tan(9 * x), Math.asin(x), Math.acos(x),
+            Math.atan(9 * x), Math.atan2(x, 0.3), Math.exp(700 * x), Math.expm1(x), Math.log(x + 1), Math.log10(x + 1),
+            Math.log1p(x), Math.pow(x + 1, 7.3), Math.cbrt(x), Math.hypot(x, 2), Math.sinh(3 * x), Math.cosh(3 * x),
+            Math.tanh(3 * x)};
         System.arraycopy(all, 0, out, 0, all.length);
     }
 
@@ -222,7 +228,8 @@ class LanguageTest extends WithDevice {
     @Test
     void interfacesWhoseTargetIsKnownAtTheLaunch() {
         for (Shape shape : new Shape[] {new Square(3), new Frame(3), () -> 7}) {
-            assertAsOnJvm(3, i -> bits(shape.twice() + i) + (shape instanceof Square ? (int) ((Square) shape).side : 0));
+            assertAsOnJvm(3,
+                    i -> bits(shape.twice() + i) + (shape instanceof Square ? (int) ((Square) shape).side : 0));
         }
         Shape[] shapes = {new Square(2), new Frame(5)};
         assertAsOnJvm(4, i -> bits(shapes[i % shapes.length].area()));

@@ -24,7 +24,7 @@ import jcuda.nvrtc.nvrtcProgram;
 final class JavaCalls {
     private static final String NVRTC = "NVRTC alone";
     private static final String STREAM = "parallel stream";
-    private static final int JVMS = 3;
+    private static final int JVMS = 5;
 
     private JavaCalls() {
     }

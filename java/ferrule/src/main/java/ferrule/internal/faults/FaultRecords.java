@@ -4,18 +4,16 @@ import static ferrule.internal.translate.FaultSites.RECORD_BYTES;
 
 import ferrule.internal.core.NativeMemory;
 import ferrule.internal.driver.DriverNative;
+import ferrule.internal.driver.streams.HostFunctionThreads;
 import ferrule.internal.ordering.Binding;
 import ferrule.internal.ordering.Timeline;
-import ferrule.internal.translate.FaultSites;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import jcuda.driver.JCudaDriver;
 
 /**
@@ -25,7 +23,6 @@ import jcuda.driver.JCudaDriver;
 public final class FaultRecords {
     private static final int SLAB_BYTES = 64 << 10;
 
-    final Map<Integer, FaultSites> sites = new ConcurrentHashMap<>();
     /** Those that have a record, or a fault that the device has yet to report. */
     final Set<Faults> live = new LinkedHashSet<>();
 
@@ -49,11 +46,6 @@ public final class FaultRecords {
 
     public FaultRecords(Binding context) {
         this.context = context;
-    }
-
-    /** Precedes a kernel's first launch. */
-    public void expect(FaultSites ofKernel) {
-        sites.put(ofKernel.tag, ofKernel);
     }
 
     /** Returns null if it must {@link #grow} first. {@code lane} is a scope's, or null for a graph. */
@@ -90,6 +82,9 @@ public final class FaultRecords {
 
     /** After a wait for the whole device: throws a fault of its work that nobody has been told of. */
     public void report(Object device) {
+        if (HostFunctionThreads.includeCaller()) {
+            return;
+        }
         List<Faults> all;
         synchronized (this) {
             all = new ArrayList<>(live);

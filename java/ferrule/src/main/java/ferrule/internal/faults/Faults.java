@@ -7,10 +7,13 @@ import ferrule.internal.ordering.Point;
 import ferrule.internal.ordering.Timeline;
 import ferrule.internal.ordering.Waiter;
 import ferrule.internal.system.Logging;
+import ferrule.internal.translate.FaultSites;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The faults of one scope's or graph's kernels. Each is thrown once to its owner. Before that, it is thrown once to
@@ -23,6 +26,9 @@ public final class Faults {
 
     private final FaultRecords records;
     private final boolean ofGraph;
+    /** Of the kernels that were given the record, by tag. */
+    private final Map<Integer, FaultSites> kernels = new ConcurrentHashMap<>();
+    private volatile FaultSites latest;
     /** Null once no kernel can write it. */
     private FaultRecords.Record record;
     /** Where the kernels run, until {@link #end} has the points that they all precede. */
@@ -40,6 +46,14 @@ public final class Faults {
         this.device = device;
         this.timeline = lane;
         this.ofGraph = lane == null;
+    }
+
+    /** Precedes each launch of a kernel that is given the record. */
+    public void expect(FaultSites kernel) {
+        if (latest != kernel) {
+            kernels.putIfAbsent(kernel.tag, kernel);
+            latest = kernel;
+        }
     }
 
     /** For each launch of a graph. */
@@ -153,7 +167,7 @@ public final class Faults {
     }
 
     private Throwable exception(ByteBuffer of) {
-        return records.sites.get(of.getInt(0)).exception(of);
+        return kernels.get(of.getInt(0)).exception(of);
     }
 
     /** Kotlin may throw a checked exception. */

@@ -106,6 +106,7 @@ final class Launch {
                 parameters[i] = extents[subject];
             } else if (pass == Pass.FAULT_RECORD) {
                 faults = scope.faults();
+                faults.expect(translation.sites);
                 parameters[i] = faults.address;
             } else if (pass == Pass.FAULT_TAG) {
                 parameters[i] = translation.sites.tag;

@@ -5,6 +5,8 @@ import ferrule.internal.compile.Unit;
 import ferrule.internal.objects.Code;
 import ferrule.internal.objects.Resource;
 import ferrule.internal.translate.Translation;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
@@ -17,7 +19,6 @@ final class Programs {
     private final int capability;
     private final BiFunction<Integer, String, CudaException> rejected;
     private final Map<String, Slot> bySource = new ConcurrentHashMap<>();
-    private final Map<Integer, Entries> byTag = new ConcurrentHashMap<>();
 
     /** Threads that need the same program wait for one compilation. */
     private static final class Slot {
@@ -32,16 +33,21 @@ final class Programs {
     }
 
     Entries entries(Translation translation) {
-        Entries entries = (Entries) translation.loaded;
-        if (entries == null || entries.owner != this) {
-            entries = byTag.get(translation.sites.tag);
-            if (entries == null) {
-                entries = new Entries(this, load(translation.unit), translation);
-                device.context.faults.expect(translation.sites);
-                byTag.put(translation.sites.tag, entries);
-                translation.loaded = entries;
+        for (Object entries : translation.loaded) {
+            if (((Entries) entries).owner == this) {
+                return (Entries) entries;
             }
         }
+        Entries entries = new Entries(this, load(translation.unit), translation);
+        // What a race loses here is looked up again.
+        List<Object> all = new ArrayList<>();
+        all.add(entries);
+        for (Object other : translation.loaded) {
+            if (((Entries) other).owner != this && !((Entries) other).owner.device.isClosed()) {
+                all.add(other);
+            }
+        }
+        translation.loaded = all.toArray();
         return entries;
     }
 

@@ -9,37 +9,31 @@ import jcuda.nvrtc.nvrtcProgram;
 
 /** NVRTC's getters take no capacity, so each asks for the size first. */
 public final class ProgramOutputs {
-    private interface Getter {
-        int get(long program, long into);
-    }
-
     private ProgramOutputs() {
     }
 
     public static int nvrtcGetPTX(nvrtcProgram prog, String[] ptx) {
-        return get("nvrtcGetPTX", prog, ptx, "ptx", NvrtcNative::nvrtcGetPTXSize, NvrtcNative::nvrtcGetPTX);
+        return get("nvrtcGetPTX", prog, ptx, "ptx");
     }
 
     public static int nvrtcGetProgramLog(nvrtcProgram prog, String[] log) {
-        return get("nvrtcGetProgramLog", prog, log, "log", NvrtcNative::nvrtcGetProgramLogSize,
-                NvrtcNative::nvrtcGetProgramLog);
+        return get("nvrtcGetProgramLog", prog, log, "log");
     }
 
     public static int nvrtcGetCUBIN(nvrtcProgram prog, byte[] cubin) {
-        return get("nvrtcGetCUBIN", prog, cubin, "cubin", NvrtcNative::nvrtcGetCUBINSize, NvrtcNative::nvrtcGetCUBIN);
+        return get("nvrtcGetCUBIN", prog, cubin, "cubin");
     }
 
     public static int nvrtcGetNVVM(nvrtcProgram prog, byte[] nvvm) {
-        return get("nvrtcGetNVVM", prog, nvvm, "nvvm", NvrtcNative::nvrtcGetLTOIRSize, NvrtcNative::nvrtcGetLTOIR);
+        return get("nvrtcGetNVVM", prog, nvvm, "nvvm");
     }
 
     public static int nvrtcGetLTOIR(nvrtcProgram prog, byte[] ltoir) {
-        return get("nvrtcGetLTOIR", prog, ltoir, "LTOIR", NvrtcNative::nvrtcGetLTOIRSize, NvrtcNative::nvrtcGetLTOIR);
+        return get("nvrtcGetLTOIR", prog, ltoir, "LTOIR");
     }
 
     public static int nvrtcGetOptiXIR(nvrtcProgram prog, byte[] optixir) {
-        return get("nvrtcGetOptiXIR", prog, optixir, "optixir", NvrtcNative::nvrtcGetOptiXIRSize,
-                NvrtcNative::nvrtcGetOptiXIR);
+        return get("nvrtcGetOptiXIR", prog, optixir, "optixir");
     }
 
     static int architectureCount() {
@@ -49,12 +43,12 @@ public final class ProgramOutputs {
     }
 
     /** {@code result} is a {@code byte[]} to fill, or a {@code String[]} to put the text in. */
-    private static int get(String function, nvrtcProgram prog, Object result, String name, Getter size, Getter data) {
+    private static int get(String function, nvrtcProgram prog, Object result, String name) {
         long program = Handles.required(prog, function, "prog");
         Check.required(result, function, name);
         try (Frame frame = Frame.open(function)) {
             long sizeAt = frame.slot();
-            int status = size.get(program, sizeAt);
+            int status = size(function, program, sizeAt);
             if (status != 0) {
                 return status;
             }
@@ -64,13 +58,44 @@ public final class ProgramOutputs {
             }
             long at = result instanceof byte[] ? frame.allocate(bytes + 1)
                     : Strings.buffer(frame, (String[]) result, name, bytes);
-            status = data.get(program, at);
+            status = data(function, program, at);
             if (status == 0 && result instanceof byte[]) {
                 NativeMemory.toArray(result, 0, at, bytes);
             } else if (status == 0) {
                 ((String[]) result)[0] = Strings.read(at);
             }
             return status;
+        }
+    }
+
+    /** Method references would add a millisecond each to a JVM's first compilation. */
+    private static int size(String function, long program, long into) {
+        switch (function) {
+            case "nvrtcGetPTX":
+                return NvrtcNative.nvrtcGetPTXSize(program, into);
+            case "nvrtcGetProgramLog":
+                return NvrtcNative.nvrtcGetProgramLogSize(program, into);
+            case "nvrtcGetCUBIN":
+                return NvrtcNative.nvrtcGetCUBINSize(program, into);
+            case "nvrtcGetOptiXIR":
+                return NvrtcNative.nvrtcGetOptiXIRSize(program, into);
+            default:
+                return NvrtcNative.nvrtcGetLTOIRSize(program, into);
+        }
+    }
+
+    private static int data(String function, long program, long into) {
+        switch (function) {
+            case "nvrtcGetPTX":
+                return NvrtcNative.nvrtcGetPTX(program, into);
+            case "nvrtcGetProgramLog":
+                return NvrtcNative.nvrtcGetProgramLog(program, into);
+            case "nvrtcGetCUBIN":
+                return NvrtcNative.nvrtcGetCUBIN(program, into);
+            case "nvrtcGetOptiXIR":
+                return NvrtcNative.nvrtcGetOptiXIR(program, into);
+            default:
+                return NvrtcNative.nvrtcGetLTOIR(program, into);
         }
     }
 }

@@ -170,7 +170,7 @@ public final class Resource {
         }
     }
 
-    boolean isClosed() {
+    public boolean isClosed() {
         for (Resource each = this; each != null; each = each.parent) {
             if (each.closed) {
                 return true;

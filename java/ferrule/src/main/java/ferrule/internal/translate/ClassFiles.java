@@ -10,7 +10,7 @@ import java.util.Set;
 
 /** Finds the classes of one kernel, through the loaders of the objects that it has captured. */
 final class ClassFiles {
-    private static final int MOST_BYTES = 16 << 20;
+    private static final int MOST_BYTES = 8 << 20;
 
     private final Map<String, Class<?>> known = new HashMap<>();
     private final Set<ClassLoader> loaders = new LinkedHashSet<>();

@@ -22,8 +22,8 @@ public final class Translation {
     public final boolean hasPlainArrays;
     public final Guard guard;
     public final FaultSites sites;
-    /** What the launching layer made of this for the device that loaded it last. */
-    public volatile Object loaded;
+    /** What the launching layer has made of this, for each device. It goes when the translation does. */
+    public volatile Object[] loaded = {};
 
     private final Node[] nodes;
 
