@@ -22,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ClassFilesTest {
     private static final Path ROOT = Paths.get(System.getProperty("ferrule.test.root", ""));
     private static final Path TOOLS = ROOT.resolve("tests/target/tools");
+    private static final Path JACOCO = TOOLS.resolve("org.jacoco.agent-runtime.jar");
     private static final Path SOURCES = ROOT.resolve("tests/src/test/resources/ferrule/lambdas");
     private static final String MAIN = "shop.Prices";
     private static final String PRICES = "[4, 8, 10]";
@@ -69,15 +70,13 @@ class ClassFilesTest {
 
     @Test
     void underACoverageAgent() {
-        run(jvm().option("-javaagent:" + TOOLS.resolve("org.jacoco.agent-runtime.jar") + "=output=none,includes=shop.*"),
-                MAIN, classes).has(PRICES);
+        run(jvm().option("-javaagent:" + JACOCO + "=output=none,includes=shop.*"), MAIN, classes).has(PRICES);
     }
 
     @Test
     void instrumentedOnDisk() {
         jvm().jar(TOOLS.resolve("org.jacoco.cli-nodeps.jar"), "instrument", classes, "--dest", folder).exitsWith(0);
-        run(jvm().property("jacoco-agent.output", "none"), MAIN, folder, TOOLS.resolve("org.jacoco.agent-runtime.jar"))
-                .has(PRICES);
+        run(jvm().property("jacoco-agent.output", "none"), MAIN, folder, JACOCO).has(PRICES);
     }
 
     @Test

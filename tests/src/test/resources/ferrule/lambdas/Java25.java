@@ -20,14 +20,18 @@ public class Java25 {
         };
     }
 
+    static int price(Size size) {
+        return switch (size) {
+            case SMALL -> 1;
+            case Size _ -> 2;
+        };
+    }
+
     public static void main(String[] arguments) {
         Shape captured = new Box(2, 3);
         IntToDoubleFunction value = i -> area(i % 2 == 0 ? new Circle(i) : new Box(i, 2)) + area(captured)
                 + Float.float16ToFloat(Float.floatToFloat16(i * 0.1f)) + Math.clamp(i, 2, 5) + Math.ceilDiv(i, 4)
-                + switch (i < 4 ? Size.SMALL : Size.LARGE) {
-                    case SMALL -> 1;
-                    case Size _ -> 2;
-                };
+                + price(i < 4 ? Size.SMALL : Size.LARGE);
         try (Device gpu = Device.open()) {
             double[] actual = new double[9];
             gpu.forEach(actual.length, i -> actual[i] = value.applyAsDouble(i));
