@@ -43,7 +43,7 @@ public abstract class CudaArray<A> implements AutoCloseable {
 
     /** Returns the number of elements. */
     public final long length() {
-        return memory.bytes / elementSize;
+        return memory.bytes >> Integer.numberOfTrailingZeros(elementSize);
     }
 
     /**

@@ -9,12 +9,14 @@ import ferrule.Device;
 import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.TestDevice;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,28 +25,38 @@ import org.junit.jupiter.api.io.TempDir;
  * {@code -Dferrule.test.classes} choose other classes, and {@link RandomClass#source} gives the text of one.
  */
 class GeneratedMethodsTest {
-    static final int CLASSES_ON_GPU = 128;
+    static final int MOST_CLASSES = 128;
 
     private static final int FIRST_SEED = Integer.getInteger("ferrule.test.seed", 0);
-    private static final int CLASSES = Integer.getInteger("ferrule.test.classes",
-            TestDevice.isGpu() ? CLASSES_ON_GPU : 8);
+    private static final int CLASSES = Integer.getInteger("ferrule.test.classes", TestDevice.isGpu() ? 32 : 8);
     private static final int INPUTS = 64;
     private static final int FAULTS_FOR_EACH_METHOD = 4;
 
     private int results;
     private int faults;
 
-    /** NVRTC compiles one program at a time in a process, so each core gets a JVM. */
     @Test
-    void theDeviceAgreesWithTheJvm(@TempDir Path folder) throws Exception {
+    void theDeviceAgreesWithTheJvm(@TempDir Path folder) throws IOException {
+        compareInJvms(folder, CLASSES);
+    }
+
+    @Test
+    @Tag("soak")
+    void alsoForTwoThousandMethods(@TempDir Path folder) throws IOException {
+        compareInJvms(folder, MOST_CLASSES);
+    }
+
+    /** NVRTC compiles one program at a time in a process, so each core gets a JVM. */
+    private void compareInJvms(Path folder, int classes) throws IOException {
         if (getClass().getResource("/" + RandomClass.PACKAGE + "/" + RandomClass.name(FIRST_SEED) + ".class") == null) {
-            Javac.randomClasses(folder, FIRST_SEED, CLASSES);
+            Javac.randomClasses(folder, FIRST_SEED, classes);
         }
-        int jvms = Math.min(CLASSES, Runtime.getRuntime().availableProcessors());
+        int jvms = Math.min(classes, Runtime.getRuntime().availableProcessors());
         List<Child> children = new ArrayList<>();
         for (int jvm = 0; jvm < jvms; jvm++) {
             children.add(ChildJvm.of(getClass()).classPath(System.getProperty("java.class.path"), folder)
-                    .property("share", jvm).property("shares", jvms).timeout(Duration.ofMinutes(9)).start(getClass()));
+                    .property("ferrule.test.classes", classes).property("share", jvm).property("shares", jvms)
+                    .timeout(Duration.ofMinutes(9)).start(getClass()));
         }
         assertAll(children.stream().map(child -> () -> System.out.print(child.await().exitsWith(0).output)));
     }

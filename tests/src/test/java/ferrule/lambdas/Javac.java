@@ -18,7 +18,7 @@ public final class Javac {
 
     /** Writes all classes of {@link GeneratedMethodsTest} to the folder that the argument names. */
     public static void main(String[] arguments) throws IOException {
-        randomClasses(Paths.get(arguments[0]), 0, GeneratedMethodsTest.CLASSES_ON_GPU);
+        randomClasses(Paths.get(arguments[0]), 0, GeneratedMethodsTest.MOST_CLASSES);
     }
 
     static void randomClasses(Path folder, int firstSeed, int count) throws IOException {

@@ -127,17 +127,32 @@ final class Launch {
         return memory.address;
     }
 
-    /** Mostly in one launch; a range that needs more blocks than CUDA allows goes in pieces. */
     private void cover(Entries entries, long[] extents, int[] shape) {
+        boolean fits = true;
+        for (int axis = 0; axis < 3; axis++) {
+            fits &= setBlocks(shape, axis, extents[axis]);
+        }
+        if (fits) {
+            launch(entries, shape);
+        } else {
+            coverInPieces(entries, extents, shape);
+        }
+    }
+
+    /** Returns whether CUDA allows as many blocks as cover the extent. A block's sides are powers of two. */
+    private static boolean setBlocks(int[] shape, int axis, long extent) {
+        long blocks = (extent - 1 >> Integer.numberOfTrailingZeros(shape[3 + axis])) + 1;
+        shape[axis] = (int) Math.min(blocks, axis == 0 ? Integer.MAX_VALUE : MOST_BLOCKS_IN_Y_OR_Z);
+        return shape[axis] == blocks;
+    }
+
+    private void coverInPieces(Entries entries, long[] extents, int[] shape) {
         long[] origin = new long[3];
         for (origin[2] = 0; origin[2] < extents[2]; advance(2, origin, extents, shape)) {
             for (origin[1] = 0; origin[1] < extents[1]; advance(1, origin, extents, shape)) {
                 for (origin[0] = 0; origin[0] < extents[0]; advance(0, origin, extents, shape)) {
                     for (int axis = 0; axis < 3; axis++) {
-                        // A block's sides are powers of two.
-                        long blocks = (extents[axis] - origin[axis] - 1
-                                >> Integer.numberOfTrailingZeros(shape[3 + axis])) + 1;
-                        shape[axis] = (int) Math.min(blocks, axis == 0 ? Integer.MAX_VALUE : MOST_BLOCKS_IN_Y_OR_Z);
+                        setBlocks(shape, axis, extents[axis] - origin[axis]);
                     }
                     for (int i = 0; i < parameters.length; i++) {
                         if (translation.passes[i] == Pass.ORIGIN) {

@@ -97,6 +97,9 @@ public abstract class Runner implements DeviceArrays {
         while (threads > FEWEST_THREADS && (double) x * y * z < 2.0 * multiprocessors * threads) {
             threads /= 2;
         }
+        if (y == 1 && z == 1) {
+            return new int[] {0, 0, 0, side(x, threads), 1, 1};
+        }
         int inX = side(x, WARP);
         int inY = side(y, threads / inX);
         int inZ = side(z, Math.min(threads / (inX * inY), WARP));

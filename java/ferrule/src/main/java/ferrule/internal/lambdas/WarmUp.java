@@ -59,7 +59,6 @@ final class WarmUp implements Runnable, Supplier<Void> {
             if (scope == null) {
                 loadClasses();
             } else {
-                readResource();
                 scope.resource.callBlocking(this);
                 scope.faults();
             }
@@ -70,7 +69,11 @@ final class WarmUp implements Runnable, Supplier<Void> {
         }
     }
 
-    private void loadClasses() throws ClassNotFoundException {
+    private void loadClasses() throws ClassNotFoundException, IOException {
+        if (classes.equals(CLASSES[CLASSES.length - 1])) {
+            // These are needed last, and the classes that read a jar's resources first.
+            readResource();
+        }
         for (String name : classes.split(" ")) {
             // This verifies the class, but does not initialize it, which could deadlock.
             Class.forName("ferrule.internal.".concat(name), false, getClass().getClassLoader()).getConstructors();
