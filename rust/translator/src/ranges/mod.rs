@@ -8,7 +8,7 @@ mod intervals;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::contract::Step;
-use crate::ir::{Binary, BlockId, Exit, Kernel, Op, Relation, Value};
+use crate::ir::{Binary, BlockId, Exit, Kernel, Op, Relation, Type, Value};
 use crate::simplify::{Graph, operations_in};
 use algebra::Sum;
 pub use counters::Counter;
@@ -193,13 +193,13 @@ impl Analysis<'_> {
         let can_clamp = |&check: &Value| {
             matches!(kernel[check].op, Op::CheckIndex(_)) && self.graph.is_invariant(header, kernel[check].operands[1])
         };
-        let can_repeat = operations.iter().all(|&it| !kernel[it].op.has_effect()) && self.is_counted(blocks);
+        let can_repeat = operations.iter().all(|&it| !kernel[it].op.has_effect()) && self.is_counted(blocks, &proofs);
         let clamped = if can_repeat && left.iter().all(can_clamp) { left.clone() } else { Vec::new() };
         (left.len() < open(given).len() || !clamped.is_empty()).then_some(FastLoop { proofs, clamped })
     }
 
-    /// Whether the loop ends whatever it reads.
-    fn is_counted(&self, blocks: &[BlockId]) -> bool {
+    /// Whether the loop ends whatever it reads, and does not rely on a fault to end it.
+    fn is_counted(&self, blocks: &[BlockId], proofs: &Proofs) -> bool {
         let (kernel, header) = (self.kernel, blocks[0]);
         let Exit::Branch(condition, then, otherwise) = kernel.blocks[header].exit else { return false };
         let (Op::Compare(relation), &[a, b]) = (kernel[condition].op, &kernel[condition].operands[..]) else {
@@ -213,10 +213,22 @@ impl Analysis<'_> {
         [(a, stays, b), (b, stays.swapped(), a)].into_iter().any(|(counter, stays, bound)| {
             let phi = kernel.unwidened(counter);
             let counter = Counter::of(kernel, self.graph, phi).filter(|_| self.graph.home(phi) == Some(header));
-            let moves = counter.is_some_and(|it| {
-                matches!(it.binary, Binary::Add | Binary::Subtract) && self.graph.is_invariant(header, it.step)
-            });
-            moves && self.graph.is_invariant(header, bound) && !matches!(stays, Relation::Equal | Relation::NotEqual)
+            let ends = |counter: Counter| {
+                let step = i128::from(kernel.constant(counter.step)?);
+                let step = match counter.binary {
+                    Binary::Add => step,
+                    Binary::Subtract => -step,
+                    _ => return None,
+                };
+                let (approaches, cannot_skip) = match stays {
+                    Relation::Less | Relation::AtMost => (step > 0, step == 1 && stays == Relation::Less),
+                    Relation::Greater | Relation::AtLeast => (step < 0, step == -1 && stays == Relation::Greater),
+                    _ => return None,
+                };
+                let is_exact = counter.latches.iter().all(|latch| proofs.exact.contains(&latch.1));
+                Some(approaches && (is_exact || cannot_skip && kernel[phi].ty == Type::Int))
+            };
+            self.graph.is_invariant(header, bound) && counter.and_then(ends) == Some(true)
         })
     }
 }

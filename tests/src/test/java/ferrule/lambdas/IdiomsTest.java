@@ -67,6 +67,27 @@ class IdiomsTest extends WithDevice {
     }
 
     @Test
+    void aLoopThatOnlyAFaultEndsDoesEnd() {
+        int[] links = {1, 2, 9};
+        int step = links.length - 3;
+        long last = Long.MAX_VALUE - step;
+        assertFails(ArrayIndexOutOfBoundsException.class, () -> onDevice(1, i -> {
+            int at = i;
+            for (int k = 0; k < 5; k += step) {
+                at = links[at];
+            }
+            return at;
+        }), "Index 9");
+        assertFails(ArrayIndexOutOfBoundsException.class, () -> onDevice(1, i -> {
+            int at = i;
+            for (long k = 0; k < last; k++) {
+                at = links[at];
+            }
+            return at;
+        }), "Index 9");
+    }
+
+    @Test
     void aSwitchOnACapturedString() {
         for (String mode : new String[] {"Aa", "BB", "other"}) {
             assertAsOnJvm(3, i -> {
