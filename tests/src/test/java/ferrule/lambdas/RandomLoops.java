@@ -36,7 +36,8 @@ final class RandomLoops {
         for (char letter : pattern.toCharArray()) {
             switch (letter) {
                 case 'C':
-                    text.append(counters.get(counters.size() - 1 - random.nextInt(1 + random.nextInt(counters.size()))));
+                    int outwards = random.nextInt(1 + random.nextInt(counters.size()));
+                    text.append(counters.get(counters.size() - 1 - outwards));
                     break;
                 case 'K':
                     text.append(1 + random.nextInt(4));
