@@ -5,6 +5,7 @@ import ferrule.Device;
 import ferrule.FloatArray;
 import ferrule.Scope;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -68,6 +69,10 @@ final class JavaCalls {
             Path cache = Files.createTempDirectory(folder, "cache");
             double[][] times = {inNewJvm(cache, sources[0].toString(), sources[1].toString()), inNewJvm(cache),
                 inNewJvm(cache)};
+            for (File entry : cache.toFile().listFiles()) {
+                Files.delete(entry.toPath());
+            }
+            Files.delete(cache);
             for (int way = 0; way < 3; way++) {
                 samples[way][0][jvm] = times[way][0];
                 samples[way][1][jvm] = times[way][1];
