@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use noak::AccessFlags;
 
+use super::refusals::{COPY_OUT, ON_THE_HOST, USE_A_SCOPE};
 use super::state::{ArrayType, Kind, Payload, Reference, Slot, Tag};
 use super::{Lowered, Lowering};
 use crate::class::descriptor::source_name;
@@ -42,7 +43,7 @@ impl Lowering<'_> {
     pub(super) fn get_static(&mut self, field: &Member) -> Lowered {
         if matches!(&*field.descriptor, "Ljava/io/PrintStream;" | "Ljava/util/logging/Logger;" | "Lorg/slf4j/Logger;") {
             // The call that follows is refused, with better advice than could be given here.
-            let unused = self.reference(Kind::Unavailable("it prints or logs".into()), Payload::NONE);
+            let unused = self.reference(Kind::Unavailable("it prints or logs".into(), ON_THE_HOST), Payload::NONE);
             self.push(unused);
             return Ok(());
         }
@@ -81,9 +82,10 @@ impl Lowering<'_> {
             }
             Shape::DeviceArray { class } => match ArrayType::device(&class) {
                 Some(array) => return Ok(self.captured_array(node, array, Type::Long)),
-                None => {
-                    Kind::Unavailable(format!("{} is no typed array, such as FloatArray", source_name(&class)).into())
-                }
+                None => Kind::Unavailable(
+                    format!("{} is no typed array, such as FloatArray", source_name(&class)).into(),
+                    USE_A_SCOPE,
+                ),
             },
             Shape::Enum { class, fixed } => return self.captured_enum(node, &class, fixed),
             Shape::String(text) => return Ok(self.literal(&text)),
@@ -91,7 +93,7 @@ impl Lowering<'_> {
             Shape::Object { class } => Kind::Captured { node, class },
             Shape::Lambda(lambda) => Kind::CapturedLambda { node, lambda: Rc::new(lambda) },
             Shape::Objects { descriptor, length } => Kind::CapturedObjects { node, descriptor, length },
-            Shape::Unavailable(why) => Kind::Unavailable(why),
+            Shape::Unavailable(why) => Kind::Unavailable(why, COPY_OUT),
         };
         Ok(self.reference(kind, Payload::NONE))
     }
@@ -153,7 +155,7 @@ impl Lowering<'_> {
             Member { class: "java/lang/Enum".into(), name: "name".into(), descriptor: "Ljava/lang/String;".into() };
         match self.answer(Question::Field(node, name))?.shape {
             Shape::String(name) => Ok(name),
-            _ => Err(self.refuse_unavailable("the name of an enum's constant cannot be read")),
+            _ => Err(self.refuse_unavailable("the name of an enum's constant cannot be read", COPY_OUT)),
         }
     }
 }

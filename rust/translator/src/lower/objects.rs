@@ -176,8 +176,8 @@ impl Lowering<'_> {
     fn instances_among(&mut self, reference: &Reference, class: &str) -> Lowered<Vec<Tag>> {
         let mut tags = Vec::new();
         for &(tag, _) in reference.options.iter().filter(|option| option.0 != NULL) {
-            if let Kind::Unavailable(why) = &*self.kind(tag) {
-                return Err(self.refuse_unavailable(why));
+            if let Kind::Unavailable(why, instead) = &*self.kind(tag) {
+                return Err(self.refuse_unavailable(why, instead));
             }
             tags.extend(self.is_instance(&self.kind(tag), class)?.then_some(tag));
         }

@@ -81,7 +81,7 @@ impl Lowering<'_> {
     pub(super) fn only(&mut self, depth: usize) -> Lowered<(Rc<Kind>, Payload)> {
         let (tag, payload) = self.peek(depth)?.options[0].clone();
         match &*self.kind(tag) {
-            Kind::Unavailable(why) => Err(self.refuse_unavailable(why)),
+            Kind::Unavailable(why, instead) => Err(self.refuse_unavailable(why, instead)),
             _ => Ok((self.kind(tag), payload)),
         }
     }

@@ -9,6 +9,9 @@ pub const CALL_DIRECTLY: &str = "Call the method directly, or through a lambda";
 pub const ON_THE_HOST: &str = "Do this before or after the kernel, and pass the data in arrays of primitives";
 pub const REBUILD: &str = "Compile the class again, and check the tools that rewrite class files in your build";
 pub const SPLIT: &str = "Split the work into several kernels, or call large methods from fewer places";
+pub const COPY_OUT: &str = "Copy what the kernel needs of it into local variables or arrays of primitives first";
+pub const USE_A_SCOPE: &str =
+    "Make the array with Scope.copyOf, floats or the like, and Scope.keep it to outlive the scope";
 const RANDOM: &str = "Fill an array with random numbers first, or compute them from the index with a hash";
 const PRINT: &str = "Write the values to an array and print them afterwards, or throw an exception that names them";
 const ATOMICS: &str = "Use ferrule.Atomics on an element of an array";
@@ -118,10 +121,7 @@ impl Lowering<'_> {
         self.refuse("A GPU has no locks, so synchronized cannot run on it".to_owned(), ATOMICS)
     }
 
-    pub(super) fn refuse_unavailable(&mut self, why: &str) -> Stop {
-        self.refuse(
-            format!("A captured value cannot be used: {why}"),
-            "Copy what the kernel needs of it into local variables or arrays of primitives first",
-        )
+    pub(super) fn refuse_unavailable(&mut self, why: &str, instead: &'static str) -> Stop {
+        self.refuse(format!("A captured value cannot be used: {why}"), instead)
     }
 }

@@ -68,7 +68,8 @@ pub enum Kind {
         class: Name,
         ordinal: i32,
     },
-    Unavailable(Name),
+    /// Why, and what to do instead.
+    Unavailable(Name, &'static str),
     Class(Name),
     /// JaCoCo's record of what has run. Writes to it are dropped.
     Probes,
@@ -98,7 +99,7 @@ impl Kind {
             Self::CapturedLambda { lambda, .. } | Self::Lambda(lambda) => lambda.interface.clone(),
             Self::CapturedObjects { descriptor, .. } | Self::Objects { descriptor, .. } => descriptor.clone(),
             Self::Array(array) => array.class.clone(),
-            Self::Null | Self::Unavailable(_) => "java/lang/Object".into(),
+            Self::Null | Self::Unavailable(..) => "java/lang/Object".into(),
             Self::Class(_) => "java/lang/Class".into(),
             Self::Probes => "[Z".into(),
             Self::Text(_) => "java/lang/String".into(),

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import ferrule.Block;
 import ferrule.Body;
+import ferrule.DeviceArray;
 import ferrule.Grid;
 import ferrule.UnsupportedKernelException;
 import java.lang.reflect.Proxy;
@@ -60,6 +61,13 @@ class RefusalTest extends WithDevice {
                 out[0]++;
             }
         }, "Atomics");
+    }
+
+    @Test
+    void anUntypedDeviceArrayIsToComeFromAScope() {
+        try (DeviceArray<float[]> untyped = gpu.copyOf(new float[1])) {
+            assertRefused(i -> out[0] = untyped.length(), "no typed array", "Scope.copyOf");
+        }
     }
 
     @Test
