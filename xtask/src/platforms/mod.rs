@@ -32,6 +32,13 @@ const COPY_TESTS: [&str; 3] = [
     "ferrule.copy.CopyContentTest#manyThreadsAtOnce",
     "ferrule.copy.RowCopyTest#everyRowArrivesAndNoGapChanges",
 ];
+/// The object API's own use of addresses, pools and callbacks. These need no NVRTC, and start no JVM either.
+const SCOPE_TESTS: [&str; 4] = [
+    "ferrule.objects.ScopeTest#typedArraysHoldTheirValuesAndStartAsZeros",
+    "ferrule.objects.ScopeTest#waitsTimeOutAndEndWithAnInterrupt",
+    "ferrule.objects.PoolTest#memoryIsReusedAndZeroedAgain",
+    "ferrule.objects.HostDataTest#filesGoBothWaysAndKeepTheirOtherBytes",
+];
 const JNI_WARNINGS: [&str; 3] = ["WARNING in native method", "WARNING: JNI", "Warning: Calling other JNI functions"];
 
 pub fn run(sh: &Shell, chosen: &[Jvm]) -> Result<()> {
@@ -84,7 +91,8 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
     options.push(format!("-Dferrule.test.echo={}", path(&echo)));
     options.push("-Dferrule.test.tags=!soak".into());
     let kernels = (jvm.platform == Platform::LINUX_X86_64).then_some(("java-kernels", &KERNEL_TESTS[..]));
-    for (name, tests) in [("round-trip", &[ROUND_TRIP_TESTS][..]), ("copies", &COPY_TESTS)].into_iter().chain(kernels) {
+    let everywhere = [("round-trip", &[ROUND_TRIP_TESTS][..]), ("copies", &COPY_TESTS), ("scopes", &SCOPE_TESTS)];
+    for (name, tests) in everywhere.into_iter().chain(kernels) {
         let arguments = ["ferrule.harness.InProcessRunner"].iter().chain(tests);
         programs.push((name, arguments.map(ToString::to_string).collect()));
     }
