@@ -207,28 +207,33 @@ public final class Capture {
     public void launch(Queue queue) {
         queue.requireRunning("launch a graph");
         refuseStrayWork(null);
-        resource.holding(() -> {
+        CUstream stream = Handles.assign(new CUstream(), queue.stream, null);
+        resource.hold();
+        try {
             queue.begin();
             try {
-                queue.use(resource);
-                used.forEach(queue::use);
-                if (queue.needsClaim()) {
-                    Claim claim = new Claim();
-                    used.forEach(claim::add);
-                    queue.make(claim);
-                }
-                if (faults != null) {
-                    queue.watch(faults);
-                }
-                return resource.context.bound(() -> {
-                    check(GraphExecCalls.cuGraphLaunch(executable, Handles.assign(new CUstream(), queue.stream, null)),
-                            "cuGraphLaunch");
-                    return null;
-                });
+                order(queue);
+                check(resource.context.binding.call(() -> GraphExecCalls.cuGraphLaunch(executable, stream)),
+                        "cuGraphLaunch");
             } finally {
                 queue.end(true);
             }
-        });
+        } finally {
+            resource.letGo();
+        }
+    }
+
+    private void order(Queue queue) {
+        queue.use(resource);
+        used.forEach(queue::use);
+        if (queue.needsClaim()) {
+            Claim claim = new Claim();
+            used.forEach(claim::add);
+            queue.make(claim);
+        }
+        if (faults != null) {
+            queue.watch(faults);
+        }
     }
 
     /** Other code may launch it in any stream. */
