@@ -53,8 +53,9 @@ public class Pointer extends NativePointerObject {
     }
 
     /** With the buffer made before the pointer, the JIT stores it without the collector's barriers. */
-    private static Pointer over(Buffer buffer) {
-        return new Pointer(buffer, null);
+    /** Takes any object, or verifying this class would load every class of buffer at each start. */
+    private static Pointer over(Object buffer) {
+        return new Pointer((Buffer) buffer, null);
     }
 
     public static Pointer to(byte[] values) {

@@ -3,7 +3,6 @@ package ferrule.internal.objects;
 import static ferrule.internal.ordering.Binding.check;
 
 import ferrule.internal.driver.DriverNative;
-import ferrule.internal.driver.context.Following;
 import ferrule.internal.driver.context.VirtualThreadContexts;
 import java.util.HashMap;
 import java.util.Map;
@@ -40,7 +39,7 @@ public final class Action {
     /** Leaves the thread's own context as it was. */
     static void withContext(Context context, Runnable work) {
         if (VirtualThreadContexts.apply()) {
-            Following.with(context.handle(), work);
+            VirtualThreadContexts.with(context.handle(), work);
             return;
         }
         check(DriverNative.cuCtxPushCurrent_v2(context.value), "cuCtxPushCurrent");

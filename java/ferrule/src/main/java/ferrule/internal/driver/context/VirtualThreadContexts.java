@@ -1,6 +1,8 @@
 package ferrule.internal.driver.context;
 
+import ferrule.internal.driver.DriverNative;
 import ferrule.internal.lifetime.Handles;
+import ferrule.internal.lifetime.Lifetime;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -65,6 +67,29 @@ public final class VirtualThreadContexts {
     static void destroyed(long context) {
         if (apply() && Handles.value(top()) == context) {
             popped();
+        }
+    }
+
+    /** Runs an action of the calling virtual thread on top of its own stack of contexts. */
+    public static void with(CUcontext context, Runnable action) {
+        Following.needed = true;
+        pushed(context);
+        try {
+            bindOwn();
+            action.run();
+        } finally {
+            popped();
+            bindOwn();
+        }
+    }
+
+    static void bindOwn() {
+        CUcontext own = top();
+        Lifetime lifetime = Handles.known(own);
+        long wanted = lifetime != null && lifetime.hasEnded() ? 0 : Handles.value(own);
+        // Setting no context only pops one, and other virtual threads may have left several.
+        for (int status = 0; status == 0 && Contexts.currentValue() != wanted;) {
+            status = DriverNative.cuCtxSetCurrent(wanted);
         }
     }
 }
