@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import jcuda.CudaException;
 
@@ -41,6 +42,8 @@ public final class Allocator {
     private final DriverPool pool;
     private final AtomicLong inPool = new AtomicLong();
     private final AtomicBoolean tidying = new AtomicBoolean();
+    /** Virtual threads park for their turn, or each that finds the device full would occupy a platform thread. */
+    private final ReentrantLock givingBack = new ReentrantLock();
     private volatile long limit = Long.MAX_VALUE;
 
     /** What the allocator needs from the context that it serves. */
@@ -150,7 +153,12 @@ public final class Allocator {
 
     private Chunk afterGivingBack(long size, Ledger ledger, Supplier<Chunk> source) {
         if (size <= limitOf(ledger) - ledger.held()) {
-            owner.blocking(() -> ledger == pinned ? pinnedShelf.freeDownTo(0) : trimDevice(0));
+            givingBack.lock();
+            try {
+                owner.blocking(() -> ledger == pinned ? pinnedShelf.freeDownTo(0) : trimDevice(0));
+            } finally {
+                givingBack.unlock();
+            }
         }
         return attempt(size, ledger, source);
     }
