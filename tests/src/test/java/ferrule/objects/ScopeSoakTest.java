@@ -27,6 +27,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jcuda.CudaException;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUresult;
@@ -80,6 +82,11 @@ class ScopeSoakTest {
             apply = program.kernel("apply");
             advance = program.kernel("advance");
             table = gpu.allocate(int[].class, TABLE);
+            // Each scope that is open at once keeps a stream. How many that become in a run is up to its timing.
+            Stream.generate(gpu::scope).limit(2 * CLIENTS).collect(Collectors.toList()).forEach(scope -> {
+                scope.ints(1).get(0);
+                scope.close();
+            });
             serve(1);
             gpu.trimMemory();
             // Memory that is never touched, so that the simulator's takes no room on the host.
