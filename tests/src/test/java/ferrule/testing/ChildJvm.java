@@ -54,7 +54,7 @@ public final class ChildJvm {
         // NVRTC swaps signal handlers while it compiles, which -Xcheck:jni would report at length.
         jvm.options.addAll(Arrays.asList("-ea", "-XX:+AllowUserSignalHandlers"));
         for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
-            if (option.matches("(-Xcheck:jni|--enable-native-access).*")) {
+            if (option.matches("(-Xcheck:jni|-XX:\\+IgnoreUnrecognizedVMOptions|--enable-native-access).*")) {
                 jvm.options.add(option);
             } else if (option.startsWith("-javaagent:") && Recording.isOn()) {
                 jvm.coverageAgent = option.split("=")[0];
