@@ -5,7 +5,7 @@
 
   <groupId>io.ferrule</groupId>
   <artifactId>ferrule-parent</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
 
   <name>Ferrule build</name>
@@ -29,6 +29,9 @@
   </modules>
 
   <properties>
+    <!-- Ferrule's version. xtask reads it here, and VersionTest holds the manual and the outside projects to it. -->
+    <revision>0.2.0</revision>
+
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>8</maven.compiler.release>
@@ -150,14 +153,14 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
-          <!-- Publishes a POM without parent, build section or test dependencies. -->
+          <!-- Publishes a POM with the version written out, and without parent, build section or test dependencies. -->
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>flatten-maven-plugin</artifactId>
           <version>1.7.3</version>
           <executions>
             <execution>
               <id>plain-pom</id>
-              <phase>package</phase>
+              <phase>process-resources</phase>
               <goals>
                 <goal>flatten</goal>
               </goals>
@@ -221,6 +224,17 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <plugins>
+      <plugin>
+        <!-- No installed POM has a parent. -->
+        <artifactId>maven-install-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>true</skip>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.ferrule</groupId>
     <artifactId>ferrule-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>ferrule-examples</artifactId>

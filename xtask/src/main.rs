@@ -28,7 +28,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use xshell::Shell;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+const VERSION: &str = env!("FERRULE_VERSION");
 
 mod flags {
     use std::path::PathBuf;
