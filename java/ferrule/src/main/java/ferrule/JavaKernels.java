@@ -5,6 +5,7 @@ import ferrule.internal.objects.Launcher;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
+import ferrule.internal.templates.Instances;
 import ferrule.internal.translate.Form;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -12,6 +13,9 @@ import jcuda.CudaException;
 
 /** One device's kernels that are written in Java. */
 final class JavaKernels extends Runner {
+    /** A race only looks the programs up again. */
+    private volatile Instances instances;
+
     JavaKernels(Resource device, int capability) {
         super(device, capability, new Rejection());
     }
@@ -22,6 +26,13 @@ final class JavaKernels extends Runner {
         public CudaException apply(Integer status, String log) {
             return new CompileException(status, log);
         }
+    }
+
+    Instances instances() {
+        if (instances == null) {
+            instances = new Instances(this);
+        }
+        return instances;
     }
 
     String source(Body body) {

@@ -5,6 +5,7 @@ import ferrule.internal.objects.Elements;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Scopes;
+import ferrule.internal.templates.Instances;
 import ferrule.internal.translate.Form;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
@@ -38,7 +39,8 @@ import jcuda.jcublas.cublasHandle;
  * {@link java.util.concurrent.CancellationException}, and stays set.
  */
 public final class Scope implements AutoCloseable {
-    private final Queue queue;
+    final Queue queue;
+
     private final DeviceStream stream;
     private final Device device;
 
@@ -204,6 +206,83 @@ public final class Scope implements AutoCloseable {
     /** As {@link #forEach(int, Body.OfInt)}, for each thread of a grid. It may use {@link Block} and {@link Warp}. */
     public void launch(Grid grid, Body.OfGrid body) {
         device.javaKernels().launch(queue, grid, body);
+    }
+
+    /** Sorts an array in place, in the order of {@link java.util.Arrays#sort}: -0.0 before 0.0, and NaN last. */
+    public void sort(DeviceArray<?> keys) {
+        Sorting.sort(programs(), queue, keys);
+    }
+
+    /** Sorts the keys in place, and moves each value with its key. Values of equal keys keep their order. */
+    public void sort(DeviceArray<?> keys, DeviceArray<?> values) {
+        Sorting.sort(programs(), queue, keys, values);
+    }
+
+    /** Returns the indexes of the keys in their sorted order, equal keys by rising index. The keys stay as they are. */
+    public LongArray sortedIndexes(DeviceArray<?> keys) {
+        return Sorting.sortedIndexes(programs(), queue, keys);
+    }
+
+    /**
+     * Returns the {@code k} greatest keys in the order of {@link #sort(DeviceArray)}, or all if there are fewer. The
+     * greatest comes first, and equal keys come by rising index.
+     */
+    public <T extends DeviceArray<?>> TopK<T> topK(T keys, int k) {
+        return Sorting.topK(programs(), queue, keys, k);
+    }
+
+    /** Returns the product of two matrices, through cuBLAS. */
+    public <T extends DeviceArray<?>> Matrix<T> multiply(Matrix<T> a, Matrix<T> b) {
+        return Algebra.multiply(this, a, b);
+    }
+
+    /** Writes the product of two matrices. That of half-precision matrices may be of {@code float}. */
+    public <T extends DeviceArray<?>> void multiply(Matrix<T> a, Matrix<T> b, Matrix<?> product) {
+        Algebra.multiply(this, a, b, product);
+    }
+
+    /** Returns the product of a matrix and a vector, through cuBLAS. */
+    public <T extends DeviceArray<?>> T multiply(Matrix<T> a, T x) {
+        return Algebra.multiply(this, a, x);
+    }
+
+    /** Writes the product of a matrix and a vector. That of half-precision ones may be of {@code float}. */
+    public <T extends DeviceArray<?>> void multiply(Matrix<T> a, T x, DeviceArray<?> product) {
+        Algebra.multiply(this, a, x, product);
+    }
+
+    /** Returns the {@code x} for which {@code a x = b}, through cuSOLVER. It waits, and throws if there is none. */
+    public <T extends DeviceArray<?>> Matrix<T> solve(Matrix<T> a, Matrix<T> b) {
+        return Algebra.solve(this, a, b);
+    }
+
+    /** As {@link #solve(Matrix, Matrix)}, for one right-hand side. */
+    public <T extends DeviceArray<?>> T solve(Matrix<T> a, T b) {
+        return Algebra.solve(this, a, b);
+    }
+
+    /** Returns the Fourier transform of each signal in an array, through cuFFT. */
+    public <T extends DeviceArray<?>> T fft(Fft shape, T signals) {
+        return Transforms.fft(this, shape, signals);
+    }
+
+    /** Returns the signals that have these transforms, so that it undoes {@link #fft}. */
+    public <T extends DeviceArray<?>> T inverseFft(Fft shape, T spectra) {
+        return Transforms.inverseFft(this, shape, spectra);
+    }
+
+    /** Fills an array with uniform random numbers. Each depends on the seed and its index alone. */
+    public void fillUniform(DeviceArray<?> array, long seed) {
+        RandomFills.fillUniform(this, array, seed);
+    }
+
+    /** Fills an array with standard normal random numbers. Each depends on the seed and its index alone. */
+    public void fillNormal(DeviceArray<?> array, long seed) {
+        RandomFills.fillNormal(this, array, seed);
+    }
+
+    Instances programs() {
+        return device.javaKernels().instances();
     }
 
     /** Lets one of this scope's arrays outlive it, and returns that array. Close it yourself, or with the device. */

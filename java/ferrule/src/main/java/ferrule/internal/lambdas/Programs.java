@@ -51,7 +51,7 @@ final class Programs {
         return entries;
     }
 
-    private Code load(Unit unit) {
+    Code load(Unit unit) {
         bySource.putIfAbsent(unit.text, new Slot());
         Slot slot = bySource.get(unit.text);
         slot.lock.lock();

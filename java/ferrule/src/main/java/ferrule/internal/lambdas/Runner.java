@@ -2,6 +2,8 @@ package ferrule.internal.lambdas;
 
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
 
+import ferrule.internal.compile.Unit;
+import ferrule.internal.objects.Code;
 import ferrule.internal.objects.Launcher;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
@@ -21,8 +23,9 @@ public abstract class Runner implements DeviceArrays {
     private static final int FEWEST_THREADS = 64;
     private static final int WARP = 32;
 
+    public final int multiprocessors;
+
     private final Programs programs;
-    private final int multiprocessors;
 
     /** An explicit grid. */
     public interface Layout {
@@ -44,6 +47,11 @@ public abstract class Runner implements DeviceArrays {
     protected abstract long lengthOf(Object deviceArray);
 
     protected abstract RuntimeException refused(String message);
+
+    /** Compiles a source that includes no file, once for the device. */
+    public final Code load(Unit unit) {
+        return programs.load(unit);
+    }
 
     public final String source(Form form, Object body) {
         return capture(form, body).translation.unit.text;
