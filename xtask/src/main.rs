@@ -22,8 +22,10 @@ mod test;
 mod test_install;
 mod tools;
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use xshell::Shell;
@@ -128,7 +130,9 @@ fn run(flags: flags::Xtask) -> Result<()> {
     }
 }
 
-/// The checkout.
+/// The checkout. Cargo names it at each run, since it does not compile xtask again for one that was moved or copied.
 fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the checkout")
+    static XTASK: LazyLock<PathBuf> =
+        LazyLock::new(|| env::var_os("CARGO_MANIFEST_DIR").expect("xtask is started by cargo").into());
+    XTASK.parent().expect("xtask is a folder of the checkout")
 }
