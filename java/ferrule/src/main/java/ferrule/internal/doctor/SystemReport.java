@@ -55,11 +55,18 @@ public final class SystemReport {
         Map<String, Object> libraries = new LinkedHashMap<>();
         for (CudaLibrary library : CudaLibrary.values()) {
             if (library != CudaLibrary.DRIVER) {
-                String version = versionOf(library);
+                // A jar can hold gigabytes that the program never needs. NVRTC alone shows that unpacking works.
+                Outcome outcome = library == CudaLibrary.NVRTC ? library.outcome() : library.outcomeWithoutUnpacking();
+                String version = outcome.isLoaded() ? versionOf(library) : null;
                 Map<String, Object> fields =
-                        describe(library.title(), library.outcome(), version != null ? version + ", " : "", false);
-                fields.put("version", version);
-                Problem incomplete = library == CudaLibrary.CUDNN ? CudnnFiles.incompleteness() : null;
+                        describe(library.title(), outcome, version != null ? version + ", " : "", false);
+                fields.putAll(Json.object("version", version, "packedAt", outcome.packedAt()));
+                if (library == CudaLibrary.NVRTC && !outcome.isLoaded()) {
+                    report.line("", "\"java -jar\" sees no other jar. To check a program's dependencies, run"
+                            + " java -cp CLASSPATH " + Main.class.getName() + " doctor");
+                }
+                Problem incomplete =
+                        library == CudaLibrary.CUDNN && outcome.isLoaded() ? CudnnFiles.incompleteness() : null;
                 if (incomplete != null) {
                     report.line("", incomplete.cause() + " " + incomplete.remedy());
                     fields.put("problem", Report.toJson(incomplete));
@@ -76,6 +83,8 @@ public final class SystemReport {
             report.line(label, versions + outcome.path() + " (" + outcome.foundBy() + ")");
             outcome.companions().forEach(companion -> report.line("", "with " + companion));
             outcome.skipped().forEach(skipped -> report.line("", "skipped: " + skipped));
+        } else if (outcome.packedAt() != null) {
+            report.line(label, outcome.packedAt() + " (" + outcome.foundBy() + "), unpacked when it is first needed");
         } else if (outcome == Bridge.outcome() && !label.equals("Bridge")) {
             report.line(label, "not looked for without the bridge");
         } else if (essential) {

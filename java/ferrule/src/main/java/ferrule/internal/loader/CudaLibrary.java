@@ -155,6 +155,18 @@ public final class CudaLibrary implements CudaLibraries {
         return known != null ? known : search();
     }
 
+    /** As {@link #outcome}, but a library that is still to be loaded from a jar is only located. */
+    public synchronized Outcome outcomeWithoutUnpacking() {
+        if (outcome == null && Bridge.outcome().isLoaded()) {
+            Outcome found = new LibrarySearch(this).runWithoutUnpacking();
+            if (found.packedAt() != null) {
+                return found;
+            }
+            outcome = found;
+        }
+        return outcome();
+    }
+
     /** Returns {@code 12.4} for 12040. */
     public static String versionText(int version) {
         return version / 1000 + "." + version % 1000 / 10;

@@ -135,11 +135,16 @@ public final class CudnnFiles {
         return new File(main.getParentFile(), nameOf(part)).getAbsolutePath();
     }
 
-    private static String nameOf(String part) {
-        return Platform.isWindows() ? "cudnn_" + part + "64_9.dll" : "libcudnn_" + part + ".so.9";
+    /** Returns how the names of all sub-libraries start. */
+    static String prefix() {
+        return Platform.isWindows() ? "cudnn_" : "libcudnn_";
     }
 
-    private static File above(File file, int levels) {
+    private static String nameOf(String part) {
+        return prefix() + part + (Platform.isWindows() ? "64_9.dll" : ".so.9");
+    }
+
+    static File above(File file, int levels) {
         return levels == 0 || file == null ? file : above(file.getParentFile(), levels - 1);
     }
 

@@ -62,7 +62,7 @@ final class Dependencies {
             outcome.addCompanion(open);
             return null;
         }
-        Outcome search = new LibrarySearch(needed).runForDependent(major, Toolkits.around(file, library));
+        Outcome search = new LibrarySearch(needed).runForDependent(major, library, file);
         if (search.isLoaded()) {
             outcome.addCompanion(search.path());
             search.companions().forEach(outcome::addCompanion);
@@ -78,8 +78,10 @@ final class Dependencies {
         int driver = CudaLibrary.DRIVER.version();
         int version = major * 1000 + (major < CudaLibrary.NEWEST_MAJOR ? LAST_MINOR : 0);
         version = driver / 1000 == major ? driver : version;
-        return "Install the package " + Wheels.name(needed.wheel, version) + " with "
-                + Wheels.install(needed.wheel, version) + ", or name the file with -D" + needed.setting() + "=PATH.";
+        String jar = Redist.addDependency(needed, version, major);
+        return (jar == null ? "Install" : jar + ". Or install") + " the package " + Wheels.name(needed.wheel, version)
+                + " with " + Wheels.install(needed.wheel, version) + ", or name the file with -D" + needed.setting()
+                + "=PATH.";
     }
 
     private static int majorOf(CudaLibrary library, List<String> linked) {

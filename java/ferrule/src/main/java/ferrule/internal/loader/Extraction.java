@@ -28,11 +28,9 @@ import java.util.zip.ZipException;
  */
 final class Extraction {
     static final String NO_RESOURCE = "no-resource";
-
-    private static final String SETTING = "ferrule.tmpdir";
-    private static final String UNWRITABLE = "unwritable";
-    private static final String OTHER_FOLDER = "Name a writable folder that allows executables with -D" + SETTING
-            + "=DIR.";
+    static final String SETTING = "ferrule.tmpdir";
+    static final String UNWRITABLE = "unwritable";
+    static final String OTHER_FOLDER = "Name a writable folder that allows executables with -D" + SETTING + "=DIR.";
 
     private final Opener opener;
     private final Outcome outcome;
@@ -115,7 +113,7 @@ final class Extraction {
         }
     }
 
-    private static String reason(IOException e) {
+    static String reason(IOException e) {
         if (e instanceof AccessDeniedException) {
             return "Permission denied";
         }

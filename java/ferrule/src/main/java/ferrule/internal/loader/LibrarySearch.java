@@ -8,6 +8,7 @@ import ferrule.internal.system.Problem;
 import ferrule.internal.system.Settings;
 import ferrule.internal.system.SystemSearch;
 import java.io.File;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -30,6 +31,9 @@ final class LibrarySearch implements Opener {
     /** The newest CUDA that a file may ask for in this round of the search. */
     private int newestAllowed = Integer.MAX_VALUE;
     private boolean postponedAny;
+    /** The names of files that were opened for their version and then postponed. The system now answers with them. */
+    private final Set<String> postponedNames = new HashSet<>();
+    private boolean unpacks = true;
     /** The CUDA of the library that the file is for, or 0 if it is for the library's own classes. */
     private int dependentMajor;
 
@@ -47,14 +51,20 @@ final class LibrarySearch implements Opener {
         }
     }
 
+    Outcome runWithoutUnpacking() {
+        unpacks = false;
+        return run();
+    }
+
     /**
-     * Opens a file of that CUDA for a library that is linked to it, looking in {@code beside} first. The library's own
-     * classes get nothing from this.
+     * Opens a file of that CUDA for a library that is linked to it, looking first where that came from. The library's
+     * own classes get nothing from this.
      */
-    Outcome runForDependent(int major, List<Place> beside) {
+    Outcome runForDependent(int major, CudaLibrary dependent, File file) {
         dependentMajor = major;
         List<Integer> majors = Collections.singletonList(major);
-        boolean found = tryRoots(beside, fileNames(majors), majors)
+        boolean found = (LibraryStore.holds(file) ? tryJars(majors)
+                : tryRoots(Toolkits.around(file, dependent), fileNames(majors), majors))
                 || searchFor(majors, Settings.get(CUDA_HOME), Integer.MAX_VALUE);
         return found || firstUnusable == null ? outcome : outcome.fail(firstUnusable);
     }
@@ -104,9 +114,11 @@ final class LibrarySearch implements Opener {
             return null;
         }
         if (searchFor(tooNew, home, Integer.MAX_VALUE)) {
-            Logging.warning(outcome.path() + " is of a newer CUDA than the driver, which runs CUDA " + driverMajor
+            String jar = outcome.foundBy().equals(Redist.STEP) ? Redist.addDependency(library, driverVersion, 0) : null;
+            Logging.warning((outcome.isLoaded() ? outcome.path() : outcome.packedAt())
+                    + " is of a newer CUDA than the driver, which runs CUDA " + driverMajor
                     + ". Update the driver, or install " + library.title() + " for CUDA " + driverMajor + ": "
-                    + Wheels.install(library.wheel, driverVersion), null);
+                    + (jar != null ? jar : Wheels.install(library.wheel, driverVersion)), null);
             return null;
         }
         return notFound(home);
@@ -126,7 +138,42 @@ final class LibrarySearch implements Opener {
             return true;
         }
         return isDriver ? tryRoots(Toolkits.driverFolders(), names, majors)
-                : tryRoots(Toolkits.standard(), names, majors) || tryRoots(Pythons.elsewhere(), names, majors);
+                : tryRoots(Toolkits.standard(), names, majors) || tryRoots(Pythons.elsewhere(), names, majors)
+                        || Redist.exists() && tryJars(majors);
+    }
+
+    /** The last step, since an installation needs no unpacking and has headers. */
+    private boolean tryJars(List<Integer> majors) {
+        boolean present = false;
+        for (int major : majors) {
+            String others = library == CudaLibrary.CUDNN ? CudnnFiles.prefix() : library.companionPrefix(major);
+            for (String name : library.fileNames(major)) {
+                for (URL url : Redist.find(name)) {
+                    present = true;
+                    if (tryResource(url, others)) {
+                        return true;
+                    }
+                }
+            }
+        }
+        if (!present) {
+            outcome.note("class path", Redist.STEP, "no " + String.join(" or ", fileNames(majors)));
+        }
+        return false;
+    }
+
+    private boolean tryResource(URL url, String others) {
+        File file = Redist.plainFile(url);
+        if (file == null && !unpacks) {
+            outcome.leavePacked(url.toString());
+            return true;
+        }
+        List<Problem> problems = new ArrayList<>();
+        file = file != null ? file : LibraryStore.unpack(url, others, outcome, problems);
+        for (Problem problem : problems) {
+            skip(url.toString(), Redist.STEP, problem);
+        }
+        return file != null && tryFile(file, Redist.STEP);
     }
 
     private boolean tryRoots(List<Place> roots, List<String> names, List<Integer> majors) {
@@ -185,7 +232,7 @@ final class LibrarySearch implements Opener {
             }
             if (!present) {
                 // The system may know more: a library that is loaded already, or a path built into the JVM.
-                if (isPostponed(name, "system search")) {
+                if (postponedNames.contains(name) || isPostponed(name, "system search")) {
                     continue;
                 }
                 if (load(name) == null) {
@@ -216,9 +263,13 @@ final class LibrarySearch implements Opener {
             outcome.succeed(file.getPath(), step);
             return true;
         }
-        outcome.skip(file.getPath(), step, problem);
-        firstUnusable = firstUnusable != null ? firstUnusable : problem;
+        skip(file.getPath(), step, problem);
         return false;
+    }
+
+    private void skip(String place, String step, Problem problem) {
+        outcome.skip(place, step, problem);
+        firstUnusable = firstUnusable != null ? firstUnusable : problem;
     }
 
     /** The name by which others ask for a file, which a user may have named by its full version or through a link. */
@@ -234,8 +285,12 @@ final class LibrarySearch implements Opener {
     }
 
     private boolean isPostponed(File file, String step) {
-        return newestAllowed != Integer.MAX_VALUE && FileCheck.before(file) == null
+        boolean postponed = newestAllowed != Integer.MAX_VALUE && FileCheck.before(file) == null
                 && isPostponed(file.getPath(), step);
+        if (postponed) {
+            postponedNames.add(file.getName());
+        }
+        return postponed;
     }
 
     /** Whether the library asks more of the driver than this round allows. */
@@ -301,7 +356,9 @@ final class LibrarySearch implements Opener {
         if (library == CudaLibrary.DRIVER) {
             return new Problem("no-driver", cause, DriverProblems.howToInstall());
         }
-        String install = "Install " + (library == CudaLibrary.CUDNN ? "cuDNN 9" : "the CUDA Toolkit")
+        String jar = Redist.addDependency(library, driverVersion, 0);
+        String install = (jar == null ? "Install " : jar + (home != null ? " and unset " + CUDA_HOME : "")
+                + ". Or install ") + (library == CudaLibrary.CUDNN ? "cuDNN 9" : "the CUDA Toolkit")
                 + ", or the package " + Wheels.name(library.wheel, driverVersion) + " with "
                 + Wheels.install(library.wheel, driverVersion);
         String other = home != null ? ", and unset " + CUDA_HOME + " or point it there; or name"

@@ -14,6 +14,7 @@ public final class Outcome {
     private final List<String> companions = new ArrayList<>();
     private String path;
     private String foundBy;
+    private String packedAt;
     private Problem problem;
     private String message;
 
@@ -45,6 +46,12 @@ public final class Outcome {
         note(loaded, step, "loaded");
     }
 
+    void leavePacked(String url) {
+        packedAt = url;
+        foundBy = Redist.STEP;
+        note(url, foundBy, "not unpacked");
+    }
+
     Outcome fail(Problem reason) {
         problem = reason;
         StringBuilder text = new StringBuilder().append(reason).append("\nPlatform: ").append(Platform.describe());
@@ -65,6 +72,11 @@ public final class Outcome {
     /** Returns the file or resource that was loaded, or null. */
     public String path() {
         return path;
+    }
+
+    /** Returns where in a jar {@link CudaLibrary#outcomeWithoutUnpacking} found the library, or null. */
+    public String packedAt() {
+        return packedAt;
     }
 
     /** Returns the step of the search that found the library, or null. */

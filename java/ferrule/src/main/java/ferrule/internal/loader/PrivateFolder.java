@@ -46,18 +46,23 @@ final class PrivateFolder implements AutoCloseable {
             long unique = System.nanoTime() ^ (System.currentTimeMillis() << 20);
             File folder = new File(parent, PREFIX + Long.toHexString(unique) + SUFFIX);
             try {
-                if (POSIX) {
-                    // Not an EnumSet, whose reflection takes 10 ms to start on newer JDKs.
-                    Set<PosixFilePermission> own = new HashSet<>(Arrays.asList(OWNER_READ, OWNER_WRITE, OWNER_EXECUTE));
-                    Files.createDirectory(folder.toPath(), PosixFilePermissions.asFileAttribute(own));
-                } else {
-                    Files.createDirectory(folder.toPath());
-                }
+                create(folder);
             } catch (FileAlreadyExistsException e) {
                 continue;
             }
             removeLeftovers(parent, folder);
             return new PrivateFolder(folder);
+        }
+    }
+
+    /** Makes a folder that only this user can enter. It fails if anything has that name. */
+    static void create(File folder) throws IOException {
+        if (POSIX) {
+            // Not an EnumSet, whose reflection takes 10 ms to start on newer JDKs.
+            Set<PosixFilePermission> own = new HashSet<>(Arrays.asList(OWNER_READ, OWNER_WRITE, OWNER_EXECUTE));
+            Files.createDirectory(folder.toPath(), PosixFilePermissions.asFileAttribute(own));
+        } else {
+            Files.createDirectory(folder.toPath());
         }
     }
 

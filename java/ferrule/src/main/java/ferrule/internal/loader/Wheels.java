@@ -31,7 +31,10 @@ public final class Wheels {
 
     /** Completes a sentence about a file that belongs beside NVRTC. */
     public static String whereToGet(String wheel, int nvrtcVersion) {
-        return "comes with the CUDA Toolkit, and with the package " + name(wheel, nvrtcVersion)
-                + ". Install it beside NVRTC: " + install(wheel, nvrtcVersion);
+        String source = "comes with the CUDA Toolkit, and with the package " + name(wheel, nvrtcVersion);
+        return !Redist.STEP.equals(CudaLibrary.NVRTC.outcome().foundBy())
+                ? source + ". Install it beside NVRTC: " + install(wheel, nvrtcVersion)
+                : source + ", but not with the cuda-redist jar that this NVRTC is from. Install both: "
+                        + install(wheel, nvrtcVersion).replace("[", "[nvrtc,");
     }
 }

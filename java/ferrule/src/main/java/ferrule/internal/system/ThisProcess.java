@@ -33,7 +33,7 @@ public final class ThisProcess {
     }
 
     /** Returns the mount point that holds the file if it is mounted noexec, or else null. */
-    static String noexecMountOf(File file) {
+    public static String noexecMountOf(File file) {
         String path = FileCheck.realFile(file).getPath();
         String mount = "";
         boolean noexec = false;
@@ -47,6 +47,16 @@ public final class ThisProcess {
             }
         }
         return noexec ? mount : null;
+    }
+
+    /** Returns the user who owns the files that this process makes. A container's user often has no name. */
+    public static long userId() throws IOException {
+        for (String line : lines("/proc/self/status")) {
+            if (line.startsWith("Uid:")) {
+                return Long.parseLong(line.substring(line.lastIndexOf('\t') + 1).trim());
+            }
+        }
+        throw new IOException("/proc/self/status does not tell the user");
     }
 
     public static List<String> lines(String path) {
