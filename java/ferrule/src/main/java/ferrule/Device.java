@@ -245,10 +245,10 @@ public final class Device implements AutoCloseable {
     }
 
     /**
-     * Compiles CUDA C++ for this GPU, or takes the result from the disk cache, and loads it.
+     * Compiles CUDA C++ for this GPU, or takes the result from a recording or the disk cache, and loads it.
      *
      * @throws CompileException if the source or an option is wrong
-     * @throws UnsatisfiedLinkError if NVRTC is not installed
+     * @throws UnsatisfiedLinkError if NVRTC is not installed, and the class path has no recording of the source
      */
     public Program compile(Source source) {
         Compiled compiled = Compiler.compile(source.unit, computeCapability(), CompileException::new);

@@ -49,7 +49,7 @@ public final class Program implements AutoCloseable {
         return log;
     }
 
-    /** Returns whether the code came from the disk cache, and not from running the compiler. */
+    /** Returns whether the code came from the disk cache or a recording, and not from running the compiler. */
     public boolean isFromCache() {
         return fromCache;
     }

@@ -30,12 +30,12 @@ public final class Javac {
         compile(folder, files.toArray());
     }
 
-    static Path write(Path file, String... lines) throws IOException {
+    public static Path write(Path file, String... lines) throws IOException {
         Files.createDirectories(file.getParent());
         return Files.write(file, Arrays.asList(lines), StandardCharsets.UTF_8);
     }
 
-    static void compile(Path folder, Object... arguments) {
+    public static void compile(Path folder, Object... arguments) {
         List<String> all = new ArrayList<>(Arrays.asList("-encoding", "UTF-8", "-proc:none", "-nowarn", "-cp",
                 System.getProperty("java.class.path"), "-d", folder.toString()));
         Arrays.stream(arguments).forEach(argument -> all.add(argument.toString()));

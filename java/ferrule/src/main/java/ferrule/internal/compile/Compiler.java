@@ -7,6 +7,7 @@ import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.nvrtc.CompilerCalls;
 import ferrule.internal.nvrtc.ProgramOutputs;
 import ferrule.internal.observe.FlightEvent;
+import ferrule.internal.system.Settings;
 import java.io.File;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.regex.Pattern;
 import jcuda.CudaException;
 import jcuda.nvrtc.nvrtcProgram;
 
-/** Runs NVRTC for one device, unless the cache has the result. */
+/** Runs NVRTC for one device, unless a recording or the cache has the result. */
 public final class Compiler {
     private static final Pattern ARCHITECTURE_OPTION = Pattern.compile("(?s)--?(arch|gpu-architecture)\\b.*");
 
@@ -28,7 +29,10 @@ public final class Compiler {
         Object event = FlightEvent.COMPILE.begin();
         Compiled compiled = null;
         try {
-            compiled = withCurrentHeaders(source, capability, rejected);
+            HeaderFiles files = new HeaderFiles(source);
+            compiled = Settings.get(Recorder.FOLDER) != null ? Recorder.record(source, files, capability, rejected)
+                    : new RecordingSearch(source, files, capability).findOrRequireNvrtc();
+            compiled = compiled != null ? compiled : withCurrentHeaders(source, capability, rejected);
             return compiled;
         } finally {
             FlightEvent.COMPILE.end(event, source.name, compiled != null && compiled.fromCache);
@@ -36,7 +40,7 @@ public final class Compiler {
     }
 
     /** The user may just have installed the package that an error named. */
-    private static Compiled withCurrentHeaders(Unit source, int capability,
+    static Compiled withCurrentHeaders(Unit source, int capability,
             BiFunction<Integer, String, CudaException> rejected) {
         Installation installation = Toolkit.get().installation;
         List<File> folders = installation.headerFolders();
@@ -54,7 +58,7 @@ public final class Compiler {
             BiFunction<Integer, String, CudaException> rejected) {
         Toolkit toolkit = Toolkit.get();
         Unit unit = source.copy();
-        if (unit.options.stream().noneMatch(option -> ARCHITECTURE_OPTION.matcher(option.trim()).matches())) {
+        if (!namesArchitecture(unit)) {
             unit.options.add("--gpu-architecture="
                     + target(capability, toolkit.architectures, toolkit.version, CudaLibrary.DRIVER.version()));
         }
@@ -88,6 +92,10 @@ public final class Compiler {
             cache.write(needsOurs ? suppliedKey : key, compiled);
         }
         return compiled;
+    }
+
+    static boolean namesArchitecture(Unit unit) {
+        return unit.options.stream().anyMatch(option -> ARCHITECTURE_OPTION.matcher(option.trim()).matches());
     }
 
     /**

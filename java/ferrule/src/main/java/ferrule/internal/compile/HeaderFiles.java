@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +34,10 @@ final class HeaderFiles {
 
     /** In the order of their discovery, and with line ends that NVRTC understands. */
     final Map<File, byte[]> contents = new LinkedHashMap<>();
+    /** Which include finds which of the contents, in words that name no folder. */
+    final Set<String> resolutions = new LinkedHashSet<>();
 
+    private final Map<File, Integer> numbers = new HashMap<>();
     private final List<File> folders = new ArrayList<>();
     private final Map<String, Set<File>> meanings = new HashMap<>();
     /** What each name can mean to NVRTC at the least: it looks beside the including file only for one in quotes. */
@@ -107,6 +111,28 @@ final class HeaderFiles {
         return changed;
     }
 
+    /** The options but for folders to search, and with only the file's name of a header that is given by its path. */
+    static List<String> withoutPaths(List<String> options) {
+        List<String> kept = new ArrayList<>();
+        for (int i = 0; i < options.size(); i++) {
+            Matcher folder = FOLDER_OPTION.matcher(options.get(i).trim());
+            Matcher header = HEADER_OPTION.matcher(options.get(i).trim());
+            if (folder.matches()) {
+                i += folder.group(1).isEmpty() ? 1 : 0;
+            } else if (header.matches()) {
+                String name = header.group(1).isEmpty() && i + 1 < options.size() ? options.get(++i) : header.group(1);
+                kept.add("--pre-include=" + withoutFolder(name));
+            } else {
+                kept.add(options.get(i));
+            }
+        }
+        return kept;
+    }
+
+    private static String withoutFolder(String name) {
+        return new File(name).isAbsolute() ? new File(name).getName() : name;
+    }
+
     /** The value is the rest of the option, or the next option. It counts with and without quotes around it. */
     private static List<String> values(List<String> options, Pattern pattern) {
         List<String> values = new ArrayList<>();
@@ -170,18 +196,18 @@ final class HeaderFiles {
     private void find(String name, File beside, boolean quoted) {
         boolean isNew = meanings.putIfAbsent(name, new HashSet<>()) == null;
         if (new File(name).isAbsolute()) {
-            consider(name, new File(name), true);
+            consider(name, new File(name), true, "absolute");
             return;
         }
         if (beside != null) {
-            consider(name, new File(beside, name), quoted);
+            consider(name, new File(beside, name), quoted, "beside " + texts.size());
         }
         if (isNew) {
-            folders.forEach(folder -> consider(name, new File(folder, name), true));
+            folders.forEach(folder -> consider(name, new File(folder, name), true, "searched"));
         }
     }
 
-    private void consider(String name, File candidate, boolean sure) {
+    private void consider(String name, File candidate, boolean sure, String how) {
         if (candidate.getPath().chars().anyMatch(c -> SHARES_SPELLING ? c == '\uFFFD' : c > 127 || c == '?')) {
             doubt(candidate.getPath(), "has letters that Java cannot look for in this locale; use a UTF-8 one");
             return;
@@ -200,8 +226,10 @@ final class HeaderFiles {
             }
             if (!contents.containsKey(file)) {
                 contents.put(file, read(file));
+                numbers.put(file, numbers.size());
                 unscanned.add(file);
             }
+            resolutions.add(withoutFolder(name) + " " + how + " " + numbers.get(file));
         } catch (IOException | InvalidPathException e) {
             doubt(candidate.getPath(), "cannot be read: " + e);
         }

@@ -40,6 +40,7 @@ public final class Inputs {
     public static Unit resourceWithHeaders(Class<?> anchor, String name) {
         String path = absolute(anchor, name);
         Unit unit = new Unit(path.substring(path.lastIndexOf('/') + 1), text(resource(anchor, name)));
+        unit.loader = anchor.getClassLoader();
         addHeaders(unit, anchor, path, path, unit.text, new HashSet<>());
         return unit;
     }

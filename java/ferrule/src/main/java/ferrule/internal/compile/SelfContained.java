@@ -23,27 +23,39 @@ public final class SelfContained {
     }
 
     /** In hexadecimal. Starting the JDK's providers of digests takes tens of milliseconds. */
-    private static native String sha256(byte[] bytes);
+    static native String sha256(byte[] bytes);
 
     /** As {@link Compiler#compile}. */
     public static Compiled compile(Unit source, int capability, BiFunction<Integer, String, CudaException> rejected) {
         Object event = FlightEvent.COMPILE.begin();
         Compiled compiled = null;
         try {
-            ProgramCache cache = ProgramCache.configured();
-            String key = key(source, capability);
-            compiled = cache == null ? null : cache.read(key);
-            if (compiled == null || !isOfPresentCompiler(compiled)) {
-                compiled = null;
-                compiled = run(source, capability, rejected);
-                if (cache != null) {
-                    cache.write(key, compiled);
-                }
-            }
+            compiled = Settings.get(Recorder.FOLDER) != null
+                    ? Recorder.record(RecordingKey.withoutLines(source), null, capability, rejected)
+                    : findOrCompile(source, capability, rejected);
             return compiled;
         } finally {
             FlightEvent.COMPILE.end(event, source.name, compiled != null && compiled.fromCache);
         }
+    }
+
+    /** The cache comes before the recordings, since it is quicker to ask and its code behaves the same. */
+    private static Compiled findOrCompile(Unit source, int capability,
+            BiFunction<Integer, String, CudaException> rejected) {
+        ProgramCache cache = ProgramCache.configured();
+        String key = key(source, capability);
+        Compiled compiled = cache == null ? null : cache.read(key);
+        if (compiled != null && isOfPresentCompiler(compiled)) {
+            return compiled;
+        }
+        compiled = new RecordingSearch(source, null, capability).findOrRequireNvrtc();
+        if (compiled == null) {
+            compiled = run(source, capability, rejected);
+            if (cache != null) {
+                cache.write(key, compiled);
+            }
+        }
+        return compiled;
     }
 
     private static String key(Unit source, int capability) {

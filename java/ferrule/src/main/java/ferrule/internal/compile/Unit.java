@@ -15,6 +15,8 @@ public final class Unit {
     public final Map<String, String> headers = new TreeMap<>();
     public final List<String> options = new ArrayList<>();
     public final List<String> nameExpressions = new ArrayList<>();
+    /** Of the code that the source comes from, and so the first to ask for its recording. May be null. */
+    public ClassLoader loader;
 
     public Unit(String name, String text) {
         this.name = name;
@@ -36,6 +38,7 @@ public final class Unit {
         copy.headers.putAll(headers);
         copy.options.addAll(options);
         copy.nameExpressions.addAll(nameExpressions);
+        copy.loader = loader;
         return copy;
     }
 }

@@ -17,7 +17,8 @@ final class WarmUp implements Runnable, Supplier<Void> {
             + " translate.TranslatorNative translate.FieldReader compile.Unit core.Texts translate.Guard"
             + " translate.FaultSites translate.FaultSites$Site translate.FaultSites$Part translate.Captured",
         "translate.Translation$Pass lambdas.Launch lambdas.PlainArrays lambdas.PlainArrays$Piece lambdas.Entries"
-            + " lambdas.Programs$Slot compile.SelfContained compile.ProgramCache compile.CacheEntry compile.Compiled",
+            + " lambdas.Programs$Slot compile.SelfContained compile.ProgramCache compile.CacheEntry compile.Compiled"
+            + " compile.RecordingSearch compile.RecordingKey compile.Recording",
         "objects.Code driver.code.ModuleCalls core.Strings objects.Launcher driver.launch.FunctionCalls"
             + " lambdas.PlainArrays$Together"};
     /** A race only warms up twice. */

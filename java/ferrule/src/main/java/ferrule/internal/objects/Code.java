@@ -86,6 +86,11 @@ public final class Code {
                     status = load(module, ptx, older.text.getBytes(StandardCharsets.UTF_8), true);
                 }
             }
+            if (status != 0 && compiled.recording != null) {
+                String cause = Causes.take(status);
+                Causes.note(status, () -> (cause == null ? "" : cause + "\n") + "The code is " + compiled.recording
+                        + ". If this driver is too old for it, record with the NVRTC of the driver's CUDA.");
+            }
             check(status, "cuModuleLoadData");
             return new Code(device, module, true, ptx, compiled.loweredNames);
         });

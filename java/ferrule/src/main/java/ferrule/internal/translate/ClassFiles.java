@@ -26,6 +26,11 @@ final class ClassFiles {
         }
     }
 
+    /** The body's class is the first that is added. */
+    ClassLoader loaderOfBody() {
+        return loaders.isEmpty() ? null : loaders.iterator().next();
+    }
+
     Class<?> find(String internalName) throws Unavailable {
         String name = internalName.replace('/', '.');
         if (!known.containsKey(name)) {

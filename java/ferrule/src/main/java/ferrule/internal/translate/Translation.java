@@ -31,6 +31,7 @@ public final class Translation {
         this.form = form;
         nodes = interview.nodes.toArray(new Node[0]);
         unit = new Unit("kernel.cu", Wire.text(in));
+        unit.loader = interview.classes.loaderOfBody();
         for (int left = in.getInt(); left > 0; left--) {
             unit.options.add(Wire.text(in));
         }
