@@ -49,11 +49,12 @@ pub fn collect_tests(sh: &Shell, folder: &Path) -> Result<()> {
     Ok(cmd!(sh, "{jar} --create --file {tests} --manifest {manifest} -C tests/target/test-classes .").run()?)
 }
 
-/// The simple names of the example programs.
+/// The simple names of the example programs, but for those that need `java.desktop`, which the GPU kit lacks.
 pub fn examples(sh: &Shell) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for file in sh.read_dir("java/examples/src/main/java/ferrule/examples")? {
-        if file.is_file() && sh.read_file(&file)?.contains("public static void main(") {
+        let source = if file.is_file() { sh.read_file(&file)? } else { String::new() };
+        if source.contains("public static void main(") && !source.contains("import java.awt.") {
             names.extend(file.file_stem().map(|name| name.to_string_lossy().into_owned()));
         }
     }

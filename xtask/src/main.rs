@@ -43,8 +43,11 @@ mod flags {
         cmd xtask {
             /// Writes the jars for this platform to dist/.
             cmd build {}
-            /// Runs three examples, on the GPU if there is one and on the simulator if not.
-            cmd demo {}
+            /// Runs the README's program, on the GPU if there is one and on the simulator if not.
+            cmd demo {
+                /// First replaces the program's committed recording and picture. This fetches NVRTC.
+                optional --record
+            }
             /// Checks that generated files are fresh, then runs the Rust and JVM tests.
             cmd test {}
             /// Runs rustfmt, clippy and checkstyle.
@@ -113,7 +116,7 @@ fn run(flags: flags::Xtask) -> Result<()> {
     sh.change_dir(root());
     match flags.subcommand {
         Command::Build(_) => build::run(sh),
-        Command::Demo(_) => demo::run(sh),
+        Command::Demo(flags) => demo::run(sh, flags.record),
         Command::Test(_) => test::run(sh),
         Command::Lint(_) => lint::run(sh),
         Command::Codegen(flags) => codegen::run(sh, flags.check),
