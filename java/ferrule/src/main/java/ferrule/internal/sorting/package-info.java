@@ -1,0 +1,2 @@
+/** Sorts arrays on the device, and selects their greatest elements. */
+package ferrule.internal.sorting;

@@ -1,0 +1,230 @@
+// A radix sort by bytes, lowest first, that reads and writes the data once for each byte: the one-sweep method of
+// Adinets and Merrill. A block sorts a tile by one digit in shared memory, and learns from the tiles before it where
+// each digit's elements go.
+
+constexpr int TILE = DIGITS * ITEMS;
+
+// What a tile tells later ones of a digit is one word, so it needs no fence. Every pass overwrites every word, and so
+// one bit tells this pass's words from stale ones. The first pass finds zeros.
+constexpr u32 EVEN_PASS = 1u << 31;
+// The count includes all earlier tiles of the launch. Sort.java keeps a launch small enough for it.
+constexpr u32 CUMULATIVE = 1u << 30;
+constexpr u32 COUNT = CUMULATIVE - 1;
+
+// Counts every pass's digits, into totals[PASSES][DIGITS].
+KERNEL(WIDE_BLOCK) countDigits(const Key* __restrict__ keys, u64 length, u64* totals) {
+    countInBlock<PASSES * DIGITS>(totals, [=](u32* counters) {
+        forEachOrder(keys, length, [=](Order order) {
+            #pragma unroll
+            for (int pass = 0; pass < PASSES; pass++) {
+                atomicAdd(counters + pass * DIGITS + digitOf(order, pass), 1u);
+            }
+        });
+    });
+}
+
+// Turns those totals into the place of each digit's first element. A block takes a pass.
+KERNEL(DIGITS) findStarts(u64* totals) {
+    u64* own = totals + blockIdx.x * DIGITS + threadIdx.x;
+    *own = sumBeforeThread<DIGITS>(*own);
+}
+
+INLINE void publish(u32* word, u32 status) {
+    asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(word), "r"(status) : "memory");
+}
+
+INLINE u32 observe(const u32* word) {
+    u32 status;
+    asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(status) : "l"(word) : "memory");
+    return status;
+}
+
+// Returns how often a digit occurs in the earlier tiles. They all have started, since tiles are handed out in order,
+// and each publishes its own count before it waits for anything. Many tiles finish during one trip to memory, so
+// several words are fetched at a time.
+INLINE u32 lookBack(const u32* word, int earlierTiles, u32 thisPass) {
+    u32 sum = 0;
+    #pragma unroll 1
+    for (;; word -= LOOK_BACK * DIGITS, earlierTiles -= LOOK_BACK) {
+        u32 seen[LOOK_BACK];
+        #pragma unroll
+        for (int i = 0; i < LOOK_BACK; i++) {
+            seen[i] = i < earlierTiles ? observe(word - (i + 1) * DIGITS) : thisPass | CUMULATIVE;
+        }
+        #pragma unroll
+        for (int i = 0; i < LOOK_BACK; i++) {
+            while ((seen[i] & EVEN_PASS) != thisPass) {
+                seen[i] = observe(word - (i + 1) * DIGITS);
+            }
+            sum += seen[i] & COUNT;
+            if (seen[i] & CUMULATIVE) {
+                return sum;
+            }
+        }
+    }
+}
+
+// The lanes that have the same digit. The time of match.any grows with the number of different digits; this does not.
+INLINE u32 lanesWith(u32 digit) {
+    u32 peers = ALL_LANES;
+    #pragma unroll
+    for (u32 bit = 1; bit < DIGITS; bit *= 2) {
+        u32 agreeing;
+        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1;"
+                " @!set not.b32 %0, %0; }" : "=r"(agreeing) : "r"(digit & bit));
+        peers &= agreeing;
+    }
+    return peers;
+}
+
+// Hides from the compiler that it has seen a number before. It would keep all that follows from it in registers.
+INLINE u32 afresh(u32 x) {
+    asm volatile("" : "+r"(x));
+    return x;
+}
+
+// A thread's ITEMS numbers of BITS bits each, in as few registers as they need.
+template <int BITS> struct Packed {
+    static constexpr int EACH = 32 / BITS;
+    u32 words[(ITEMS + EACH - 1) / EACH];
+
+    // In rising order of i.
+    INLINE void set(int i, u32 x) {
+        words[i / EACH] = i % EACH == 0 ? x : afresh(words[i / EACH] + (x << i % EACH * BITS));
+    }
+
+    INLINE u32 get(int i) const {
+        return words[i / EACH] >> i % EACH * BITS & ((1u << BITS) - 1);
+    }
+};
+
+// Moves one portion's elements to their places by one digit. A block has a thread for each digit. `starts` and
+// `tickets` have a row for each portion, and `statuses` one for each tile.
+KERNEL(DIGITS, SWEEP_BLOCKS) sweep(const Key* __restrict__ keys, const Value* __restrict__ values, Key* sortedKeys,
+        Value* sortedValues, u64 length, u32 pass, u32 portion, u32 firstTile, u64* starts, u32* tickets,
+        u32* statuses) {
+    constexpr int WARPS = DIGITS / 32;
+    __shared__ union {
+        Key keys[TILE];
+        Value values[TILE];
+    } staged;
+    // For each warp and digit: first the count, and then the next free place in the tile.
+    __shared__ u32 counters[WARPS][DIGITS];
+    // For each digit, from a place in the tile to that in the array.
+    __shared__ u64 offsets[DIGITS];
+    __shared__ u32 ticket;
+
+    if (threadIdx.x == 0) {
+        ticket = atomicAdd(tickets + portion * PASSES + pass, 1u);
+    }
+    #pragma unroll
+    for (int w = 0; w < WARPS; w++) {
+        counters[w][threadIdx.x] = 0;
+    }
+    __syncthreads();
+    u32 tile = ticket;
+    u64 first = (u64) (firstTile + tile) * TILE;
+    int count = (int) min(length - first, (u64) TILE);
+
+    // A warp takes a stretch of the tile, 32 neighbours at a time.
+    int firstOwn = warp() * 32 * ITEMS + lane();
+    Key ownKeys[ITEMS];
+    #pragma unroll
+    for (int i = 0; i < ITEMS; i++) {
+        ownKeys[i] = i * 32 < count - firstOwn ? (keys + first + firstOwn)[i * 32] : PADDING;
+    }
+    u32* ofWarp = counters[warp()];
+    #pragma unroll
+    for (int i = 0; i < ITEMS; i++) {
+        atomicAdd(ofWarp + digitOf(orderOf(ownKeys[i]), pass), 1u);
+    }
+    __syncthreads();
+
+    // The counts go out before the slow part, so that later tiles seldom wait. Those of the last tile include its
+    // padding, and nobody reads them.
+    u32 inTile = 0;
+    #pragma unroll
+    for (int w = 0; w < WARPS; w++) {
+        inTile += counters[w][threadIdx.x];
+    }
+    u32 thisPass = pass % 2 == 0 ? EVEN_PASS : 0;
+    u32* status = statuses + (u64) (firstTile + tile) * DIGITS + threadIdx.x;
+    publish(status, thisPass | inTile);
+    u32 startInTile = sumBeforeThread<DIGITS>(inTile);
+    u32 next = startInTile;
+    #pragma unroll
+    for (int w = 0; w < WARPS; w++) {
+        u32 inWarp = counters[w][threadIdx.x];
+        counters[w][threadIdx.x] = next;
+        next += inWarp;
+    }
+    __syncthreads();
+
+    Packed<16> places;
+    #pragma unroll
+    for (int i = 0; i < ITEMS; i++) {
+        u32 digit = digitOf(orderOf(ownKeys[i]), pass);
+        u32 peers = lanesWith(digit);
+        u32 place = ofWarp[digit] + __popc(peers & lowerLanes());
+        __syncwarp();
+        if (peers >> lane() == 1) {
+            ofWarp[digit] = place + 1;
+        }
+        __syncwarp();
+        staged.keys[place] = ownKeys[i];
+        if (HAS_VALUES) {
+            places.set(i, place);
+        }
+    }
+
+    // These arrive during the look back.
+    Value ownValues[ITEMS];
+    if (HAS_VALUES) {
+        #pragma unroll
+        for (int i = 0; i < ITEMS; i++) {
+            ownValues[i] = values && i * 32 < count - firstOwn ? (values + first + firstOwn)[i * 32]
+                    : sizeof(Value) == 8 ? (Value) (first + firstOwn + i * 32) : 0;
+        }
+    }
+
+    u64* start = starts + (portion * PASSES + pass) * DIGITS + threadIdx.x;
+    u64 startOfPortion = *start;
+    u32 before = lookBack(status, tile, thisPass);
+    publish(status, thisPass | CUMULATIVE | (before + inTile));
+    offsets[threadIdx.x] = startOfPortion + before - startInTile;
+    if (tile == gridDim.x - 1) {
+        start[PASSES * DIGITS] = startOfPortion + before + inTile;
+    }
+    __syncthreads();
+
+    Packed<8> digits;
+    int left = count - (int) threadIdx.x;
+    #pragma unroll
+    for (int i = 0; i < ITEMS; i++) {
+        Key key = staged.keys[threadIdx.x + i * DIGITS];
+        u32 digit = digitOf(orderOf(key), pass);
+        Key* to = sortedKeys + threadIdx.x + offsets[digit];
+        if (i * DIGITS < left && (sizeof(Value) != 8 || sortedKeys)) {
+            to[i * DIGITS] = key;
+        }
+        if (HAS_VALUES) {
+            digits.set(i, digit);
+        }
+    }
+    if (HAS_VALUES) {
+        __syncthreads();
+        #pragma unroll
+        for (int i = 0; i < ITEMS; i++) {
+            staged.values[places.get(i)] = ownValues[i];
+        }
+        __syncthreads();
+        #pragma unroll
+        for (int i = 0; i < ITEMS; i++) {
+            Value value = staged.values[threadIdx.x + i * DIGITS];
+            Value* to = sortedValues + threadIdx.x + offsets[digits.get(i)];
+            if (i * DIGITS < left) {
+                to[i * DIGITS] = value;
+            }
+        }
+    }
+}
