@@ -12,7 +12,7 @@
   <artifactId>ferrule</artifactId>
 
   <name>Ferrule</name>
-  <description>CUDA for Java: a drop-in replacement for JCuda in one jar</description>
+  <description>CUDA for Java in one jar: kernels written in Java, and a drop-in replacement for JCuda</description>
 
   <dependencies>
     <dependency>

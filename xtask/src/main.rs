@@ -77,7 +77,7 @@ mod flags {
             cmd api-coverage {
                 repeated recording: PathBuf
             }
-            /// Writes the jars for all platforms, with sources, Javadoc, POMs, natives and checksums, to dist/.
+            /// Writes the jars for all platforms, with sources, Javadoc, POMs, natives and Maven Central's bundle, to dist/.
             cmd release {
                 /// Only linux-x86, linux-x86_64, linux-aarch64, windows-x86 or windows-x86_64.
                 repeated --target platform: Platform

@@ -1,15 +1,19 @@
 //! `cargo xtask release`: builds and inspects the natives of every platform, and packs them into `dist/`.
 
 mod binary;
+mod bundle;
 mod inspect;
 mod native_methods;
 mod notices;
+mod publisher;
+mod signer;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
+use self::bundle::Bundler;
 use crate::build::ARTIFACTS;
 use crate::platform::Platform;
 use crate::{VERSION, cross, java, root};
@@ -23,6 +27,7 @@ pub fn run(sh: &Shell, platforms: &[Platform]) -> Result<()> {
     cross::require_tools(sh, platforms)?;
     // A failed release must not leave the last one looking like its result.
     sh.remove_path("dist")?;
+    let bundler = Bundler::from_environment(sh)?;
 
     let natives = root().join("target/cross/natives");
     sh.remove_path(&natives)?;
@@ -39,7 +44,11 @@ pub fn run(sh: &Shell, platforms: &[Platform]) -> Result<()> {
     }
     pack(sh, &natives)?;
     inspect_all(sh, platforms, &natives)?;
-    fill_dist(sh, &natives)
+    fill_dist(sh, &natives, &bundler)?;
+    if let Some(shortfall) = bundler.shortfall() {
+        println!("The bundle serves as a Maven repository, but Maven Central would refuse it: {shortfall}.");
+    }
+    Ok(())
 }
 
 /// The jar of `artifact` in `dist/`.
@@ -83,11 +92,11 @@ fn inspect_all(sh: &Shell, platforms: &[Platform], natives: &Path) -> Result<()>
     Ok(())
 }
 
-fn fill_dist(sh: &Shell, natives: &Path) -> Result<()> {
+fn fill_dist(sh: &Shell, natives: &Path, bundler: &Bundler) -> Result<()> {
     let dist = sh.create_dir("dist")?;
     let mut files = Vec::new();
     for artifact in ARTIFACTS {
-        for suffix in [".jar", "-sources.jar", "-javadoc.jar", ".pom"] {
+        for suffix in bundle::SUFFIXES {
             files.push(maven_output(artifact).join(format!("{artifact}-{VERSION}{suffix}")));
         }
         files.extend(sh.read_dir(natives.join(artifact))?);
@@ -95,6 +104,7 @@ fn fill_dist(sh: &Shell, natives: &Path) -> Result<()> {
     for file in &files {
         sh.copy_file(file, &dist)?;
     }
+    files.push(bundler.write(&dist)?);
     let _in_dist = sh.push_dir(&dist);
     let names = files.iter().filter_map(|file| file.file_name());
     sh.write_file("SHA256SUMS", cmd!(sh, "sha256sum {names...}").read()? + "\n")?;

@@ -36,6 +36,13 @@ class VersionTest {
     }
 
     @Test
+    void theChangelogStartsWithIt() throws IOException {
+        Matcher section = Pattern.compile("(?m)^## (\\S+)").matcher(read(new File(ROOT, "CHANGELOG.md")));
+        assertTrue(section.find());
+        assertEquals(version(), section.group(1));
+    }
+
+    @Test
     void eachWayToNameAVersionIsSeen() {
         assertEquals(Arrays.asList("1.0.0", "2.0.0", "3.0.0-rc1", "4.0.0", "5.0.0", "6.0.0", "7.0.0"),
                 versionsIn("ferrule-1.0.0.jar ferrule-sim-2.0.0-sources.jar io.ferrule:ferrule-sim:3.0.0-rc1"
