@@ -24,6 +24,7 @@ import ferrule.internal.staging.StagedCopy;
 import ferrule.internal.system.Logging;
 import ferrule.internal.system.Settings;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -51,7 +52,14 @@ public final class Context implements Allocator.Owner {
     private final CUcontext handle;
     private final CUdevice device = new CUdevice();
     private final AtomicInteger references = new AtomicInteger(1);
+    private final Map<Class<?>, Attachment> attachments = new ConcurrentHashMap<>();
     private volatile Allocator allocator;
+
+    /** What a package above this one keeps for as long as the context lasts. */
+    public interface Attachment {
+        /** Runs with the context current, when all work is done. */
+        void destroy();
+    }
 
     /** Comes with one reference. */
     Context(CUcontext context) {
@@ -94,6 +102,9 @@ public final class Context implements Allocator.Owner {
             binding.call(() -> {
                 streams.lanes().stream().filter(lane -> lane.cublas != null && !Resource.isDestroyed(lane.cublas))
                         .forEach(lane -> HandleCalls.cublasDestroy(lane.cublas));
+                for (Attachment attachment : attachments.values()) {
+                    attachment.destroy();
+                }
                 StagedCopy.releaseIdleBlocks(true);
                 return 0;
             });
@@ -126,6 +137,12 @@ public final class Context implements Allocator.Owner {
         int[] result = new int[1];
         check(DeviceCalls.cuDeviceGetAttribute(result, attribute, device), "cuDeviceGetAttribute");
         return result[0];
+    }
+
+    /** For a caller that has a reference. {@code maker} is brief. */
+    public <T extends Attachment> T attachment(Class<T> type, Supplier<T> maker) {
+        Attachment known = attachments.get(type);
+        return type.cast(known != null ? known : attachments.computeIfAbsent(type, absent -> maker.get()));
     }
 
     /** For a caller that has a reference. */

@@ -46,6 +46,8 @@ public final class Queue {
     final Waiter waiter;
     /** Null unless it is a scope's. */
     Scopes.Extras scope;
+    /** Null until a scope gives work to a library that needs one. */
+    volatile Memory workspace;
 
     /** Null for a lane, which has no handle until one is asked for. */
     private final CUstream handle;
