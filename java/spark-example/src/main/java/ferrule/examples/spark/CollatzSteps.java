@@ -1,9 +1,9 @@
 package ferrule.examples.spark;
 
 import ferrule.Device;
-import ferrule.DeviceArray;
-import ferrule.Grid;
-import ferrule.Kernel;
+import ferrule.IntArray;
+import ferrule.LongArray;
+import ferrule.Scope;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.Map;
@@ -17,40 +17,15 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.resource.ResourceInformation;
+import org.apache.spark.util.TaskCompletionListener;
 import scala.Tuple2;
 
 /** Counts the Collatz steps of numbers, each partition on the GPU that Spark assigns to its task. */
 public final class CollatzSteps {
-    private static final String SOURCE = String.join("\n",
-            "__global__ void steps(int count, const long long *numbers, int *steps) {",
-            "    int i = blockIdx.x * blockDim.x + threadIdx.x;",
-            "    if (i >= count) return;",
-            "    int taken = 0;",
-            "    for (long long n = numbers[i]; n > 1; taken++) n = n % 2 ? 3 * n + 1 : n / 2;",
-            "    steps[i] = taken;",
-            "}");
     /** A partition goes to the GPU in batches, so it need not fit in memory. */
     private static final int BATCH = 1 << 16;
     /** Opening a GPU takes far longer than a task, so an executor keeps each open for as long as it lives. */
-    private static final Map<Integer, Gpu> GPUS = new ConcurrentHashMap<>();
-
-    private static final class Gpu {
-        final Device device;
-        final Kernel kernel;
-
-        Gpu(int ordinal) {
-            device = Device.open(ordinal);
-            kernel = device.compile(SOURCE).kernel("steps");
-        }
-
-        int[] steps(long[] numbers) {
-            try (DeviceArray<long[]> in = device.copyOf(numbers);
-                    DeviceArray<int[]> out = device.allocate(int[].class, numbers.length)) {
-                kernel.launch(Grid.covering(numbers.length), numbers.length, in, out);
-                return out.toArray();
-            }
-        }
-    }
+    private static final Map<Integer, Device> GPUS = new ConcurrentHashMap<>();
 
     private CollatzSteps() {
     }
@@ -76,20 +51,36 @@ public final class CollatzSteps {
 
     /** The device for the calling task. */
     static Device assignedDevice() {
-        return assigned().device;
-    }
-
-    private static Gpu assigned() {
         ResourceInformation gpus = TaskContext.get().resourcesJMap().get("gpu");
         if (gpus == null) {
             throw new IllegalStateException("Spark gave this task no GPU: set spark.executor.resource.gpu.amount and"
                     + " spark.task.resource.gpu.amount");
         }
-        return GPUS.computeIfAbsent(Integer.valueOf(gpus.addresses()[0]), Gpu::new);
+        return GPUS.computeIfAbsent(Integer.valueOf(gpus.addresses()[0]), Device::open);
+    }
+
+    /** The task's end closes it, also if the task fails or its results are not all read. */
+    private static Scope scopeOfTask() {
+        Scope scope = assignedDevice().scope();
+        TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> scope.close());
+        return scope;
+    }
+
+    private static int[] countSteps(Scope scope, long[] numbers) {
+        try (LongArray starts = scope.copyOf(numbers); IntArray steps = scope.ints(numbers.length)) {
+            scope.forEach(numbers.length, i -> {
+                int taken = 0;
+                for (long n = starts.get(i); n > 1; taken++) {
+                    n = n % 2 == 0 ? n / 2 : 3 * n + 1;
+                }
+                steps.set(i, taken);
+            });
+            return steps.toArray();
+        }
     }
 
     private static final class Batches implements Iterator<Tuple2<Long, Integer>> {
-        private final Gpu gpu = assigned();
+        private final Scope scope = scopeOfTask();
         private final Iterator<Long> input;
         private long[] numbers = {};
         private int[] steps;
@@ -116,7 +107,7 @@ public final class CollatzSteps {
                     batch[count++] = input.next();
                 }
                 numbers = Arrays.copyOf(batch, count);
-                steps = gpu.steps(numbers);
+                steps = countSteps(scope, numbers);
                 next = 0;
             }
             return new Tuple2<>(numbers[next], steps[next++]);
