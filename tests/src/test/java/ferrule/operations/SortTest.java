@@ -14,6 +14,7 @@ import ferrule.IntArray;
 import ferrule.LongArray;
 import ferrule.Scope;
 import ferrule.internal.sorting.Tuning;
+import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -56,6 +57,12 @@ class SortTest {
     }
 
     @Test
+    void theLongestMergeAndTheShortestRadixSort() {
+        checkIndexes(KeyType.FLOAT, KeyPattern.CLOSE, MOST_MERGED);
+        checkIndexes(KeyType.FLOAT, KeyPattern.CLOSE, MOST_MERGED + 1);
+    }
+
+    @Test
     void pairsAndIndexesOfEveryLengthAroundALimit() {
         for (int length : lengthsAroundLimits(Tuning.tile(4, 4))) {
             checkPairs(KeyType.INT, KeyType.FLOAT, KeyPattern.CLOSE, length);
@@ -66,7 +73,7 @@ class SortTest {
     }
 
     private static int[] lengthsAroundLimits(int tile) {
-        return IntStream.concat(IntStream.of(1, 32, RUN, 2 * RUN, MOST_MERGED, (MOST_MERGED / tile + 1) * tile)
+        return IntStream.concat(IntStream.of(1, 32, RUN, 2 * RUN, (MOST_MERGED / tile + 1) * tile)
                 .flatMap(limit -> IntStream.of(limit - 1, limit, limit + 1)), IntStream.of(LONG_ARRAY)).toArray();
     }
 
@@ -142,6 +149,14 @@ class SortTest {
                 }
             }
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @NeedsGpu("the speed")
+    void keysOfEveryTypeInManyTiles(KeyType type) {
+        checkKeys(type, KeyPattern.SPECIAL, 300_007);
+        checkIndexes(type, KeyPattern.RANDOM, 300_007);
     }
 
     /** On a GPU these compete for its multiprocessors, so that no sort has all its blocks running. */

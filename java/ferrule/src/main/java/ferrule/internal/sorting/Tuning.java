@@ -46,6 +46,6 @@ public final class Tuning {
     }
 
     private static String define(String name, int value) {
-        return "constexpr int " + name + " = " + value + ";\n";
+        return "[[maybe_unused]] constexpr int " + name + " = " + value + ";\n";
     }
 }

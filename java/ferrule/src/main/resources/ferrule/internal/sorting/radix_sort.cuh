@@ -29,13 +29,17 @@ KERNEL(DIGITS) findStarts(u64* totals) {
     *own = sumBeforeThread<DIGITS>(*own);
 }
 
+INLINE u64 addressOf(const void* global) {
+    return __cvta_generic_to_global(global);
+}
+
 INLINE void publish(u32* word, u32 status) {
-    asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(word), "r"(status) : "memory");
+    asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(addressOf(word)), "r"(status) : "memory");
 }
 
 INLINE u32 observe(const u32* word) {
     u32 status;
-    asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(status) : "l"(word) : "memory");
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(status) : "l"(addressOf(word)) : "memory");
     return status;
 }
 
@@ -64,23 +68,50 @@ INLINE u32 lookBack(const u32* word, int earlierTiles, u32 thisPass) {
     }
 }
 
+INLINE u32 lanesAgreeing(u32 bit) {
+    u32 lanes;
+    asm volatile("{ .reg .pred on; setp.ne.u32 on, %1, 0; vote.sync.ballot.b32 %0, on, -1; @!on not.b32 %0, %0; }"
+            : "=r"(lanes) : "r"(bit));
+    return lanes;
+}
+
 // The lanes that have the same digit. The time of match.any grows with the number of different digits; this does not.
 INLINE u32 lanesWith(u32 digit) {
     u32 peers = ALL_LANES;
     #pragma unroll
-    for (u32 bit = 1; bit < DIGITS; bit *= 2) {
-        u32 agreeing;
-        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1;"
-                " @!set not.b32 %0, %0; }" : "=r"(agreeing) : "r"(digit & bit));
-        peers &= agreeing;
+    for (u32 bit = 1; bit < DIGITS; bit *= 4) {
+        u32 low = lanesAgreeing(digit & bit);
+        u32 high = lanesAgreeing(digit & 2 * bit);
+        // An `and` of three, which the compiler does not find here.
+        asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(peers) : "r"(low), "r"(high));
     }
     return peers;
 }
 
-// Hides from the compiler that it has seen a number before. It would keep all that follows from it in registers.
+// Hides where a number came from. The compiler would otherwise keep its parts in registers, or work it out repeatedly.
 INLINE u32 afresh(u32 x) {
     asm volatile("" : "+r"(x));
     return x;
+}
+
+INLINE u64 afresh(u64 x) {
+    asm volatile("" : "+l"(x));
+    return x;
+}
+
+// An `if` would become a branch that takes in the loads of the address, and then no two of them could overlap.
+template <class T> INLINE void storeIf(bool wanted, u64 address, T x) {
+    #define STORE_IF(type, operand) asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %0, 0;" \
+            " @wanted st.global." type " [%1], %2; }" : : "r"((u32) wanted), "l"(address), operand)
+    if constexpr (sizeof(T) == 1) {
+        STORE_IF("u8", "r"((u32) x));
+    } else if constexpr (sizeof(T) == 2) {
+        STORE_IF("u16", "h"(x));
+    } else if constexpr (sizeof(T) == 4) {
+        STORE_IF("u32", "r"(x));
+    } else {
+        STORE_IF("u64", "l"(x));
+    }
 }
 
 // A thread's ITEMS numbers of BITS bits each, in as few registers as they need.
@@ -94,9 +125,24 @@ template <int BITS> struct Packed {
     }
 
     INLINE u32 get(int i) const {
-        return words[i / EACH] >> i % EACH * BITS & ((1u << BITS) - 1);
+        return __byte_perm(words[i / EACH], 0, BITS == 8 ? 0x4440 + i % EACH : 0x4410 + i % EACH * 0x22);
     }
 };
+
+// Every 32nd element of a tile from `firstOwn` on. Only the array's last tile needs the checks.
+template <class T> INLINE void loadOwn(T (&own)[ITEMS], const T* tile, int firstOwn, int count, T padding) {
+    if (count == TILE) {
+        #pragma unroll
+        for (int i = 0; i < ITEMS; i++) {
+            own[i] = (tile + firstOwn)[i * 32];
+        }
+    } else {
+        #pragma unroll
+        for (int i = 0; i < ITEMS; i++) {
+            own[i] = i * 32 < count - firstOwn ? (tile + firstOwn)[i * 32] : padding;
+        }
+    }
+}
 
 // Moves one portion's elements to their places by one digit. A block has a thread for each digit. `starts` and
 // `tickets` have a row for each portion, and `statuses` one for each tile.
@@ -129,14 +175,14 @@ KERNEL(DIGITS, SWEEP_BLOCKS) sweep(const Key* __restrict__ keys, const Value* __
     // A warp takes a stretch of the tile, 32 neighbours at a time.
     int firstOwn = warp() * 32 * ITEMS + lane();
     Key ownKeys[ITEMS];
-    #pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-        ownKeys[i] = i * 32 < count - firstOwn ? (keys + first + firstOwn)[i * 32] : PADDING;
-    }
+    loadOwn(ownKeys, keys + first, firstOwn, count, PADDING);
     u32* ofWarp = counters[warp()];
+    Packed<8> digits;
     #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
-        atomicAdd(ofWarp + digitOf(orderOf(ownKeys[i]), pass), 1u);
+        u32 digit = digitOf(orderOf(ownKeys[i]), pass);
+        atomicAdd(ofWarp + digit, 1u);
+        digits.set(i, digit);
     }
     __syncthreads();
 
@@ -160,14 +206,17 @@ KERNEL(DIGITS, SWEEP_BLOCKS) sweep(const Key* __restrict__ keys, const Value* __
     }
     __syncthreads();
 
+    // Lanes with the same digit take neighbouring places, and the highest of them notes what is left.
     Packed<16> places;
+    u32 lower = afresh(lowerLanes());
+    u32 higher = afresh(~1u << lane());
     #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
-        u32 digit = digitOf(orderOf(ownKeys[i]), pass);
+        u32 digit = digits.get(i);
         u32 peers = lanesWith(digit);
-        u32 place = ofWarp[digit] + __popc(peers & lowerLanes());
+        u32 place = ofWarp[digit] + __popc(peers & lower);
         __syncwarp();
-        if (peers >> lane() == 1) {
+        if ((peers & higher) == 0) {
             ofWarp[digit] = place + 1;
         }
         __syncwarp();
@@ -179,12 +228,13 @@ KERNEL(DIGITS, SWEEP_BLOCKS) sweep(const Key* __restrict__ keys, const Value* __
 
     // These arrive during the look back.
     Value ownValues[ITEMS];
-    if (HAS_VALUES) {
+    if (sizeof(Value) == 8 && !values) {
         #pragma unroll
         for (int i = 0; i < ITEMS; i++) {
-            ownValues[i] = values && i * 32 < count - firstOwn ? (values + first + firstOwn)[i * 32]
-                    : sizeof(Value) == 8 ? (Value) (first + firstOwn + i * 32) : 0;
+            ownValues[i] = (Value) (first + firstOwn + i * 32);
         }
+    } else if (HAS_VALUES) {
+        loadOwn(ownValues, values + first, firstOwn, afresh((u32) count), (Value) 0);
     }
 
     u64* start = starts + (portion * PASSES + pass) * DIGITS + threadIdx.x;
@@ -197,16 +247,15 @@ KERNEL(DIGITS, SWEEP_BLOCKS) sweep(const Key* __restrict__ keys, const Value* __
     }
     __syncthreads();
 
-    Packed<8> digits;
+    // The tile is in order now, so neighbouring threads mostly write neighbouring places.
     int left = count - (int) threadIdx.x;
+    int keysLeft = afresh(sortedKeys ? (u32) left : 0);
+    u64 to = afresh(addressOf(sortedKeys) + threadIdx.x * sizeof(Key));
     #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
         Key key = staged.keys[threadIdx.x + i * DIGITS];
         u32 digit = digitOf(orderOf(key), pass);
-        Key* to = sortedKeys + threadIdx.x + offsets[digit];
-        if (i * DIGITS < left && (sizeof(Value) != 8 || sortedKeys)) {
-            to[i * DIGITS] = key;
-        }
+        storeIf(i * DIGITS < keysLeft, afresh(to + offsets[digit] * sizeof(Key)) + i * DIGITS * sizeof(Key), key);
         if (HAS_VALUES) {
             digits.set(i, digit);
         }
@@ -218,13 +267,11 @@ KERNEL(DIGITS, SWEEP_BLOCKS) sweep(const Key* __restrict__ keys, const Value* __
             staged.values[places.get(i)] = ownValues[i];
         }
         __syncthreads();
+        to = afresh(addressOf(sortedValues) + threadIdx.x * sizeof(Value));
         #pragma unroll
         for (int i = 0; i < ITEMS; i++) {
-            Value value = staged.values[threadIdx.x + i * DIGITS];
-            Value* to = sortedValues + threadIdx.x + offsets[digits.get(i)];
-            if (i * DIGITS < left) {
-                to[i * DIGITS] = value;
-            }
+            u64 address = afresh(to + offsets[digits.get(i)] * sizeof(Value)) + i * DIGITS * sizeof(Value);
+            storeIf(i * DIGITS < left, address, staged.values[threadIdx.x + i * DIGITS]);
         }
     }
 }

@@ -10,12 +10,14 @@ INLINE Key keyOf(Order order) {
 KERNEL(MAXIMA_BLOCK) findMaxima(const Key* __restrict__ children, u64 length, u32 fanBits, Key* parents) {
     u32 lanes = (1u << fanBits) / LOADS;
     u32 member = threadIdx.x & (lanes - 1);
-    u64 first = ((u64) blockIdx.x * MAXIMA_BLOCK + threadIdx.x - member) * LOADS;
+    u64 ofBlock = (u64) blockIdx.x * MAXIMA_BLOCK * LOADS;
+    u32 last = (u32) min(length - ofBlock, (u64) MAXIMA_BLOCK * LOADS) - 1;
+    u32 first = (threadIdx.x - member) * LOADS;
     Key loaded[LOADS];
     #pragma unroll
     for (int i = 0; i < LOADS; i++) {
         // Only the last node can lack children, and it does not mind seeing its last one again.
-        loaded[i] = children[min(first + member + i * lanes, length - 1)];
+        loaded[i] = (children + ofBlock)[min(first + member + i * lanes, last)];
     }
     Order greatest = 0;
     #pragma unroll
@@ -25,8 +27,8 @@ KERNEL(MAXIMA_BLOCK) findMaxima(const Key* __restrict__ children, u64 length, u3
     for (u32 distance = lanes / 2; distance != 0; distance /= 2) {
         greatest = max(greatest, __shfl_xor_sync(ALL_LANES, greatest, distance));
     }
-    if (member == 0 && first < length) {
-        parents[first >> fanBits] = keyOf(greatest);
+    if (member == 0 && first <= last) {
+        parents[(ofBlock + first) >> fanBits] = keyOf(greatest);
     }
 }
 
