@@ -54,7 +54,8 @@ pub struct Request {
     /// 0 for an explicit grid.
     pub dimensions: u8,
     pub long_indexes: bool,
-
+    /// Whether it becomes a device function of one `long` index, and not a kernel.
+    pub is_function: bool,
     pub body: Captured,
 }
 
@@ -150,6 +151,7 @@ pub struct Translation {
     pub written: Vec<Node>,
     pub guard: Vec<Step>,
     pub sites: Vec<Site>,
+    pub weight: i32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

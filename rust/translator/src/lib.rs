@@ -22,7 +22,7 @@ pub use contract::*;
 pub fn translate(request: &Request, host: &mut dyn Host) -> Result<Translation, Failure> {
     let lower::Program { mut kernel, tables } = lower::lower(request, host)?;
     let graph = simplify::simplify(&mut kernel).map_err(|refusal| Failure::Refused(vec![refusal]))?;
-    let written = memory::place(&mut kernel, &tables, host)?;
+    let written = memory::place(&mut kernel, &tables, !request.is_function, host)?;
     let plans = ranges::plan(&kernel, &graph);
     emit::emit(request, kernel, &graph, &plans, written).map_err(|refusal| Failure::Refused(vec![refusal]))
 }

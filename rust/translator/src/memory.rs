@@ -7,9 +7,14 @@ use crate::ir::{Kernel, Op, Origin, Space, Storage};
 use crate::limits;
 
 /// Returns the captured arrays that may be written.
-pub fn place(kernel: &mut Kernel, tables: &[(Node, Primitive)], host: &mut dyn Host) -> Result<Vec<Node>, Failure> {
+pub fn place(
+    kernel: &mut Kernel,
+    tables: &[(Node, Primitive)],
+    may_write: bool,
+    host: &mut dyn Host,
+) -> Result<Vec<Node>, Failure> {
     let mut refusals = Vec::new();
-    let written = written(kernel, &mut refusals);
+    let written = written(kernel, may_write, &mut refusals);
     for (space, name, limit) in
         [(Space::Local, "local", limits::LOCAL_BYTES), (Space::Shared, "shared", limits::SHARED_BYTES)]
     {
@@ -33,13 +38,18 @@ pub fn place(kernel: &mut Kernel, tables: &[(Node, Primitive)], host: &mut dyn H
     Ok(written.into_iter().collect())
 }
 
-fn written(kernel: &Kernel, refusals: &mut Vec<Refusal>) -> BTreeSet<Node> {
+fn written(kernel: &Kernel, may_write: bool, refusals: &mut Vec<Refusal>) -> BTreeSet<Node> {
     let origins = kernel.origins();
     let mut written = BTreeSet::new();
     for operation in kernel.operations().map(|value| &kernel[value]) {
         let (Op::Store(_) | Op::Copy(_) | Op::Atomic(..)) = operation.op else { continue };
         for origin in origins.of(kernel, operation.operands[0]) {
             match (origin, operation.op) {
+                (Origin::Captured(_), _) if !may_write && refusals.is_empty() => refusals.push(Refusal {
+                    what: "A pipeline's lambda changes an array, but may run more than once for a value".to_owned(),
+                    instead: "Return the value and end the pipeline with copyInto, or use forEach",
+                    stack: kernel.stack(operation.place),
+                }),
                 (Origin::Captured(node), _) => drop(written.insert(node)),
                 (Origin::Storage(it), Op::Atomic(..))
                     if kernel.storage[it].space == Space::Local && refusals.is_empty() =>

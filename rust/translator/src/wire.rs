@@ -114,12 +114,13 @@ impl Reader<'_> {
     }
 
     fn request(&mut self) -> Option<Request> {
-        Some(Request {
-            dimensions: self.byte().filter(|&dimensions| dimensions <= 3)?,
-            long_indexes: self.byte()? == b'J',
-
-            body: self.captured()?,
-        })
+        let (dimensions, long_indexes) = (self.byte()?, self.byte()? == b'J');
+        let (dimensions, is_function) = match dimensions {
+            0..=3 => (dimensions, false),
+            4 if long_indexes => (1, true),
+            _ => return None,
+        };
+        Some(Request { dimensions, long_indexes, is_function, body: self.captured()? })
     }
 
     fn captured(&mut self) -> Option<Captured> {
@@ -194,7 +195,7 @@ impl Writer {
         self.text(&translation.source).list(&translation.options, |to, option| to.text(option));
         self.text(&translation.checked_entry).text(translation.fast_entry.as_deref().unwrap_or_default());
         self.list(&translation.parameters, Self::parameter).list(&translation.written, |to, node| to.int(*node));
-        self.list(&translation.guard, Self::step).list(&translation.sites, Self::site)
+        self.list(&translation.guard, Self::step).list(&translation.sites, Self::site).int(translation.weight)
     }
 
     fn parameter(&mut self, parameter: &Parameter) -> &mut Self {

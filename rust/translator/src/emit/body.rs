@@ -33,7 +33,9 @@ pub(super) fn body(unit: &Unit, plan: &Plan) -> String {
     let mut body = Body { unit, plan, copy: None, inlined, conjunctions, listing, variables, details: None };
     body.choose_inlined();
     body.conjunctions = Conjunctions::find(unit.kernel, &unit.graph.flow.order, |value| body.is_inlined(value));
-    body.start();
+    if !unit.request.is_function {
+        body.start();
+    }
     body.blocks(&unit.graph.flow.order, None);
     body.report_fault();
     body.declarations() + &body.listing.text()

@@ -3,6 +3,7 @@
 mod body;
 mod conditions;
 mod expressions;
+mod function;
 mod listing;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,9 @@ use expressions::{AXES, element_type, literal, value_type};
 /// So many operations need few registers.
 const SMALL_KERNEL: usize = 200;
 
+/// What the kernel that calls a function may add to its parameters.
+const CALLERS_PARAMETER_BYTES: usize = 128;
+
 /// Functions in sections, each of which is included only if its name is used.
 const PRELUDE: &str = include_str!("prelude.cuh");
 
@@ -30,15 +34,21 @@ pub fn emit(
 ) -> Result<Translation, Refusal> {
     let unit = Unit::new(request, &kernel, graph, plans)?;
     let name = unit.name();
-    let (checked_entry, fast_entry) =
-        if plans.fast.is_some() { (format!("{name}_checked"), Some(name)) } else { (name, None) };
+    let (checked_entry, fast_entry) = match plans.fast.is_some() {
+        is_guarded if request.is_function => ("checked".to_owned(), is_guarded.then(|| "fast".to_owned())),
+        true => (format!("{name}_checked"), Some(name)),
+        false => (name, None),
+    };
     let mut code = unit.tables();
-    if let Some((name, plan)) = fast_entry.as_ref().zip(plans.fast.as_ref()) {
-        code += &unit.entry(name, plan, unit.gathers(plan));
+    if request.is_function {
+        code += &unit.functions(plans);
+    } else {
+        if let Some((name, plan)) = fast_entry.as_ref().zip(plans.fast.as_ref()) {
+            code += &unit.entry(name, plan, unit.gathers(plan));
+        }
+        // Checks take registers. This way the entry fits any block that the fast one does.
+        code += &unit.entry(&checked_entry, &plans.checked, request.dimensions == 0 || unit.gathers(&plans.checked));
     }
-    // Checks take registers. This way the entry fits any block that the fast one does.
-
-    code += &unit.entry(&checked_entry, &plans.checked, request.dimensions == 0 || unit.gathers(&plans.checked));
     let guard = plans.fast.iter().flat_map(|plan| &plan.proofs.guard).map(|&step| match step {
         Step::Parameter(value) => Step::Parameter(unit.positions[&Value(value as u32)]),
         other => other,
@@ -49,6 +59,7 @@ pub fn emit(
         checked_entry,
         fast_entry,
         guard: guard.collect(),
+        weight: unit.weight(),
         parameters: unit.parameters,
         written,
         sites: kernel.sites,
@@ -89,7 +100,8 @@ impl<'a> Unit<'a> {
                 unit.add(input, operation.ty, format!("{} {}", value_type(operation.ty), unit.input_name(value)));
             }
         }
-        for (axis, &extent) in kernel.extents.iter().enumerate().filter(|&(axis, _)| axis > 0 || request.long_indexes) {
+        let has_origin = |axis| (axis > 0 || request.long_indexes) && !request.is_function;
+        for (axis, &extent) in kernel.extents.iter().enumerate().filter(|&(axis, _)| has_origin(axis)) {
             let ty = kernel[extent].ty;
             unit.add(Input::Origin(axis as u8), ty, format!("{} origin_{}", value_type(ty), AXES[axis]));
         }
@@ -99,9 +111,10 @@ impl<'a> Unit<'a> {
             unit.add(Input::FaultRecord, Type::Pointer, "java::Fault* fault".to_owned());
             unit.add(Input::FaultTag, Type::Int, "int tag".to_owned());
         }
-        if unit.parameter_bytes() > limits::PARAMETER_BYTES {
+        let room = limits::PARAMETER_BYTES - if request.is_function { CALLERS_PARAMETER_BYTES } else { 0 };
+        if unit.parameter_bytes() > room {
             return Err(Refusal {
-                what: format!("The captured values take more than {} bytes", limits::PARAMETER_BYTES),
+                what: format!("The captured values take more than {room} bytes"),
                 instead: "Put numbers into an array, and arrays into an array of arrays",
                 stack: kernel.stack(0),
             });

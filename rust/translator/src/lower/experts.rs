@@ -1,4 +1,4 @@
-//! The methods of `ferrule.Block`, `Warp` and `Atomics`.
+//! The methods of `ferrule.Block`, `Warp` and `Atomics`, and a function's ports.
 
 use super::calls::Call;
 use super::refusals::member_name;
@@ -27,9 +27,24 @@ impl Lowering<'_> {
             }
             "ferrule/Block" => self.block_method(call)?,
             "ferrule/Warp" => self.warp_method(call)?,
+            "ferrule/internal/pipelines/Ports" if self.request.is_function => self.port(call)?,
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn port(&mut self, call: &Call) -> Lowered {
+        let op = match (&*call.method.name, &*call.method.descriptor) {
+            ("isCombining", "()Z") => Op::Function("ports.is_combining"),
+            ("key", "()I") => Op::Function("ports.key"),
+            ("takeInt", "(I)I") => Op::Function("ports.take_int"),
+            ("takeLong", "(I)J") => Op::Function("ports.take_long"),
+            ("takeFloat", "(I)F") => Op::Function("ports.take_float"),
+            ("takeDouble", "(I)D") => Op::Function("ports.take_double"),
+            ("give", "(I)V" | "(J)V" | "(F)V" | "(D)V") => Op::Collective("ports.give"),
+            _ => return Err(self.missing(call.method)),
+        };
+        self.intrinsic(op, call)
     }
 
     fn block_method(&mut self, call: &Call) -> Lowered {
@@ -69,6 +84,10 @@ impl Lowering<'_> {
             ("shuffleXor", _) if shuffles => Op::Collective("java::shuffle_xor"),
             _ => return Err(self.missing(call.method)),
         };
+        self.intrinsic(op, call)
+    }
+
+    fn intrinsic(&mut self, op: Op, call: &Call) -> Lowered {
         let operands = self.pop_numbers(&call.signature.parameters)?;
         if let Some(JavaType::Primitive(result)) = call.signature.result {
             let value = self.emit(op, result.into(), &operands);

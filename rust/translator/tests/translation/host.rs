@@ -68,7 +68,8 @@ impl Fixtures {
             target: Member { class: (*class).into(), name: (*name).into(), descriptor: descriptor.into() },
             captures: captures.len(),
         });
-        let request = Request { dimensions, long_indexes: false, body: Captured { node: 0, shape } };
+        let request =
+            Request { dimensions, long_indexes: false, is_function: false, body: Captured { node: 0, shape } };
         translate(&request, self).map_err(|failure| match failure {
             Failure::Refused(refusals) => refusals,
             Failure::Host => panic!("this host does not fail"),

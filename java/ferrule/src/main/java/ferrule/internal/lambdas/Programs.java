@@ -15,7 +15,8 @@ import jcuda.CudaException;
 
 /** The translations that one device has loaded. They close with it, and those with the same source are one program. */
 final class Programs {
-    private final Resource device;
+    final Resource device;
+
     private final int capability;
     private final BiFunction<Integer, String, CudaException> rejected;
     private final Map<String, Slot> bySource = new ConcurrentHashMap<>();

@@ -53,6 +53,10 @@ public abstract class Runner implements DeviceArrays {
         return programs.load(unit);
     }
 
+    public final boolean isClosed() {
+        return programs.device.isClosed();
+    }
+
     public final String source(Form form, Object body) {
         return capture(form, body).translation.unit.text;
     }
@@ -63,13 +67,13 @@ public abstract class Runner implements DeviceArrays {
         }
         Launch launch = prepare(scope, form, body);
         if (x != 0 && y != 0 && z != 0) {
-            launch.run(programs.entries(launch.translation()), new long[] {x, y, z}, blockFor(x, y, z));
+            launch.run(programs.entries(launch.captures.translation), new long[] {x, y, z}, blockFor(x, y, z));
         }
     }
 
     public final void launch(Queue scope, Layout grid, Object body) {
         Launch launch = prepare(scope, Form.GRID, body);
-        Entries entries = programs.entries(launch.translation());
+        Entries entries = programs.entries(launch.captures.translation);
         int[] shape = grid.shapeFor(grid.threads() <= entries.preferred.mostThreads ? entries.preferred
                 : entries.checked());
         if (shape[0] != 0 && shape[1] != 0 && shape[2] != 0) {
@@ -82,18 +86,29 @@ public abstract class Runner implements DeviceArrays {
         WarmUp warmUp = WarmUp.start(scope);
         Launch launch;
         try {
-            launch = new Launch(this, scope, capture(form, body));
+            launch = new Launch(scope, new Captures(this, scope, capture(form, body)));
         } finally {
             if (warmUp != null) {
                 warmUp.await();
             }
         }
-        return launch.writesTable() && Translations.forgoTables(body) ? prepare(scope, form, body) : launch;
+        boolean isStale = launch.captures.writesTable() && Translations.forgoTables(body.getClass());
+        return isStale ? prepare(scope, form, body) : launch;
+    }
+
+    /** For a body that becomes a device function. {@code keeper} is as in {@link Translations#of}. */
+    public final Captures function(Queue scope, Class<?> keeper, Object body) {
+        scope.resource.requireOpen();
+        return new Captures(this, scope, capture(keeper, Form.FUNCTION, body));
     }
 
     private Captured capture(Form form, Object body) {
+        return capture(Objects.requireNonNull(body, "body").getClass(), form, body);
+    }
+
+    private Captured capture(Class<?> keeper, Form form, Object body) {
         try {
-            return Translations.of(form, Objects.requireNonNull(body, "body"), this);
+            return Translations.of(keeper, form, body, this);
         } catch (Refusal e) {
             throw refused(e.getMessage());
         }

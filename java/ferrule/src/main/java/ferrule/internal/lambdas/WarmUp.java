@@ -16,9 +16,9 @@ final class WarmUp implements Runnable, Supplier<Void> {
         "translate.Wire translate.Node translate.LambdaClass translate.ReflectionNative translate.Node$Kind"
             + " translate.TranslatorNative translate.FieldReader compile.Unit core.Texts translate.Guard"
             + " translate.FaultSites translate.FaultSites$Site translate.FaultSites$Part translate.Captured",
-        "translate.Translation$Pass lambdas.Launch lambdas.PlainArrays lambdas.PlainArrays$Piece lambdas.Entries"
-            + " lambdas.Programs$Slot compile.SelfContained compile.ProgramCache compile.CacheEntry compile.Compiled"
-            + " compile.RecordingSearch compile.RecordingKey compile.Recording",
+        "translate.Translation$Pass lambdas.Captures lambdas.PlainArrays lambdas.PlainArrays$Piece lambdas.Launch"
+            + " lambdas.Entries lambdas.Programs$Slot compile.SelfContained compile.ProgramCache compile.CacheEntry"
+            + " compile.Compiled compile.RecordingSearch compile.RecordingKey compile.Recording",
         "objects.Code driver.code.ModuleCalls core.Strings objects.Launcher driver.launch.FunctionCalls"
             + " lambdas.PlainArrays$Together"};
     /** A race only warms up twice. */

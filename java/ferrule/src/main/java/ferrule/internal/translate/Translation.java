@@ -22,6 +22,8 @@ public final class Translation {
     public final boolean hasPlainArrays;
     public final Guard guard;
     public final FaultSites sites;
+    /** About how many instructions one index takes, or {@link Integer#MAX_VALUE}. */
+    public final int weight;
     /** What the launching layer has made of this, for each device. It goes when the translation does. */
     public volatile Object[] loaded = {};
 
@@ -54,6 +56,7 @@ public final class Translation {
         }
         guard = new Guard(in);
         sites = new FaultSites(in, interview.classes);
+        weight = in.getInt();
     }
 
     public boolean isDeviceArray(int node) {

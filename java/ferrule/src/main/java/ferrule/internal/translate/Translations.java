@@ -25,21 +25,24 @@ public final class Translations {
     private Translations() {
     }
 
-    /** Reads a body's values, and translates it unless that was done for values of their shape. */
-    public static Captured of(Form form, Object body, DeviceArrays arrays) throws Refusal {
-        Translations translations = BY_CLASS.get(body.getClass());
+    /**
+     * Reads a body's values, and translates it unless that was done for values of their shape. {@code keeper} is the
+     * body's class, or else that of a lambda in it.
+     */
+    public static Captured of(Class<?> keeper, Form form, Object body, DeviceArrays arrays) throws Refusal {
+        Translations translations = BY_CLASS.get(keeper);
         for (Translation translation : translations.known) {
             Captured values = translation.form == form ? translation.read(body) : null;
             if (values != null) {
                 return values;
             }
         }
-        return translations.translate(form, body, arrays);
+        return translations.translate(keeper, form, body, arrays);
     }
 
     /** Has this class of bodies take its tables as arrays from now on. Returns whether that is news. */
-    public static boolean forgoTables(Object body) {
-        Translations translations = BY_CLASS.get(body.getClass());
+    public static boolean forgoTables(Class<?> keeper) {
+        Translations translations = BY_CLASS.get(keeper);
         synchronized (translations) {
             boolean had = translations.withTables;
             translations.withTables = false;
@@ -48,15 +51,15 @@ public final class Translations {
         }
     }
 
-    private Captured translate(Form form, Object body, DeviceArrays arrays) throws Refusal {
+    private Captured translate(Class<?> keeper, Form form, Object body, DeviceArrays arrays) throws Refusal {
         for (Translation translation : known) {
             if (translation.hasChangedTable()) {
-                forgoTables(body);
+                forgoTables(keeper);
             }
         }
         // Another thread may change a field between the translator's question and the reading.
         for (int attempt = 0; attempt < MOST; attempt++) {
-            Translation translation = ask(form, body, new Interview(arrays, withTables));
+            Translation translation = ask(keeper, form, body, new Interview(arrays, withTables));
             add(translation);
             Captured values = translation.read(body);
             if (values != null) {
@@ -66,11 +69,11 @@ public final class Translations {
         throw new IllegalStateException("Another thread keeps changing the objects that the kernel has captured");
     }
 
-    private static Translation ask(Form form, Object body, Interview interview) throws Refusal {
+    private static Translation ask(Class<?> keeper, Form form, Object body, Interview interview) throws Refusal {
         Object event = FlightEvent.TRANSLATE.begin();
         ByteBuffer reply = interview.conduct(form, body);
         boolean accepted = reply.get() != 0;
-        FlightEvent.TRANSLATE.end(event, body.getClass().getName(), accepted);
+        FlightEvent.TRANSLATE.end(event, keeper.getName(), accepted);
         if (!accepted) {
             throw new Refusal(reply);
         }

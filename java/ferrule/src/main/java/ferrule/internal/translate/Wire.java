@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Writes a message for the translator, and reads the parts of its messages. */
 final class Wire {
@@ -73,14 +74,17 @@ final class Wire {
         return new String(bytes, UTF_8);
     }
 
+    /** Without the frames that join a pipeline's lambdas. */
     static StackTraceElement[] stack(ByteBuffer in) {
         StackTraceElement[] frames = new StackTraceElement[in.getInt()];
+        int kept = 0;
         for (int i = 0; i < frames.length; i++) {
             String type = text(in).replace('/', '.');
             String method = text(in);
             String file = text(in);
-            frames[i] = new StackTraceElement(type, method, file.isEmpty() ? null : file, in.getInt());
+            frames[kept] = new StackTraceElement(type, method, file.isEmpty() ? null : file, in.getInt());
+            kept += type.startsWith("ferrule.internal.") ? 0 : 1;
         }
-        return frames;
+        return Arrays.copyOf(frames, kept);
     }
 }

@@ -1,0 +1,39 @@
+//! The source of a function form: a struct of the captured values, whose methods a hand-written kernel calls.
+
+use super::{Unit, body};
+use crate::ir::{Binary, Op};
+use crate::ranges::{Plan, Plans};
+
+/// What a library function or a division becomes, against a plain operation.
+const LONG_OPERATION: usize = 16;
+
+impl Unit<'_> {
+    pub(super) fn functions(&self, plans: &Plans) -> String {
+        let fields: String = self.declarations.iter().map(|field| format!("    {field};\n")).collect();
+        let names: Vec<_> = self.declarations.iter().filter_map(|field| field.rsplit(' ').next()).collect();
+        let methods = self.method("checked", &plans.checked)
+            + &plans.fast.as_ref().map(|plan| self.method("fast", plan)).unwrap_or_default();
+        format!(
+            "\n#define CAPTURED_PARAMETERS {}\n#define CAPTURED_ARGUMENTS {}\n\nstruct Captured {{\n{fields}{methods}}};\n",
+            self.declarations.join(", "),
+            names.join(", ")
+        )
+    }
+
+    fn method(&self, name: &str, plan: &Plan) -> String {
+        let head = format!("template <class Ports> __device__ __forceinline__ void {name}(Ports& ports, const i64 x)");
+        format!("\n{head} const {{\n{}}}\n", body::body(self, plan))
+    }
+
+    /// About how many instructions a call runs. A loop or an array of its own could take any number.
+    pub(super) fn weight(&self) -> i32 {
+        let has_loop = self.graph.innermost_loops().next().is_some();
+        let weights = self.kernel.operations().map(|value| match self.kernel[value].op {
+            Op::Function(name) | Op::Collective(name) if name.starts_with("ports.") => 0,
+            Op::Clear(_) | Op::Copy(_) | Op::Relocate(..) => LONG_OPERATION * LONG_OPERATION,
+            Op::Function(_) | Op::Binary(Binary::Divide | Binary::Remainder) => LONG_OPERATION,
+            _ => 1,
+        });
+        i32::try_from(weights.sum::<usize>()).ok().filter(|_| !has_loop).unwrap_or(i32::MAX)
+    }
+}
