@@ -11,6 +11,7 @@ mod javadoc;
 mod layout_assertions;
 mod lists;
 mod lowering;
+mod pipelines;
 mod round_trips;
 mod signature_assertions;
 mod simulator_stubs;
@@ -51,6 +52,7 @@ pub fn all(models: &[Model], root: &Path) -> Result<Files> {
         files.add(path, signature_assertions::source(model, headers));
     }
     typed_arrays::add(&mut files);
+    pipelines::add(&mut files);
     round_trips::add(models, &mut files);
     lists::add_for_tools(models, &mut files);
     simulator_stubs::add(root, &mut files)?;

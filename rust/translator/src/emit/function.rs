@@ -13,11 +13,9 @@ impl Unit<'_> {
         let names: Vec<_> = self.declarations.iter().filter_map(|field| field.rsplit(' ').next()).collect();
         let methods = self.method("checked", &plans.checked)
             + &plans.fast.as_ref().map(|plan| self.method("fast", plan)).unwrap_or_default();
-        format!(
-            "\n#define CAPTURED_PARAMETERS {}\n#define CAPTURED_ARGUMENTS {}\n\nstruct Captured {{\n{fields}{methods}}};\n",
-            self.declarations.join(", "),
-            names.join(", ")
-        )
+        let (parameters, arguments) = (self.declarations.join(", "), names.join(", "));
+        let macros = format!("#define CAPTURED_PARAMETERS {parameters}\n#define CAPTURED_ARGUMENTS {arguments}");
+        format!("\n{macros}\n\nstruct Captured {{\n{fields}{methods}}};\n")
     }
 
     fn method(&self, name: &str, plan: &Plan) -> String {

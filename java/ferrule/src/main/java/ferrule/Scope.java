@@ -5,7 +5,14 @@ import ferrule.internal.objects.Elements;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Scopes;
+import ferrule.internal.pipelines.DoubleSteps;
+import ferrule.internal.pipelines.FloatSteps;
+import ferrule.internal.pipelines.IntSteps;
+import ferrule.internal.pipelines.LongSteps;
+import ferrule.internal.pipelines.Pipeline;
+import ferrule.internal.pipelines.Step;
 import ferrule.internal.templates.Instances;
+import ferrule.internal.templates.NumberType;
 import ferrule.internal.translate.Form;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
@@ -206,6 +213,61 @@ public final class Scope implements AutoCloseable {
     /** As {@link #forEach(int, Body.OfInt)}, for each thread of a grid. It may use {@link Block} and {@link Warp}. */
     public void launch(Grid grid, Body.OfGrid body) {
         device.javaKernels().launch(queue, grid, body);
+    }
+
+    /** Starts a pipeline over an array's elements, widened. */
+    public IntValues values(ByteArray array) {
+        return new IntValues(over(array, new IntSteps.Element()));
+    }
+
+    /** Starts a pipeline over an array's elements, widened. */
+    public IntValues values(ShortArray array) {
+        return new IntValues(over(array, new IntSteps.Element()));
+    }
+
+    /** Starts a pipeline over an array's elements. */
+    public IntValues values(IntArray array) {
+        return new IntValues(over(array, new IntSteps.Element()));
+    }
+
+    /** Starts a pipeline over an array's elements. */
+    public LongValues values(LongArray array) {
+        return new LongValues(over(array, new LongSteps.Element()));
+    }
+
+    /** Starts a pipeline over an array's elements, widened. */
+    public FloatValues values(Float16Array array) {
+        return new FloatValues(over(array, new FloatSteps.Element()));
+    }
+
+    /** Starts a pipeline over an array's elements, widened. */
+    public FloatValues values(BFloat16Array array) {
+        return new FloatValues(over(array, new FloatSteps.Element()));
+    }
+
+    /** Starts a pipeline over an array's elements. */
+    public FloatValues values(FloatArray array) {
+        return new FloatValues(over(array, new FloatSteps.Element()));
+    }
+
+    /** Starts a pipeline over an array's elements. */
+    public DoubleValues values(DoubleArray array) {
+        return new DoubleValues(over(array, new DoubleSteps.Element()));
+    }
+
+    private Pipeline over(DeviceArray<?> array, Step first) {
+        NumberType type = TypedArrays.typeOf(array, "array");
+        return Pipeline.over(programs(), queue, array.memory, type, first);
+    }
+
+    /** Starts a pipeline over the numbers from {@code from} up to but not including {@code to}. */
+    public IntValues range(int from, int to) {
+        return new IntValues(Pipeline.range(programs(), queue, NumberType.INT, from, to, new IntSteps.Range(from)));
+    }
+
+    /** Starts a pipeline over the numbers from {@code from} up to but not including {@code to}. */
+    public LongValues range(long from, long to) {
+        return new LongValues(Pipeline.range(programs(), queue, NumberType.LONG, from, to, new LongSteps.Range(from)));
     }
 
     /** Sorts an array in place, in the order of {@link java.util.Arrays#sort}: -0.0 before 0.0, and NaN last. */

@@ -27,6 +27,15 @@ final class TypedArrays {
         return found;
     }
 
+    /** The memory of an array that takes one number. */
+    static Memory single(DeviceArray<?> array, String name) {
+        if (Objects.requireNonNull(array, name).length() != 1) {
+            throw new IllegalArgumentException("The " + name + " needs an array of one element, not a " + array
+                    + "; take a slice of it");
+        }
+        return array.memory;
+    }
+
     /** Returns a new array of the scope's, with any content, of the model's element type. */
     @SuppressWarnings("unchecked") // A typed array is final, or else T is one of its supertypes.
     static <T extends DeviceArray<?>> T like(T model, Queue scope, long length) {

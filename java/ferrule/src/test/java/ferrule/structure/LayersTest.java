@@ -35,7 +35,7 @@ class LayersTest {
             "driver", "memory", "staging", "driver.context", "driver.streams", "driver.allocation", "driver.copies",
             "driver.code", "driver.launch", "driver.interop", "driver.graphs", "runtime", "runtime.copies", "math",
             LIBRARIES, "observe", "compile", "translate", "ordering", "pool", "transfer", "faults", "objects",
-            "lambdas", "templates", "sorting", "algebra", "doctor");
+            "lambdas", "templates", "pipelines", "sorting", "algebra", "doctor");
     private static final Pattern USE = Pattern.compile("ferrule\\.internal\\.([a-z0-9.]+)\\.[A-Z]");
 
     /** The text of each file, by package below {@code ferrule.internal}. */

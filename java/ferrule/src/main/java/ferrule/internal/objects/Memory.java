@@ -25,9 +25,13 @@ public final class Memory {
     private volatile boolean reached;
 
     Memory(Resource resource, Allocation allocation, Queue home) {
+        this(resource, allocation, allocation.bytes, home);
+    }
+
+    private Memory(Resource resource, Allocation allocation, long bytes, Queue home) {
         this.resource = resource;
         this.address = allocation.address;
-        this.bytes = allocation.bytes;
+        this.bytes = bytes;
         this.allocation = allocation;
         this.whole = this;
         this.readOnly = false;
@@ -46,6 +50,11 @@ public final class Memory {
 
     public Memory slice(long offset, long size) {
         return new Memory(this, "slice", offset, size, readOnly);
+    }
+
+    /** For a scope's new array that nobody has seen yet: returns a whole array of its first bytes, in its place. */
+    public Memory shortened(long size) {
+        return new Memory(resource, allocation, size, home);
     }
 
     public Memory readOnly() {

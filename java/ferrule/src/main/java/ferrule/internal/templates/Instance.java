@@ -12,7 +12,7 @@ public final class Instance {
         this.definitions = definitions;
     }
 
-    Unit unit() {
+    public Unit unit() {
         Unit unit = new Unit("operation.cu", definitions + "\n" + template.text());
         unit.options.add("--std=c++17");
         unit.options.add("--fmad=false");

@@ -1,0 +1,128 @@
+package ferrule.internal.pipelines;
+
+import ferrule.internal.objects.Allocations;
+import ferrule.internal.objects.Fills;
+import ferrule.internal.objects.Memory;
+import ferrule.internal.objects.Transfers;
+import ferrule.internal.transfer.HostData;
+import java.util.OptionalLong;
+
+/** The operations that write a pipeline's values in order, or their running folds. */
+public final class Sequences {
+    /** As {@code lookback.cuh} lays out its board. */
+    private static final int BOARD_HEAD_BYTES = 128;
+    /** Past this much room for values that may not come, a filter's are counted first. */
+    private static final long LARGEST_GUESS = 1L << 30;
+    /** An array that its values fill to less than this part is replaced with one of their size. */
+    private static final int LEAST_FILLED = 4;
+
+    private Sequences() {
+    }
+
+    /** Returns a new array of the scope's. After a filter, this waits to learn its length. */
+    public static Memory collect(Pipeline pipeline, Step.End end) {
+        if (!pipeline.isFiltered) {
+            Memory all = allocate(pipeline, pipeline.length);
+            return Allocations.initialized(all, () -> copy(pipeline, end, all));
+        }
+        pipeline.scope.requireRunning("wait for the number of values that a filter keeps; use copyInto with a count,");
+        Memory room = allocate(pipeline, pipeline.length * pipeline.type.bytes <= LARGEST_GUESS ? pipeline.length
+                : Reductions.toHost(pipeline, end, Operation.COUNT, OptionalLong.empty()).getAsLong());
+        long[] count = new long[1];
+        Allocations.initialized(room, () -> {
+            try (Fused fused = new Fused(pipeline, end, Operation.COMPACT)) {
+                Memory counted = fused.scratch.take(Long.BYTES);
+                compact(fused, pipeline, room, counted);
+                Transfers.copy(counted, HostData.ofArray(count, 0), false);
+            }
+        });
+        return fitted(pipeline, room, Math.min(count[0], room.bytes / pipeline.type.bytes));
+    }
+
+    private static Memory fitted(Pipeline pipeline, Memory room, long length) {
+        long bytes = length * pipeline.type.bytes;
+        if (bytes >= room.bytes / LEAST_FILLED) {
+            return room.shortened(bytes);
+        }
+        try {
+            Memory exact = allocate(pipeline, length);
+            return Allocations.initialized(exact, () -> Fills.copy(exact, room.slice(0, bytes), pipeline.scope));
+        } finally {
+            room.resource.close();
+        }
+    }
+
+    private static Memory allocate(Pipeline pipeline, long length) {
+        return Allocations.onDevice(pipeline.scope, length * pipeline.type.bytes, false);
+    }
+
+    /** For a pipeline that drops no value. */
+    public static void copyInto(Pipeline pipeline, Step.End end, Memory destination) {
+        if (pipeline.isFiltered) {
+            throw new IllegalStateException("A filter may keep any number of values; give copyInto an array for their"
+                    + " count too");
+        }
+        long length = destination.bytes / pipeline.type.bytes;
+        if (length != pipeline.length) {
+            throw new IllegalArgumentException("The pipeline has " + pipeline.length + " values, but the destination"
+                    + " has " + length + " elements; take a slice of the longer one");
+        }
+        requireApart(pipeline, destination);
+        copy(pipeline, end, destination);
+    }
+
+    /** Writes as many values as fit, and counts all. */
+    public static void copyInto(Pipeline pipeline, Step.End end, Memory destination, Memory count) {
+        requireApart(pipeline, destination);
+        if (overlap(count, destination) || pipeline.source != null && overlap(count, pipeline.source)) {
+            throw new IllegalArgumentException("The count overlaps the source or the destination");
+        }
+        try (Fused fused = new Fused(pipeline, end, Operation.COMPACT)) {
+            compact(fused, pipeline, destination, count);
+        }
+    }
+
+    /** No element is written before it has been read, if both arrays start together. */
+    private static void requireApart(Pipeline pipeline, Memory destination) {
+        if (pipeline.source != null && overlap(pipeline.source, destination)
+                && (pipeline.source.address != destination.address
+                || pipeline.sourceType.bytes != pipeline.type.bytes)) {
+            throw new IllegalArgumentException("The destination overlaps the source without starting where it does");
+        }
+    }
+
+    private static boolean overlap(Memory a, Memory b) {
+        return Math.max(a.address, b.address) < Math.min(a.address + a.bytes, b.address + b.bytes);
+    }
+
+    private static void copy(Pipeline pipeline, Step.End end, Memory destination) {
+        try (Fused fused = new Fused(pipeline, end, Operation.COPY)) {
+            fused.launch(fused.call().writes(destination), fused.kernel("copy"), fused.spans);
+        }
+    }
+
+    private static void compact(Fused fused, Pipeline pipeline, Memory destination, Memory count) {
+        fused.launch(fused.call().writes(board(fused, Long.BYTES)).writes(destination)
+                .value(destination.bytes / pipeline.type.bytes).writes(count), fused.kernel("compact"), fused.spans);
+    }
+
+    /** Returns a new array of the scope's. {@code first} is a new step that takes values of the pipeline's type. */
+    public static Memory scan(Pipeline pipeline, Step first, Step.End end, Operation operation) {
+        Memory results = pipeline.isFiltered ? collect(pipeline, end) : allocate(pipeline, pipeline.length);
+        return Allocations.initialized(results, () -> {
+            Pipeline whole = !pipeline.isFiltered ? pipeline
+                    : Pipeline.over(pipeline.programs, pipeline.scope, results, pipeline.type, first);
+            try (Fused fused = new Fused(whole, end, operation)) {
+                // The user's operator has a flag beside each value, and floating-point sums are doubles.
+                int stateBytes = operation == Operation.SCAN ? 2 * pipeline.type.bytes
+                        : pipeline.type.isFloatingPoint() ? Double.BYTES : pipeline.type.bytes;
+                fused.launch(fused.call().writes(board(fused, stateBytes)).writes(results), fused.kernel("scan"),
+                        fused.spans);
+            }
+        });
+    }
+
+    private static Memory board(Fused fused, int stateBytes) {
+        return fused.spans > 1 ? fused.scratch.zeros(BOARD_HEAD_BYTES + fused.spans * 2 * stateBytes) : null;
+    }
+}
