@@ -12,6 +12,7 @@ import ferrule.IntArray;
 import ferrule.LongArray;
 import ferrule.RandomStream;
 import ferrule.ShortArray;
+import ferrule.UnsupportedKernelException;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import java.util.Arrays;
@@ -144,6 +145,14 @@ class RandomStreamTest extends WithScope {
             out[i] = stream.nextFloatGaussian() + stream.nextFloat();
         });
         assertTrue(source.contains("__logf") && !source.matches("(?s).*\\b(log|sin|cos|sqrt)\\(.*"), source);
+    }
+
+    @Test
+    void threadsCannotShareAStream() {
+        RandomStream outside = new RandomStream(1, 2);
+        int[] out = new int[2];
+        assertRefused(UnsupportedKernelException.class, "RandomStream",
+                () -> gpu.forEach(2, i -> out[i] = outside.nextInt()));
     }
 
     @Test

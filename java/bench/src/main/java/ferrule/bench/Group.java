@@ -14,6 +14,7 @@ enum Group {
     CUDNN(SmallConvolution::measure),
     OBJECTS(ObjectApi::measure),
     REQUESTS(Requests::measure),
+    SEARCH(Searches::measure),
     KERNELS(JavaKernels::measure),
     FOREACH(JavaCalls::measure),
     HOSTDATA(HostCopies::measure),
@@ -51,7 +52,7 @@ enum Group {
     }
 
     boolean needsJdk25() {
-        return this == JDK25 || this == REQUESTS || this == HOSTDATA;
+        return this == JDK25 || this == REQUESTS || this == SEARCH || this == HOSTDATA;
     }
 
     /** Adds the settings that this group's JVM needs. */
