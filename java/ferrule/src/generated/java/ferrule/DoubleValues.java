@@ -32,7 +32,7 @@ public final class DoubleValues {
         this.pipeline = pipeline;
     }
 
-    /** Tests a value. Like the other interfaces here, it is {@code Serializable} for the reason that {@link Body} is. */
+    /** Tests a value. Like the interfaces below, it is {@code Serializable} for the reason that {@link Body} is. */
     @FunctionalInterface
     public interface Predicate extends Serializable {
         /** Returns whether the value passes. */
@@ -202,7 +202,8 @@ public final class DoubleValues {
 
     /** Leaves {@link #reduce(double, Operator)} on the device. */
     public void reduceInto(DoubleArray result, double identity, Operator operator) {
-        Reductions.into(TypedArrays.single(result, "result"), pipeline, end(operator), Operation.REDUCE, bits(identity));
+        Reductions.into(TypedArrays.single(result, "result"), pipeline, end(operator), Operation.REDUCE,
+                bits(identity));
     }
 
     /**

@@ -32,7 +32,7 @@ public final class FloatValues {
         this.pipeline = pipeline;
     }
 
-    /** Tests a value. Like the other interfaces here, it is {@code Serializable} for the reason that {@link Body} is. */
+    /** Tests a value. Like the interfaces below, it is {@code Serializable} for the reason that {@link Body} is. */
     @FunctionalInterface
     public interface Predicate extends Serializable {
         /** Returns whether the value passes. */
@@ -207,7 +207,8 @@ public final class FloatValues {
 
     /** Leaves {@link #reduce(float, Operator)} on the device. */
     public void reduceInto(FloatArray result, float identity, Operator operator) {
-        Reductions.into(TypedArrays.single(result, "result"), pipeline, end(operator), Operation.REDUCE, bits(identity));
+        Reductions.into(TypedArrays.single(result, "result"), pipeline, end(operator), Operation.REDUCE,
+                bits(identity));
     }
 
     /**

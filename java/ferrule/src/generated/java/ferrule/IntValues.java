@@ -33,7 +33,7 @@ public final class IntValues {
         this.pipeline = pipeline;
     }
 
-    /** Tests a value. Like the other interfaces here, it is {@code Serializable} for the reason that {@link Body} is. */
+    /** Tests a value. Like the interfaces below, it is {@code Serializable} for the reason that {@link Body} is. */
     @FunctionalInterface
     public interface Predicate extends Serializable {
         /** Returns whether the value passes. */
@@ -218,7 +218,8 @@ public final class IntValues {
 
     /** Leaves {@link #reduce(int, Operator)} on the device. */
     public void reduceInto(IntArray result, int identity, Operator operator) {
-        Reductions.into(TypedArrays.single(result, "result"), pipeline, end(operator), Operation.REDUCE, bits(identity));
+        Reductions.into(TypedArrays.single(result, "result"), pipeline, end(operator), Operation.REDUCE,
+                bits(identity));
     }
 
     /**

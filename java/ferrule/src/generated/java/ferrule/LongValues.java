@@ -32,7 +32,7 @@ public final class LongValues {
         this.pipeline = pipeline;
     }
 
-    /** Tests a value. Like the other interfaces here, it is {@code Serializable} for the reason that {@link Body} is. */
+    /** Tests a value. Like the interfaces below, it is {@code Serializable} for the reason that {@link Body} is. */
     @FunctionalInterface
     public interface Predicate extends Serializable {
         /** Returns whether the value passes. */
@@ -212,7 +212,8 @@ public final class LongValues {
 
     /** Leaves {@link #reduce(long, Operator)} on the device. */
     public void reduceInto(LongArray result, long identity, Operator operator) {
-        Reductions.into(TypedArrays.single(result, "result"), pipeline, end(operator), Operation.REDUCE, bits(identity));
+        Reductions.into(TypedArrays.single(result, "result"), pipeline, end(operator), Operation.REDUCE,
+                bits(identity));
     }
 
     /**

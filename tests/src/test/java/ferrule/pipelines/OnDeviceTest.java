@@ -90,7 +90,8 @@ class OnDeviceTest extends WithScope {
                 return own.values(shared).filter(x -> x == digit).sum();
             }
         }).toArray();
-        assertArrayEquals(IntStream.range(0, 7).mapToLong(digit -> digit * (digit < 5 ? 4286L : 4285L)).toArray(), sums);
+        assertArrayEquals(IntStream.range(0, 7).mapToLong(digit -> digit * (digit < 5 ? 4286L : 4285L)).toArray(),
+                sums);
     }
 
     @Test

@@ -2,7 +2,6 @@ package ferrule.pipelines;
 
 import static ferrule.pipelines.Sample.call;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.FloatValues;
@@ -188,6 +187,7 @@ class ReductionsTest extends WithScope {
         double sum = values.sum();
         assertEquals(Sample.reals(data).sum(), sum, sum * 1e-14);
         assertTrue(IntStream.range(0, 5).allMatch(run -> values.sum() == sum));
-        assertFalse(Double.isInfinite(scope.values(scope.copyOf(new float[] {Float.MAX_VALUE, Float.MAX_VALUE})).sum()));
+        float most = Float.MAX_VALUE;
+        assertEquals(2.0 * most, scope.values(scope.copyOf(new float[] {most, most})).sum());
     }
 }

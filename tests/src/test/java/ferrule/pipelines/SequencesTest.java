@@ -70,7 +70,8 @@ class SequencesTest extends WithScope {
         Sample.each(scope, Type.LONG, sample -> {
             long[] expected = sample.integers().toArray();
             Arrays.parallelPrefix(expected, ReductionsTest::compose);
-            assertArrayEquals(expected, scope.values((LongArray) sample.device).scan(ReductionsTest::compose).toArray());
+            assertArrayEquals(expected,
+                    scope.values((LongArray) sample.device).scan(ReductionsTest::compose).toArray());
         });
     }
 

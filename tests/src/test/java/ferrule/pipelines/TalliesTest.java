@@ -50,8 +50,9 @@ class TalliesTest extends WithScope {
             long[] expected = !type.isReal() ? histogram(sample.integers(), bins, low, high)
                     : histogram(sample.reals().filter(Double::isFinite).mapToLong(x -> (long) (x * 8)), bins, low * 8,
                             high * 8);
-            assertArrayEquals(expected, bits(type == Type.LONG ? call(sample.values(scope), "histogram", bins, low, high)
-                    : call(sample.values(scope), "histogram", bins, (int) low, (int) high)));
+            Object values = sample.values(scope);
+            assertArrayEquals(expected, bits(type == Type.LONG ? call(values, "histogram", bins, low, high)
+                    : call(values, "histogram", bins, (int) low, (int) high)));
         });
     }
 

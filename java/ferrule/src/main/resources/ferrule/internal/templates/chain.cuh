@@ -1,7 +1,7 @@
 // A pipeline's values: loads its source, and runs its translated lambdas on each element.
 //
-// The host defines SOURCE and VALUE, the types at the two ends; IS_RANGE; IS_GUARDED; THREADS; and a tile's shape. A tile
-// is one warp's piece of work: ROWS rows, in each of which a lane has PACK neighbouring elements.
+// The host defines SOURCE and VALUE, the types at the two ends; IS_RANGE; IS_GUARDED; THREADS; and a tile's shape.
+// A tile is one warp's piece of work: ROWS rows, in each of which a lane has PACK neighbouring elements.
 
 typedef SOURCE Source;
 typedef VALUE Value;
@@ -136,7 +136,8 @@ template <bool IS_FAST> struct Chain {
 // Makes a kernel of a function that takes the chain first, and a second one for launches that pass the guard.
 #define LIST(...) __VA_ARGS__
 #define ENTRY(name, function, is_fast, parameters, arguments) \
-    extern "C" __global__ void __launch_bounds__(THREADS) name(CAPTURED_PARAMETERS, const Source* source, LIST parameters) { \
+    extern "C" __global__ void __launch_bounds__(THREADS) \
+    name(CAPTURED_PARAMETERS, const Source* source, LIST parameters) { \
         function(Chain<is_fast>{{CAPTURED_ARGUMENTS}, source}, LIST arguments); \
     }
 #if IS_GUARDED

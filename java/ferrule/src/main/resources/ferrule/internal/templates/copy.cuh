@@ -4,7 +4,9 @@ template <class C> INLINE void copy(const C& chain, Value* results) {
     const i64 start = ((i64) blockIdx.x * WARPS + warp()) * TILE;
     if (start >= chain.length()) return;
     Pack<Value> values[ROWS];
-    chain.template tile<false>(start, nullptr, [&](int i, const Item& item) { values[i / PACK].at[i % PACK] = item.value; });
+    chain.template tile<false>(start, nullptr, [&](int i, const Item& item) {
+        values[i / PACK].at[i % PACK] = item.value;
+    });
     store_tile(results + start, chain.last_in_tile(start), values);
 }
 

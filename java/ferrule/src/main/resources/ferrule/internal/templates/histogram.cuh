@@ -1,6 +1,6 @@
 // Counts the values in bins of equal width. The host works out the bins per unit: `whole`, and a fraction in 128 bits
-// for integers; for floating point, the bits of a double in `whole`, and in `high_fraction` those of a factor that keeps
-// the distance from the low end finite.
+// for integers; for floating point, the bits of a double in `whole`, and in `high_fraction` those of a factor that
+// keeps the distance from the low end finite.
 
 struct Bins {
     Value low, high;
@@ -19,7 +19,8 @@ struct Bins {
             return distance * (u32) whole + (u32) (carried >> 32);
         } else {
             const u64 distance = (u64) value - (u64) low, middle = distance * high_fraction;
-            return distance * whole + __umul64hi(distance, high_fraction) + (middle + __umul64hi(distance, low_fraction) < middle);
+            const bool carries = middle + __umul64hi(distance, low_fraction) < middle;
+            return distance * whole + __umul64hi(distance, high_fraction) + carries;
         }
     }
 };
@@ -28,10 +29,14 @@ struct Bins {
 template <class C> INLINE void histogram(const C& chain, u64* counts, const Bins& bins) {
     const SharedCells shared(bins.count);
     if (!shared.exist()) {
-        chain.each(nullptr, [&](const Item& item) { if (bins.covers(item.value)) atomicAdd(counts + bins.of(item.value), 1); });
+        chain.each(nullptr, [&](const Item& item) {
+            if (bins.covers(item.value)) atomicAdd(counts + bins.of(item.value), 1);
+        });
         return;
     }
-    chain.each(nullptr, [&](const Item& item) { if (bins.covers(item.value)) atomicAdd(shared.own(bins.of(item.value)), 1); });
+    chain.each(nullptr, [&](const Item& item) {
+        if (bins.covers(item.value)) atomicAdd(shared.own(bins.of(item.value)), 1);
+    });
     __syncthreads();
     for (u32 bin = threadIdx.x; bin < bins.count; bin += THREADS) {
         u32 count = 0;
@@ -41,4 +46,5 @@ template <class C> INLINE void histogram(const C& chain, u64* counts, const Bins
 }
 
 KERNEL(histogram, (u64* counts, u32 count, i64 low, i64 high, u64 whole, u64 high_fraction, u64 low_fraction),
-        (counts, Bins{bits_as<Value>((Bits) low), bits_as<Value>((Bits) high), count, whole, high_fraction, low_fraction}))
+        (counts, Bins{bits_as<Value>((Bits) low), bits_as<Value>((Bits) high), count, whole, high_fraction,
+                low_fraction}))

@@ -1,5 +1,5 @@
 // Sums floating-point numbers by key. Atomic additions of doubles would round in another order at each run, so the
-// values are added in fixed point, as two integers that have `limb` bits of each. The rest of their 64 is room for the sum.
+// values are added in fixed point, as two integers with `limb` bits each. The rest of their 64 is room for the sum.
 //
 // The point is placed by the greatest exponent. If that of all values leaves every one of them exact, it serves for all
 // keys. Otherwise a pass finds each key's own, and a value loses only what lies two limbs below its key's greatest.
@@ -35,8 +35,8 @@ struct Ledger {
     int count, limb;
 
     INLINE Ledger(u64* memory, int count, int limb)
-            : span((u32*) memory), limbs(memory + 16), exponents((u32*) (limbs + 2ll * count)), specials(exponents + count),
-              count(count), limb(limb) {}
+            : span((u32*) memory), limbs(memory + 16), exponents((u32*) (limbs + 2ll * count)),
+              specials(exponents + count), count(count), limb(limb) {}
 
     INLINE bool has_one_scale() const { return (int) (span[0] + span[1] + 1 - NOT_FINITE) <= 2 * limb; }
 };
@@ -90,13 +90,15 @@ template <class C> INLINE void add_by_key(const C& chain, const int* keys, const
     chain.each(keys, [&](const Item& item) {
         const Parts parts(item.value);
         if (parts.has_scale()) {
-            const int below_high = 53 - ledger.limb + (has_one_scale ? greatest : ledger.exponents[item.key]) - parts.exponent;
+            const u32 scale = has_one_scale ? greatest : ledger.exponents[item.key];
+            const int below_high = 53 - ledger.limb + scale - parts.exponent;
             const u64 high = shifted_down(parts.significand, below_high);
             const u64 low = shifted_down(parts.significand, below_high - ledger.limb) & (1ull << ledger.limb) - 1;
             totals.add(item.key, parts.is_negative ? 0 - high : high);
             totals.add((u32) ledger.count + item.key, parts.is_negative ? 0 - low : low);
         } else if (parts.exponent == NOT_FINITE) {
-            const u32 special = item.value != item.value ? NOT_A_NUMBER : parts.is_negative ? MINUS_INFINITY : PLUS_INFINITY;
+            const u32 special = item.value != item.value ? NOT_A_NUMBER
+                    : parts.is_negative ? MINUS_INFINITY : PLUS_INFINITY;
             if (special & ~((volatile u32*) ledger.specials)[item.key]) atomicOr(ledger.specials + item.key, special);
         }
     });
@@ -109,7 +111,8 @@ template <class C> INLINE void round_sums(const C&, const Ledger& ledger, double
     const i64 low = ledger.limbs[ledger.count + key], high = (i64) ledger.limbs[key] + (low >> ledger.limb);
     const int exponent = ledger.has_one_scale() ? ledger.span[0] : ledger.exponents[key];
     // What the conversion of the high limb rounds off joins the low one, so that the sum is not rounded twice.
-    const double upper = high, lower = (high - (i64) upper) + ldexp((double) (low & (1ll << ledger.limb) - 1), -ledger.limb);
+    const double upper = high, fraction = ldexp((double) (low & (1ll << ledger.limb) - 1), -ledger.limb);
+    const double lower = (high - (i64) upper) + fraction;
     const double infinity = __longlong_as_double(0x7ff0000000000000);
     const u32 special = ledger.specials[key];
     sums[key] = special == 0 ? ldexp(upper + lower, exponent - 1075 + 53 - ledger.limb)

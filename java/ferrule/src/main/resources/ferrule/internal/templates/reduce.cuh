@@ -1,4 +1,4 @@
-// Folds a pipeline into one number. The length and the grid alone decide the grouping, so every run gives the same bits.
+// Folds a pipeline into one number. The length and the grid alone decide the grouping, so each run has the same bits.
 
 // For thread 0.
 template <class Fold> INLINE typename Fold::State block_total(const Fold& fold, typename Fold::State of_warp) {
@@ -35,7 +35,8 @@ template <class Fold> INLINE void conclude(const Fold& fold, typename Fold::Stat
 }
 
 // A grid of one block writes the result, and a larger one each block's part.
-template <class C> INLINE void reduce(const C& chain, void* parts, void* result, i64* found, i64 identity, int has_identity) {
+template <class C>
+INLINE void reduce(const C& chain, void* parts, void* result, i64* found, i64 identity, int has_identity) {
     const auto fold = fold_of(chain, identity, has_identity);
     auto total = fold.none();
     if constexpr (decltype(fold)::IS_COMMUTATIVE) {

@@ -22,7 +22,9 @@ struct SharedCells {
     INLINE int copies() const { return 1 << spread; }
     INLINE u32* own(u32 cell) const { return words + (cell << spread) + (lane() & (copies() - 1)); }
     // Each lane starts with another copy, and so in another bank.
-    INLINE u32 copy(u32 cell, int number) const { return words[(cell << spread) + ((lane() + number) & (copies() - 1))]; }
+    INLINE u32 copy(u32 cell, int number) const {
+        return words[(cell << spread) + ((lane() + number) & (copies() - 1))];
+    }
 };
 
 // Adds 64-bit numbers to cells that start as zeros. Shared memory has only 32-bit addition, so a cell has two words.
@@ -47,7 +49,9 @@ struct Totals {
         __syncthreads();
         for (int cell = threadIdx.x; shared.exist() && cell < count; cell += THREADS) {
             u64 total = 0;
-            for (int i = 0; i < shared.copies(); i++) total += shared.copy(2 * cell, i) + ((u64) shared.copy(2 * cell + 1, i) << 32);
+            for (int i = 0; i < shared.copies(); i++) {
+                total += shared.copy(2 * cell, i) + ((u64) shared.copy(2 * cell + 1, i) << 32);
+            }
             if (total != 0) atomicAdd(cells + cell, total);
         }
     }
