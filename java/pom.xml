@@ -250,5 +250,11 @@
         <module>spark-example</module>
       </modules>
     </profile>
+    <profile>
+      <id>arrow</id>
+      <modules>
+        <module>arrow-example</module>
+      </modules>
+    </profile>
   </profiles>
 </project>
