@@ -26,7 +26,7 @@ final class Fused implements AutoCloseable {
         Class<?> keeper = end.operator() != null ? end.operator().getClass() : pipeline.keeper;
         captures = pipeline.programs.runner.function(pipeline.scope, keeper, new Chain(pipeline.last, end));
         Translation translation = captures.translation;
-        fusion = Fusion.of(pipeline, operation, translation);
+        fusion = Fusion.of(pipeline, operation, translation, keeper);
         threads = fusion.threads;
         spans = (pipeline.length + fusion.span - 1) / fusion.span;
         scratch = new Scratch(pipeline.scope);

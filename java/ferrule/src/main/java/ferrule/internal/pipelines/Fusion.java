@@ -30,7 +30,7 @@ final class Fusion {
     private final Map<String, Launcher> fast = new ConcurrentHashMap<>();
     private final Map<String, Launcher> checked = new ConcurrentHashMap<>();
 
-    private Fusion(Pipeline pipeline, Operation operation, Translation translation) {
+    private Fusion(Pipeline pipeline, Operation operation, Translation translation, Class<?> keeper) {
         device = pipeline.programs.runner;
         this.operation = operation;
         sourceType = pipeline.sourceType;
@@ -47,6 +47,7 @@ final class Fusion {
                 + define("IS_RANGE", pipeline.source == null) + define("IS_GUARDED", !translation.fastEntry.isEmpty())
                 + define("THREADS", threads) + define("ROWS", items / pack) + define("PACK", pack)
                 + (operation.fold == null ? "" : define("FOLD", operation.fold))).unit();
+        unit.loader = keeper.getClassLoader();
         unit.options.add("-lineinfo");
         unit.options.add("-w");
         kernels = new Kernels(device.load(unit));
@@ -56,7 +57,7 @@ final class Fusion {
         return "\n#define " + name + " " + value;
     }
 
-    static Fusion of(Pipeline pipeline, Operation operation, Translation translation) {
+    static Fusion of(Pipeline pipeline, Operation operation, Translation translation, Class<?> keeper) {
         for (Object loaded : translation.loaded) {
             Fusion known = (Fusion) loaded;
             if (known.operation == operation && known.sourceType == pipeline.sourceType
@@ -64,7 +65,7 @@ final class Fusion {
                 return known;
             }
         }
-        Fusion made = new Fusion(pipeline, operation, translation);
+        Fusion made = new Fusion(pipeline, operation, translation, keeper);
         // What a race loses here is looked up again.
         List<Object> all = new ArrayList<>();
         all.add(made);

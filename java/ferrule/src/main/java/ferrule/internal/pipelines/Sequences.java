@@ -5,7 +5,6 @@ import ferrule.internal.objects.Fills;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Transfers;
 import ferrule.internal.transfer.HostData;
-import java.util.OptionalLong;
 
 /** The operations that write a pipeline's values in order, or their running folds. */
 public final class Sequences {
@@ -26,17 +25,22 @@ public final class Sequences {
             return Allocations.initialized(all, () -> copy(pipeline, end, all));
         }
         pipeline.scope.requireRunning("wait for the number of values that a filter keeps; use copyInto with a count,");
-        Memory room = allocate(pipeline, pipeline.length * pipeline.type.bytes <= LARGEST_GUESS ? pipeline.length
-                : Reductions.toHost(pipeline, end, Operation.COUNT, OptionalLong.empty()).getAsLong());
+        boolean isLarge = pipeline.length * pipeline.type.bytes > LARGEST_GUESS;
+        Memory room = allocate(pipeline, isLarge ? compactAndCount(pipeline, end, null) : pipeline.length);
         long[] count = new long[1];
-        Allocations.initialized(room, () -> {
-            try (Fused fused = new Fused(pipeline, end, Operation.COMPACT)) {
-                Memory counted = fused.scratch.take(Long.BYTES);
-                compact(fused, pipeline, room, counted);
-                Transfers.copy(counted, HostData.ofArray(count, 0), false);
-            }
-        });
+        Allocations.initialized(room, () -> count[0] = compactAndCount(pipeline, end, room));
         return fitted(pipeline, room, Math.min(count[0], room.bytes / pipeline.type.bytes));
+    }
+
+    /** With no room it only counts. That takes the same program, so a recording serves every length. */
+    private static long compactAndCount(Pipeline pipeline, Step.End end, Memory room) {
+        try (Fused fused = new Fused(pipeline, end, Operation.COMPACT)) {
+            Memory counted = fused.scratch.take(Long.BYTES);
+            compact(fused, pipeline, room, counted);
+            long[] count = new long[1];
+            Transfers.copy(counted, HostData.ofArray(count, 0), false);
+            return count[0];
+        }
     }
 
     private static Memory fitted(Pipeline pipeline, Memory room, long length) {
@@ -102,8 +106,9 @@ public final class Sequences {
     }
 
     private static void compact(Fused fused, Pipeline pipeline, Memory destination, Memory count) {
-        fused.launch(fused.call().writes(board(fused, Long.BYTES)).writes(destination)
-                .value(destination.bytes / pipeline.type.bytes).writes(count), fused.kernel("compact"), fused.spans);
+        long capacity = destination == null ? 0 : destination.bytes / pipeline.type.bytes;
+        fused.launch(fused.call().writes(board(fused, Long.BYTES)).writes(destination).value(capacity).writes(count),
+                fused.kernel("compact"), fused.spans);
     }
 
     /** Returns a new array of the scope's. {@code first} is a new step that takes values of the pipeline's type. */
