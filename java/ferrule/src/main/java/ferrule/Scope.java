@@ -313,7 +313,11 @@ public final class Scope implements AutoCloseable {
         Algebra.multiply(this, a, x, product);
     }
 
-    /** Returns the {@code x} for which {@code a x = b}, through cuSOLVER. It waits, and throws if there is none. */
+    /**
+     * Returns the {@code x} for which {@code a x = b}, through cuSOLVER. This waits for the scope.
+     *
+     * @throws ArithmeticException if {@code a} is exactly singular
+     */
     public <T extends DeviceArray<?>> Matrix<T> solve(Matrix<T> a, Matrix<T> b) {
         return Algebra.solve(this, a, b);
     }

@@ -8,8 +8,8 @@ import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 
 /**
- * CUDA C++ from the resources beside this class, joined in order. What is compiled must depend on neither the device nor
- * the data's size, or a program that a build has recorded would not be found in production.
+ * CUDA C++ from the resources beside this class, joined in order. What is compiled must depend on neither the device
+ * nor the data's size, or a program that a build has recorded would not be found in production.
  */
 public final class Template {
     private final String[] files;
