@@ -17,6 +17,7 @@ enum Group {
     SEARCH(Searches::measure),
     KERNELS(JavaKernels::measure),
     FOREACH(JavaCalls::measure),
+    OPERATIONS(Operations::measure),
     HOSTDATA(HostCopies::measure),
     COPIES(Copies::onAllCores),
     COPIES2(Copies::onTwoCores),

@@ -38,7 +38,7 @@ final class Table {
 
     private static List<String> cells(String work, Row row) {
         double reference = row.referenceTime();
-        String against = row.target.compare(row.ferrule(), reference);
+        String against = Double.isNaN(reference) ? "" : row.target.compare(row.ferrule(), reference);
         String target = row.target.toString();
         boolean met = row.target.isMet(row.ferrule(), reference);
         Double allocated = row.values.get(Row.ALLOCATED);

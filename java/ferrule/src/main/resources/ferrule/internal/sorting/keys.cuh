@@ -1,5 +1,5 @@
-// What sorting and selecting share. SortPrograms.java defines Key and Value, which are unsigned and hold an element's bits,
-// Order, which has at least 32, INFINITY_BITS, which is 0 for integers, and the constants of Tuning.java.
+// What sorting and selecting share. SortPrograms.java defines Key and Value, which are unsigned and hold an element's
+// bits, Order, which has at least 32, INFINITY_BITS, which is 0 for integers, and the constants of Tuning.java.
 
 constexpr u32 ALL_LANES = 0xffffffffu;
 constexpr int PASSES = sizeof(Key);
