@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.CRC32;
 
-/** The bytes of one cache file, as docs/object-api.md describes them. Any change to them needs a new version. */
+/** The bytes of one cache file, as docs/program-cache.md describes them. Any change to them needs a new version. */
 public final class CacheEntry {
     static final int VERSION = 1;
     /** "FERRULEP". */
