@@ -151,6 +151,7 @@ pub struct Translation {
     pub written: Vec<Node>,
     pub guard: Vec<Step>,
     pub sites: Vec<Site>,
+    /// About how many instructions one index takes.
     pub weight: i32,
 }
 

@@ -159,7 +159,7 @@ pub enum Op {
     Select,
     /// A device function without effects.
     Function(&'static str),
-    /// A device function that threads call together.
+    /// A device function that must stay where it is called: one that threads call together, or a port that is written.
     Collective(&'static str),
     /// Array, index: the element's address.
     Offset(Primitive),
@@ -177,7 +177,7 @@ pub enum Op {
     Relocate(usize, usize),
     /// Index, length: the index, or a fault at this site with both.
     CheckIndex(usize),
-    /// Condition: a fault at this site unless it holds.
+    /// Condition, then the values for the message: a fault at this site unless it holds.
     Check(usize),
 }
 

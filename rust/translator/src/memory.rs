@@ -6,7 +6,7 @@ use crate::contract::{Failure, Host, Input, Node, Primitive, Refusal};
 use crate::ir::{Kernel, Op, Origin, Space, Storage};
 use crate::limits;
 
-/// Returns the captured arrays that may be written.
+/// Returns the captured arrays that may be written. Unless `may_write`, there must be none.
 pub fn place(
     kernel: &mut Kernel,
     tables: &[(Node, Primitive)],

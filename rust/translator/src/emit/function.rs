@@ -1,21 +1,28 @@
-//! The source of a function form: a struct of the captured values, whose methods a hand-written kernel calls.
+//! The source of the function form: a struct of the captured values, whose methods a hand-written kernel calls.
 
-use super::{Unit, body};
+use super::{Entries, Unit, body};
 use crate::ir::{Binary, Op};
 use crate::ranges::{Plan, Plans};
+
+const CHECKED: &str = "checked";
+const FAST: &str = "fast";
 
 /// What a library function or a division becomes, against a plain operation.
 const LONG_OPERATION: usize = 16;
 
 impl Unit<'_> {
-    pub(super) fn functions(&self, plans: &Plans) -> String {
+    pub(super) fn functions(&self, plans: &Plans) -> Entries {
         let fields: String = self.declarations.iter().map(|field| format!("    {field};\n")).collect();
         let names: Vec<_> = self.declarations.iter().filter_map(|field| field.rsplit(' ').next()).collect();
-        let methods = self.method("checked", &plans.checked)
-            + &plans.fast.as_ref().map(|plan| self.method("fast", plan)).unwrap_or_default();
+        let methods = self.method(CHECKED, &plans.checked)
+            + &plans.fast.as_ref().map(|plan| self.method(FAST, plan)).unwrap_or_default();
         let (parameters, arguments) = (self.declarations.join(", "), names.join(", "));
         let macros = format!("#define CAPTURED_PARAMETERS {parameters}\n#define CAPTURED_ARGUMENTS {arguments}");
-        format!("\n{macros}\n\nstruct Captured {{\n{fields}{methods}}};\n")
+        Entries {
+            code: format!("\n{macros}\n\nstruct Captured {{\n{fields}{methods}}};\n"),
+            checked: CHECKED.to_owned(),
+            fast: plans.fast.as_ref().map(|_| FAST.to_owned()),
+        }
     }
 
     fn method(&self, name: &str, plan: &Plan) -> String {
@@ -23,7 +30,7 @@ impl Unit<'_> {
         format!("\n{head} const {{\n{}}}\n", body::body(self, plan))
     }
 
-    /// About how many instructions a call runs. A loop or an array of its own could take any number.
+    /// About how many instructions a call runs. With a loop, it could be any number.
     pub(super) fn weight(&self) -> i32 {
         let has_loop = self.graph.innermost_loops().next().is_some();
         let weights = self.kernel.operations().map(|value| match self.kernel[value].op {

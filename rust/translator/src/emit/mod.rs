@@ -4,6 +4,7 @@ mod body;
 mod conditions;
 mod expressions;
 mod function;
+mod kernel;
 mod listing;
 
 use std::collections::BTreeMap;
@@ -12,12 +13,9 @@ use std::fmt::Write;
 use crate::contract::{Input, Node, Parameter, Primitive, Refusal, Request, Step, Translation};
 use crate::ir::{Exit, Kernel, Op, Space, Type, Value};
 use crate::limits;
-use crate::ranges::{Plan, Plans};
+use crate::ranges::Plans;
 use crate::simplify::Graph;
 use expressions::{AXES, element_type, literal, value_type};
-
-/// So many operations need few registers.
-const SMALL_KERNEL: usize = 200;
 
 /// What the kernel that calls a function may add to its parameters.
 const CALLERS_PARAMETER_BYTES: usize = 128;
@@ -33,31 +31,16 @@ pub fn emit(
     written: Vec<Node>,
 ) -> Result<Translation, Refusal> {
     let unit = Unit::new(request, &kernel, graph, plans)?;
-    let name = unit.name();
-    let (checked_entry, fast_entry) = match plans.fast.is_some() {
-        is_guarded if request.is_function => ("checked".to_owned(), is_guarded.then(|| "fast".to_owned())),
-        true => (format!("{name}_checked"), Some(name)),
-        false => (name, None),
-    };
-    let mut code = unit.tables();
-    if request.is_function {
-        code += &unit.functions(plans);
-    } else {
-        if let Some((name, plan)) = fast_entry.as_ref().zip(plans.fast.as_ref()) {
-            code += &unit.entry(name, plan, unit.gathers(plan));
-        }
-        // Checks take registers. This way the entry fits any block that the fast one does.
-        code += &unit.entry(&checked_entry, &plans.checked, request.dimensions == 0 || unit.gathers(&plans.checked));
-    }
+    let entries = if request.is_function { unit.functions(plans) } else { unit.kernels(plans) };
     let guard = plans.fast.iter().flat_map(|plan| &plan.proofs.guard).map(|&step| match step {
         Step::Parameter(value) => Step::Parameter(unit.positions[&Value(value as u32)]),
         other => other,
     });
     Ok(Translation {
-        source: with_prelude(&code),
+        source: with_prelude(&(unit.tables() + &entries.code)),
         options: vec!["--fmad=false", "-lineinfo", "-w"],
-        checked_entry,
-        fast_entry,
+        checked_entry: entries.checked,
+        fast_entry: entries.fast,
         guard: guard.collect(),
         weight: unit.weight(),
         parameters: unit.parameters,
@@ -75,6 +58,13 @@ fn with_prelude(code: &str) -> String {
     let used: String = sections.filter(|(name, _)| is_used(name.trim())).map(|(_, text)| text).collect();
     let types = "typedef unsigned u32;\ntypedef long long i64;\ntypedef unsigned long long u64;\n";
     format!("// Translated from Java by Ferrule.\n{types}\nnamespace java {{\n{used}}}\n{code}")
+}
+
+/// The code of the checked entry and the fast one, and their names.
+struct Entries {
+    code: String,
+    checked: String,
+    fast: Option<String>,
 }
 
 /// What the entries have in common.
@@ -153,15 +143,6 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// What a profiler shows.
-    fn name(&self) -> String {
-        let frame = self.kernel.places.first().map(|place| &place.frame);
-        let name = frame.map(|it| format!("{}.{}", it.class.rsplit('/').next().unwrap_or_default(), it.method));
-        let name = name.unwrap_or_default();
-        let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        words.fold("java".to_owned(), |name, word| name + "_" + word).chars().take(120).collect::<String>() + "_kernel"
-    }
-
     fn tables(&self) -> String {
         let mut text = String::new();
         for (number, storage) in self.kernel.storage.iter().enumerate() {
@@ -175,16 +156,5 @@ impl<'a> Unit<'a> {
             text += "\n};\n";
         }
         text
-    }
-
-    /// In a small kernel, ptxas would keep to 32 registers and wait for each clamped load before it starts the next.
-    fn gathers(&self, plan: &Plan) -> bool {
-        self.kernel.operations().count() <= SMALL_KERNEL && plan.loops.values().any(|copy| !copy.clamped.is_empty())
-    }
-
-    fn entry(&self, name: &str, plan: &Plan, for_64_registers: bool) -> String {
-        let attributes = if for_64_registers { "__launch_bounds__(1024, 1) " } else { "" };
-        let (parameters, body) = (self.declarations.join(", "), body::body(self, plan));
-        format!("\nextern \"C\" __global__ void {attributes}{name}(\n        {parameters}) {{\n{body}}}\n")
     }
 }

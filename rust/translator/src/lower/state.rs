@@ -128,7 +128,6 @@ impl ArrayType {
     pub fn device(class: &Name) -> Option<Self> {
         let element = match class.strip_prefix("ferrule/")?.strip_suffix("Array")? {
             "Byte" => Element::Primitive(Primitive::Byte),
-            "Char" => Element::Primitive(Primitive::Char),
             "Short" => Element::Primitive(Primitive::Short),
             "Int" => Element::Primitive(Primitive::Int),
             "Long" => Element::Primitive(Primitive::Long),

@@ -8,11 +8,15 @@ use std::{env, fs};
 
 use ferrule_translator::*;
 
+/// In place of a number of dimensions, as in a request.
+pub const FUNCTION: u8 = 4;
+
 static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
     let classes = scratch("classes");
-    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/translation/java");
-    let files = ["ferrule", "fixtures"].into_iter().flat_map(|package| fs::read_dir(sources.join(package)).unwrap());
-    compile(&classes, files.map(|file| file.unwrap().path()));
+    let sources = Path::new("tests/translation/java");
+    let packages = ["ferrule", "ferrule/internal/pipelines", "fixtures"];
+    let files = packages.into_iter().flat_map(|package| fs::read_dir(sources.join(package)).unwrap());
+    compile(&classes, files.map(|file| file.unwrap().path()).filter(|path| path.is_file()));
     run(jdk("java").arg("-cp").arg(&classes).arg("fixtures.CopyJdk").arg(&classes));
     classes
 });
@@ -60,7 +64,9 @@ impl Fixtures {
         let [class, name, captures @ ..] = &kernel.split(' ').collect::<Vec<_>>()[..] else { panic!("{kernel}") };
         self.captures = captures.iter().map(|&capture| capture.to_owned()).collect();
         self.nodes = 0;
-        let descriptor = format!("({}{})V", captures.concat(), "I".repeat(dimensions.into()));
+        let is_function = dimensions == FUNCTION;
+        let (dimensions, index) = if is_function { (1, "J") } else { (dimensions, "I") };
+        let descriptor = format!("({}{})V", captures.concat(), index.repeat(dimensions.into()));
         let shape = Shape::Lambda(Lambda {
             interface: "ferrule/Body".into(),
             markers: Vec::new(),
@@ -68,8 +74,7 @@ impl Fixtures {
             target: Member { class: (*class).into(), name: (*name).into(), descriptor: descriptor.into() },
             captures: captures.len(),
         });
-        let request =
-            Request { dimensions, long_indexes: false, is_function: false, body: Captured { node: 0, shape } };
+        let request = Request { dimensions, long_indexes: is_function, is_function, body: Captured { node: 0, shape } };
         translate(&request, self).map_err(|failure| match failure {
             Failure::Refused(refusals) => refusals,
             Failure::Host => panic!("this host does not fail"),

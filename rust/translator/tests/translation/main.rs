@@ -1,6 +1,7 @@
 //! The translator alone. That its output computes what the JVM does is tested from Java, in `ferrule.lambdas`.
 
 mod damage;
+mod functions;
 mod host;
 mod limits;
 mod snapshots;
@@ -23,4 +24,6 @@ const KERNELS: &[(&str, u8)] = &[
     ("fixtures/Language mixed Lfixtures/Language$Mode; Ljava/lang/Object; [[C [I", 1),
     ("fixtures/Language mistakes Lfixtures/Language$Complex; [[I [I", 1),
     ("fixtures/Language recursion [I", 1),
+    ("fixtures/Functions weighted F [F", host::FUNCTION),
+    ("fixtures/Functions ports", host::FUNCTION),
 ];

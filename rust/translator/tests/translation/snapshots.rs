@@ -44,6 +44,13 @@ fn sources() {
 }
 
 #[test]
+fn functions() {
+    for method in ["weighted", "ports"] {
+        insta::assert_snapshot!(method, describe(&translate(method).unwrap()));
+    }
+}
+
+#[test]
 fn refusals() {
     let refusals = ["mistakes", "recursion"].into_iter().flat_map(|method| translate(method).unwrap_err());
     let text: String = refusals.map(|it| format!("{}. {}.\n{}", it.what, it.instead, stack(&it.stack))).collect();

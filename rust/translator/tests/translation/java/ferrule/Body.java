@@ -6,5 +6,7 @@ public interface Body {
 
     void run(int x);
 
+    void run(long x);
+
     void run(int x, int y);
 }
