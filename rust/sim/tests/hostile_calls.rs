@@ -132,7 +132,7 @@ impl Caller {
 #[test]
 fn no_call_crashes_panics_or_hangs() {
     let mut exports = Vec::new();
-    exports_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &mut exports);
+    exports_under(Path::new("src"), &mut exports);
     exports.sort_by(|a, b| a.name.cmp(&b.name));
     ok!(cuInit(0));
     let mut caller = Caller { random: 2026, handles: Vec::new(), addresses: Vec::new() };

@@ -167,7 +167,7 @@ extern "system" fn cuDeviceGetByPCIBusId(out: Ptr<i32>, id: Text) -> Code {
 extern "C" fn ferruleSimForgetFaults() -> Code {
     call(|driver| {
         driver.devices.iter_mut().for_each(|device| device.engine = Arc::default());
-        driver.release_memory_of(0);
+        driver.release_stream_ordered_memory();
         Ok(())
     })
 }

@@ -265,6 +265,10 @@ impl Driver {
         self.release_where(|allocation| allocation.context == context);
     }
 
+    pub fn release_stream_ordered_memory(&mut self) {
+        self.release_where(|allocation| matches!(allocation.kind, Kind::Pooled(_) | Kind::Graph(_)));
+    }
+
     /// Gives back the addresses of graph allocations that no graph can make any more.
     pub fn release_unused_reservations(&mut self) {
         self.release_where(|allocation| {

@@ -59,6 +59,18 @@ fn a_library_has_globals_per_context_and_managed_variables_once() {
 }
 
 #[test]
+fn forgetting_faults_frees_stream_ordered_memory_but_no_variable_of_a_library() {
+    let _fixture = Fixture::new();
+    let library = make!(cuLibraryLoadData(PTX.as_ptr(), NULL, NULL, 0, NULL, NULL, 0));
+    let everywhere = make!(cuLibraryGetManaged(NULL, library, c"everywhere".as_ptr()));
+    let before = free_memory();
+    make!(cuMemAllocAsync(1024usize, NULL));
+    assert_eq!(crate::library::export::<extern "C" fn() -> u32>("ferruleSimForgetFaults")(), 0);
+    assert_eq!((free_memory(), read(everywhere)), (before, 9));
+    ok!(cuLibraryUnload(library));
+}
+
+#[test]
 fn the_linker_resolves_a_call_into_another_input() {
     let fixture = Fixture::new();
     let caller = ".extern .func store(.param .u64 p);
