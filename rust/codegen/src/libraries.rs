@@ -224,7 +224,7 @@ mod tests {
 
     #[test]
     fn a_library_comes_after_the_one_it_depends_on() {
-        let libraries = read_all(&Path::new(env!("CARGO_MANIFEST_DIR")).join("libraries")).unwrap();
+        let libraries = read_all(Path::new("libraries")).unwrap();
         let place = |name: &str| libraries.iter().position(|it| it.name == name).unwrap();
         let dependent: Vec<_> = libraries.iter().filter_map(|it| Some((it.base()?, &it.name))).collect();
         assert!(!dependent.is_empty() && dependent.iter().all(|(base, name)| place(base) < place(name)));

@@ -12,7 +12,7 @@ mod output;
 mod overlay;
 
 use anyhow::{Context, Result, bail};
-use std::path::Path;
+use std::path::PathBuf;
 
 fn main() -> Result<()> {
     let check = match std::env::args().skip(1).collect::<Vec<_>>().as_slice() {
@@ -20,7 +20,8 @@ fn main() -> Result<()> {
         [flag] if flag == "--check" => true,
         _ => bail!("usage: ferrule-codegen [--check]"),
     };
-    let generator = Path::new(env!("CARGO_MANIFEST_DIR"));
+    // Read at each run, since cargo does not compile the generator again for a checkout that was moved or copied.
+    let generator = &PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").context("run `cargo xtask codegen`")?);
     let root = generator.ancestors().nth(2).context("the generator is not in the workspace")?;
     let cudarc = cudarc::source_folder(generator)?;
     let libraries = libraries::read_all(&generator.join("libraries"))?;

@@ -77,7 +77,10 @@ pub fn parse(text: &str) -> Result<Vec<Statement>> {
             _ => joined.push((index + 1, line.to_owned())),
         }
     }
-    joined.iter().map(|(line, text)| statement(*line, text).with_context(|| format!("overlay line {line}"))).collect()
+    joined
+        .iter()
+        .map(|(line, text)| statement(*line, text).with_context(|| format!("overlay.txt line {line}")))
+        .collect()
 }
 
 fn statement(line: usize, text: &str) -> Result<Statement> {
@@ -133,7 +136,7 @@ mod tests {
 
     #[test]
     fn names_the_line_with_an_open_bracket() {
-        assert_eq!(format!("{:#}", parse("f\ng x:in[n").unwrap_err()), "overlay line 2: the brackets do not match");
+        assert_eq!(format!("{:#}", parse("f\ng x:in[n").unwrap_err()), "overlay.txt line 2: the brackets do not match");
     }
 
     proptest! {

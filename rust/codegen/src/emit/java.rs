@@ -1,27 +1,20 @@
-//! Lays out Java source: indentation, wrapping, comments and imports.
+//! Lays out Java source: indentation, wrapping and comments.
 
-use super::NOTICE;
 use crate::declarations::Constant;
 use crate::listing::{Member, Variable};
-use crate::output::Files;
-use anyhow::{Result, bail};
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use walkdir::WalkDir;
+use std::collections::BTreeSet;
 
 const WIDTH: usize = 120;
-const HAND_WRITTEN: &str = "java/ferrule/src/main/java";
-const GENERATED: &str = "java/ferrule/src/generated/java";
 
 pub struct JavaFile {
-    package: String,
-    name: String,
+    pub package: String,
+    pub name: String,
     /// The library whose internal classes win when two packages have a class of one name.
-    library: String,
+    pub library: String,
     body: String,
     depth: usize,
     /// Every word of the code, from which the imports follow.
-    words: BTreeSet<String>,
+    pub words: BTreeSet<String>,
 }
 
 impl JavaFile {
@@ -36,7 +29,6 @@ impl JavaFile {
         }
     }
 
-    #[cfg(test)]
     pub fn text(&self) -> &str {
         &self.body
     }
@@ -176,49 +168,4 @@ pub fn forward(class: &str, method: &Member) -> String {
 
 pub fn give_back(method: &Member, value: &str) -> String {
     if method.head.java_type == "void" { format!("{value};") } else { format!("return {value};") }
-}
-
-pub fn add_with_imports(java: Vec<JavaFile>, root: &Path, files: &mut Files) -> Result<()> {
-    let mut packages = hand_written_classes(&root.join(HAND_WRITTEN));
-    for file in &java {
-        packages.entry(file.name.clone()).or_default().insert(file.package.clone());
-    }
-    for file in java {
-        let own = format!("ferrule.internal.{}", file.library);
-        let mut imports = BTreeSet::new();
-        for (word, candidates) in file.words.iter().filter_map(|word| Some((word, packages.get(word)?))) {
-            let preferred = [&file.package, &own, "ferrule.internal.core"];
-            let in_part = || candidates.iter().map(String::as_str).find(|it| it.starts_with(&format!("{own}.")));
-            let package = match preferred.into_iter().find(|it| candidates.contains(*it)).or_else(in_part) {
-                Some(package) => package,
-                None if candidates.len() == 1 => candidates.first().expect("has one"),
-                None => bail!("{} uses {word}, which is in {candidates:?}", file.name),
-            };
-            imports.extend((package != file.package).then(|| format!("import {package}.{word};\n")));
-        }
-        let gap = if imports.is_empty() { "" } else { "\n" };
-        let imports: String = imports.into_iter().collect();
-        let path = format!("{GENERATED}/{}/{}.java", file.package.replace('.', "/"), file.name);
-        files.add(path, format!("{NOTICE}package {};\n\n{imports}{gap}{}", file.package, file.body));
-    }
-    Ok(())
-}
-
-/// The object API's packages and the doctor's, on which no binding depends.
-const ABOVE_BINDINGS: [&str; 6] = ["observe", "ordering", "pool", "transfer", "objects", "doctor"];
-
-/// The packages that have a class of each name.
-fn hand_written_classes(folder: &Path) -> BTreeMap<String, BTreeSet<String>> {
-    let mut packages: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for entry in WalkDir::new(folder).into_iter().flatten() {
-        let relative =
-            entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().replace(['/', '\\'], ".");
-        if let Some((package, name)) = relative.strip_suffix(".java").and_then(|class| class.rsplit_once('.'))
-            && package != "ferrule"
-            && !ABOVE_BINDINGS.contains(&package.trim_start_matches("ferrule.internal."))
-        {
-            packages.entry(name.to_owned()).or_default().insert(package.to_owned());
-        }
-    }
-    packages
 }

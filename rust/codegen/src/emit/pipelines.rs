@@ -1,8 +1,8 @@
-//! The object API's pipelines for each type of value, from templates.
+//! The object API's pipelines for each type of value.
 //!
 //! In a template, the lines from `#if` or `#each` to `#end` are written once for each set of words in [`repeats`].
 
-use super::NOTICE;
+use super::template::{add_class, filled};
 use crate::output::Files;
 
 const VALUES: &str = include_str!("../../templates/Values.java.in");
@@ -15,26 +15,27 @@ const TYPES: [[&str; 4]; 4] = [
     ["Float", "OptionalDouble", "Float.floatToRawIntBits(value)", "Float.intBitsToFloat((int) bits)"],
     ["Double", "OptionalDouble", "Double.doubleToRawLongBits(value)", "Double.longBitsToDouble(bits)"],
 ];
-const INTEGERS: usize = 2;
+const INT: usize = 0;
+const LONG: usize = 1;
+const DOUBLE: usize = 3;
 
 type Words = Vec<(String, String)>;
 
 pub fn add(files: &mut Files) {
     for (position, [name, optional, to_bits, from_bits]) in TYPES.into_iter().enumerate() {
-        let [wide, _, _, wide_from_bits] = TYPES[if position < INTEGERS { 1 } else { 3 }];
+        let [wide, _, _, wide_from_bits] = TYPES[if position <= LONG { LONG } else { DOUBLE }];
         let mut words = plain(&[
             ("$Optional", optional),
             ("$toBits", to_bits),
             ("$fromBits", from_bits),
             ("$wideFromBits", wide_from_bits),
-            ("$narrowing", if position == 0 { "(int) " } else { "" }),
+            ("$narrowing", if position == INT { "(int) " } else { "" }),
             ("$Name", name),
         ]);
         words.extend([in_each_case("Type", name), in_each_case("Wide", wide)].concat());
         for (template, path) in [(VALUES, format!("{name}Values")), (STEPS, format!("internal/pipelines/{name}Steps"))]
         {
-            let source = filled(&expanded(template, position), &words);
-            files.add(format!("java/ferrule/src/generated/java/ferrule/{path}.java"), format!("{NOTICE}{source}"));
+            add_class(files, &path, &filled(&expanded(template, position), &words));
         }
     }
 }
@@ -56,9 +57,9 @@ fn repeats(directive: &str, position: usize) -> Vec<Words> {
     };
     match directive {
         "end" => once_if(true),
-        "if int" => once_if(position == 0),
-        "if integer" => once_if(position < INTEGERS),
-        "if real" => once_if(position >= INTEGERS),
+        "if int" => once_if(position == INT),
+        "if integer" => once_if(position <= LONG),
+        "if real" => once_if(position > LONG),
         "each type" => types(&|_| true),
         "each other" => types(&|other| other != position),
         "each wider" => types(&|other| other > position),
@@ -75,8 +76,4 @@ fn plain(words: &[(&str, &str)]) -> Words {
 
 fn in_each_case(from: &str, to: &str) -> Words {
     [str::to_owned, str::to_lowercase, str::to_uppercase].map(|case| (format!("${}", case(from)), case(to))).into()
-}
-
-fn filled(text: &str, words: &Words) -> String {
-    words.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))
 }
