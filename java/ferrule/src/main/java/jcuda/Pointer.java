@@ -52,8 +52,10 @@ public class Pointer extends NativePointerObject {
         this.pointers = pointers;
     }
 
-    /** With the buffer made before the pointer, the JIT stores it without the collector's barriers. */
-    /** Takes any object, or verifying this class would load every class of buffer at each start. */
+    /**
+     * With the buffer made before the pointer, the JIT stores it without the collector's barriers. It takes any object,
+     * or verifying this class would load every class of buffer at each start.
+     */
     private static Pointer over(Object buffer) {
         return new Pointer((Buffer) buffer, null);
     }

@@ -84,7 +84,7 @@ public final class CudnnFiles {
 
     /** 13000 for a file in the wheel for CUDA 13, and otherwise 0. Only the wheel's record tells without loading. */
     static int cudaOfWheel(String path) {
-        File packages = above(new File(path), 4);
+        File packages = Toolkits.above(new File(path), 4);
         boolean isNewest = packages != null && !Toolkits.startingWith(packages, "nvidia_cudnn_cu13-").isEmpty()
                 && Toolkits.startingWith(packages, "nvidia_cudnn_cu12-").isEmpty();
         return isNewest ? CudaLibrary.NEWEST_MAJOR * 1000 : 0;
@@ -142,10 +142,6 @@ public final class CudnnFiles {
 
     private static String nameOf(String part) {
         return prefix() + part + (Platform.isWindows() ? "64_9.dll" : ".so.9");
-    }
-
-    static File above(File file, int levels) {
-        return levels == 0 || file == null ? file : above(file.getParentFile(), levels - 1);
     }
 
     private static String reinstall() {

@@ -47,7 +47,7 @@ final class LibraryStore {
 
     /** Returns whether a library's file lies in a store. */
     static boolean holds(File file) {
-        File store = CudnnFiles.above(file, 3);
+        File store = Toolkits.above(file, 3);
         return store != null && store.getName().startsWith(NAME);
     }
 

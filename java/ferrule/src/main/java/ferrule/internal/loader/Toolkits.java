@@ -98,6 +98,11 @@ final class Toolkits {
         return roots;
     }
 
+    /** Returns the folder so many levels up, or null. */
+    static File above(File file, int levels) {
+        return levels == 0 || file == null ? file : above(file.getParentFile(), levels - 1);
+    }
+
     private static String wheelFolder(CudaLibrary library) {
         return library.wheel.replace('-', '_');
     }

@@ -1,8 +1,6 @@
 /**
- * What the classes of package {@code ferrule} run on.
- *
- * <p>Two rules hold throughout. CUDA is called inside {@link ferrule.internal.objects.Context#call}, which checks in at
- * the context's gate and makes the context current. A resource is checked for being open inside that call, and is
- * closed only outside it, because closing waits for the gate to empty.
+ * What the classes of package {@code ferrule} run on. A {@code Resource} says what is open and who closes it, a
+ * {@code Queue} is a stream that orders its work by the {@code Memory} that this uses, and a {@code Context} has what
+ * all devices of one GPU share.
  */
 package ferrule.internal.objects;

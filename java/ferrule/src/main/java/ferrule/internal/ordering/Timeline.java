@@ -68,10 +68,6 @@ public final class Timeline {
         exposed = hasIt;
     }
 
-    public boolean isExposed() {
-        return exposed;
-    }
-
     /** Returns the tick of the work that the caller is about to add. */
     public long begin() {
         if (!tryExclude(WORKING)) {

@@ -2,6 +2,7 @@ package ferrule.internal.driver.context;
 
 import ferrule.internal.core.Block;
 import ferrule.internal.core.BriefLock;
+import ferrule.internal.core.Daemons;
 import ferrule.internal.core.Frame;
 import ferrule.internal.core.Waits;
 import ferrule.internal.driver.DriverNative;
@@ -61,9 +62,7 @@ public final class InFlight {
             PENDING.computeIfAbsent(context, key -> new HashMap<>())
                     .computeIfAbsent(entry.event == 0 ? -1 : stream, key -> new ArrayDeque<>()).add(entry);
             if (!polling) {
-                Thread thread = new Thread(InFlight::poll, "Ferrule in-flight memory");
-                thread.setDaemon(true);
-                thread.start();
+                Daemons.create(InFlight::poll, "Ferrule in-flight memory").start();
                 polling = true;
             }
         } finally {
