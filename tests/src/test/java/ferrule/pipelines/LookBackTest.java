@@ -19,7 +19,7 @@ class LookBackTest extends WithScope {
             + "#define THREADS 32\n#define ROWS 1\n#define PACK 1\n"
             + "struct Captured { long long extent_x; template <class P> __device__ void checked(P&, long long) const;"
             + " };\n"
-            + new Template("numbers.cuh", "chain.cuh", "folds.cuh", "lookback.cuh").text()
+            + new Template("numbers.cuh", "warps.cuh", "chain.cuh", "folds.cuh", "lookback.cuh").text()
             + "template <class T> __device__ void look(u64* board, i64 turn, T* result) {"
             + "  const T before = earlier_turns(Addition<T>(), board, turn);"
             + "  if (threadIdx.x == 0) *result = before; }"

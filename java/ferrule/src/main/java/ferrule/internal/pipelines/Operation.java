@@ -48,12 +48,7 @@ public enum Operation {
             this.threads = threads;
             this.bytesInThread = bytesInThread;
             this.writesValues = writesValues;
-            String[] all = new String[3 + files.length];
-            all[0] = "numbers.cuh";
-            all[1] = "chain.cuh";
-            all[2] = "folds.cuh";
-            System.arraycopy(files, 0, all, 3, files.length);
-            template = new Template(all);
+            template = new Template("numbers.cuh", "warps.cuh", "chain.cuh", "folds.cuh").and(files);
         }
     }
 }

@@ -9,10 +9,10 @@ import java.util.concurrent.ConcurrentHashMap;
 /** One program for each type of key and size of value, with the kernels for every length and every k. */
 public final class SortPrograms {
     private static final String HERE = "/ferrule/internal/sorting/";
-    private static final Template SORTING = new Template("numbers.cuh", HERE + "keys.cuh", HERE + "merge_sort.cuh",
-            HERE + "radix_sort.cuh");
-    private static final Template SELECTING = new Template("numbers.cuh", HERE + "keys.cuh", HERE + "merge_sort.cuh",
-            HERE + "radix_sort.cuh", HERE + "threshold.cuh", HERE + "tournament.cuh", HERE + "radix_select.cuh");
+    private static final Template SORTING = new Template("numbers.cuh", "warps.cuh", HERE + "keys.cuh",
+            HERE + "merge_sort.cuh", HERE + "radix_sort.cuh");
+    private static final Template SELECTING = SORTING.and(HERE + "threshold.cuh", HERE + "tournament.cuh",
+            HERE + "radix_select.cuh");
     private static final Map<Integer, Instance> SORTS = new ConcurrentHashMap<>();
     private static final Map<NumberType, Instance> SELECTIONS = new ConcurrentHashMap<>();
 

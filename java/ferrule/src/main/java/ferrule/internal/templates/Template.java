@@ -1,11 +1,7 @@
 package ferrule.internal.templates;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
+import ferrule.internal.compile.Inputs;
+import java.util.Arrays;
 
 /**
  * CUDA C++ from the resources beside this class, joined in order. What is compiled must depend on neither the device
@@ -19,27 +15,23 @@ public final class Template {
         this.files = files;
     }
 
+    /** Returns a template that goes on with more files. */
+    public Template and(String... more) {
+        String[] all = Arrays.copyOf(files, files.length + more.length);
+        System.arraycopy(more, 0, all, files.length, more.length);
+        return new Template(all);
+    }
+
     public String text() {
         if (text == null) {
             StringBuilder all = new StringBuilder();
             for (String file : files) {
-                append(file, all);
+                all.append("#line 1 \"").append(file).append("\"\n")
+                        .append(Inputs.text(Inputs.resource(Template.class, file)).replace("\r\n", "\n"));
             }
             text = all.toString();
         }
         return text;
-    }
-
-    private static void append(String file, StringBuilder all) {
-        all.append("#line 1 \"").append(file).append("\"\n");
-        try (BufferedReader in = new BufferedReader(
-                new InputStreamReader(Template.class.getResourceAsStream(file), UTF_8))) {
-            for (String line = in.readLine(); line != null; line = in.readLine()) {
-                all.append(line).append('\n');
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     /** {@code definitions} go before the text, and so are macros. Keep the result, which knows what it has loaded. */

@@ -1,7 +1,6 @@
 // What sorting and selecting share. SortPrograms.java defines Key and Value, which are unsigned and hold an element's
 // bits, Order, which has at least 32, INFINITY_BITS, which is 0 for integers, and the constants of Tuning.java.
 
-constexpr u32 ALL_LANES = 0xffffffffu;
 constexpr int PASSES = sizeof(Key);
 constexpr Order SIGN = (Order) 1 << (8 * PASSES - 1);
 constexpr Order LAST = SIGN | (SIGN - 1);
@@ -22,14 +21,6 @@ INLINE Order orderOf(Key key) {
 
 INLINE u32 digitOf(Order order, u32 pass) {
     return sizeof(Order) == 4 ? __byte_perm((u32) order, 0, 0x4440 + pass) : (u32) (order >> 8 * pass) & (DIGITS - 1);
-}
-
-INLINE u32 lane() {
-    return threadIdx.x % 32;
-}
-
-INLINE u32 warp() {
-    return threadIdx.x / 32;
 }
 
 INLINE u32 lowerLanes() {

@@ -6,13 +6,10 @@
 typedef SOURCE Source;
 typedef VALUE Value;
 
-constexpr u32 ALL_LANES = ~0u;
 constexpr int WARPS = THREADS / 32;
 constexpr int ITEMS = ROWS * PACK;
 constexpr int TILE = 32 * ITEMS;
 
-INLINE int lane() { return threadIdx.x % 32; }
-INLINE int warp() { return threadIdx.x / 32; }
 INLINE int offset_in_tile(int item) { return (item / PACK * 32 + lane()) * PACK + item % PACK; }
 
 template <class T> constexpr int PACK_ALIGNMENT = sizeof(T) * PACK < 16 ? sizeof(T) * PACK : 16;
