@@ -245,14 +245,18 @@ public final class LongValues {
         }
     }
 
-    /** Writes the values of a pipeline without a filter to an array of their number, which may be the source. */
+    /**
+     * Writes the values of a pipeline without a filter to an array of their number, which may be the source. A lambda
+     * may read that array only at its own value's position, since the others may have been written already.
+     */
     public void copyInto(LongArray destination) {
         Sequences.copyInto(pipeline, LongSteps.End.PLAIN, Objects.requireNonNull(destination, "destination").memory);
     }
 
     /**
      * Writes the values in order to the start of an array, which may be the source, and their number to {@code count}.
-     * Values that do not fit are counted, but not written. The rest of the array stays as it is.
+     * Values that do not fit are counted, but not written. The rest of the array stays as it is. A lambda may
+     * read the array only at its own value's position in the source.
      */
     public void copyInto(LongArray destination, LongArray count) {
         Sequences.copyInto(pipeline, LongSteps.End.PLAIN, Objects.requireNonNull(destination, "destination").memory,

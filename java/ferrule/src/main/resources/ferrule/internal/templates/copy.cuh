@@ -7,6 +7,8 @@ template <class C> INLINE void copy(const C& chain, Value* results) {
     chain.template tile<false>(start, nullptr, [&](int i, const Item& item) {
         values[i / PACK].at[i % PACK] = item.value;
     });
+    // In place, the last element must outlast the lanes that it stands in for.
+    __syncwarp();
     store_tile(results + start, chain.last_in_tile(start), values);
 }
 
