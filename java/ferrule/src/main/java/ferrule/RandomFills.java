@@ -1,5 +1,6 @@
 package ferrule;
 
+import ferrule.internal.objects.Scopes;
 import ferrule.internal.templates.Call;
 import ferrule.internal.templates.Instance;
 import ferrule.internal.templates.Instances;
@@ -42,7 +43,7 @@ final class RandomFills {
     }
 
     private static void fill(Scope scope, Instance instance, DeviceArray<?> array, long seed) {
-        scope.queue.resource.requireOpen();
+        Scopes.requireUsable(scope.queue, array.memory);
         Call call = new Call().writes(array.memory).value(array.length()).value(seed).value(STREAM);
         Instances programs = scope.programs();
         long groups = array.length() / (array.elementSize == 8 ? 2 : 4);

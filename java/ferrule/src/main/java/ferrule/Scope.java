@@ -329,12 +329,12 @@ public final class Scope implements AutoCloseable {
 
     /** Returns the Fourier transform of each signal in an array, through cuFFT. */
     public <T extends DeviceArray<?>> T fft(Fft shape, T signals) {
-        return Transforms.fft(this, shape, signals);
+        return Transforms.run(this, shape, signals, false);
     }
 
     /** Returns the signals that have these transforms, so that it undoes {@link #fft}. */
     public <T extends DeviceArray<?>> T inverseFft(Fft shape, T spectra) {
-        return Transforms.inverseFft(this, shape, spectra);
+        return Transforms.run(this, shape, spectra, true);
     }
 
     /** Fills an array with uniform random numbers. Each depends on the seed and its index alone. */

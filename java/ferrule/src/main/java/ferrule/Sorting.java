@@ -3,6 +3,7 @@ package ferrule;
 import ferrule.internal.objects.Allocations;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
+import ferrule.internal.objects.Scopes;
 import ferrule.internal.sorting.Columns;
 import ferrule.internal.sorting.Selection;
 import ferrule.internal.sorting.Sort;
@@ -34,8 +35,7 @@ final class Sorting {
             throw new IllegalArgumentException("Cannot sort " + keys.length() + " keys with " + values.length()
                     + " values; each key needs one");
         }
-        long distance = values.memory.address - keys.memory.address;
-        if (distance < keys.memory.bytes && -distance < values.memory.bytes) {
+        if (keys.memory.overlaps(values.memory)) {
             throw new IllegalArgumentException("The keys and the values of the sort overlap");
         }
         Columns columns = new Columns(keys.memory, values.memory);
@@ -68,8 +68,7 @@ final class Sorting {
 
     private static NumberType usableType(Queue scope, DeviceArray<?> array, String name) {
         NumberType type = TypedArrays.typeOf(array, name);
-        scope.resource.requireOpen();
-        array.memory.resource.requireUsableIn(scope.resource.context);
+        Scopes.requireUsable(scope, array.memory);
         return type;
     }
 

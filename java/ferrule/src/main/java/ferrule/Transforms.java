@@ -11,15 +11,7 @@ final class Transforms {
     private Transforms() {
     }
 
-    static <T extends DeviceArray<?>> T fft(Scope scope, Fft shape, T signals) {
-        return transform(scope, shape, signals, false);
-    }
-
-    static <T extends DeviceArray<?>> T inverseFft(Scope scope, Fft shape, T spectra) {
-        return transform(scope, shape, spectra, true);
-    }
-
-    private static <T extends DeviceArray<?>> T transform(Scope scope, Fft fft, T input, boolean isInverse) {
+    static <T extends DeviceArray<?>> T run(Scope scope, Fft fft, T input, boolean isInverse) {
         Objects.requireNonNull(fft, "shape");
         NumberType type = TypedArrays.typeOf(input, isInverse ? "spectra" : "signals");
         if (type != NumberType.FLOAT && type != NumberType.DOUBLE) {

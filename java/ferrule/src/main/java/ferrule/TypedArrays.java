@@ -43,7 +43,7 @@ final class TypedArrays {
         return (T) of(type, Allocations.onDevice(scope, Math.multiplyExact(length, (long) type.bytes), false));
     }
 
-    static DeviceArray<?> of(NumberType type, Memory memory) {
+    private static DeviceArray<?> of(NumberType type, Memory memory) {
         switch (type) {
             case BYTE:
                 return new ByteArray(memory);

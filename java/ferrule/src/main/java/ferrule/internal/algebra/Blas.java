@@ -9,6 +9,7 @@ import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
 import ferrule.internal.objects.Scopes;
+import ferrule.internal.objects.Work;
 import ferrule.internal.templates.NumberType;
 import jcuda.jcublas.cublasMath;
 
@@ -33,12 +34,11 @@ final class Blas implements Context.Attachment {
     static void submit(Queue scope, String function, Memory[] read, Operand result, long workspaceBytes,
             Routine routine) {
         Memory workspace = Scopes.workspace(scope, workspaceBytes);
-        Memory[] written = {result.memory, workspace};
         scope.resource.using(Resource.returningNull(() -> {
             Lender<Long> handles = scope.resource.context.attachment(Blas.class, Blas::new).handles;
             Long handle = handles.borrow(() -> scope.resource.callBlocking(Blas::create));
             try {
-                Scopes.submit(scope, read, written, stream -> {
+                new Work(scope).reads(read).writes(result.memory, workspace).call(stream -> {
                     try {
                         // In this order, since setting a stream drops the workspace.
                         check(CublasNative.cublasSetStream_v2(handle, stream), "cublasSetStream");
@@ -49,7 +49,7 @@ final class Blas implements Context.Attachment {
                         // The stream of a capture ends before the handle does.
                         CublasNative.cublasSetStream_v2(handle, 0);
                     }
-                });
+                }).submit();
             } finally {
                 handles.takeBack(handle);
             }

@@ -2,10 +2,12 @@ package ferrule.internal.algebra;
 
 import ferrule.internal.objects.Context;
 import ferrule.internal.objects.Fills;
+import ferrule.internal.objects.Launcher;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
 import ferrule.internal.objects.Scopes;
+import ferrule.internal.objects.Work;
 import ferrule.internal.templates.Call;
 import ferrule.internal.templates.Instance;
 import ferrule.internal.templates.Instances;
@@ -28,9 +30,11 @@ public final class Fourier {
         return SCALE.with("#define ELEMENT " + type.inCuda + "\n#define IN_THREAD " + IN_THREAD);
     }
 
-    /** The output is a new array. */
+    /** The output is a new array. An empty input loads the program too, so a build can record it without cuFFT. */
     public static void run(Instances programs, Queue scope, Transform transform, Memory input, Memory output) {
         Scopes.requireUsable(scope, input);
+        Launcher scale = !transform.isInverse ? null
+                : programs.load(transform.type == NumberType.DOUBLE ? SCALE_DOUBLES : SCALE_FLOATS).get("scale");
         if (transform.batch == 0) {
             return;
         }
@@ -39,7 +43,7 @@ public final class Fourier {
             if (transform.isInverse && transform.shape.isReal) {
                 // cuFFT overwrites the input of such a transform. Its copy is scaled on the way.
                 source = scratch.take(input.bytes);
-                normalize(programs, scope, transform, input, source);
+                normalize(scale, scope, transform, input, source);
             } else if (input.address % (2 * transform.type.bytes) != 0) {
                 // cuFFT reads pairs, even of real numbers.
                 source = scratch.take(input.bytes);
@@ -48,7 +52,7 @@ public final class Fourier {
             submit(scope, scratch, transform, source, output);
         }
         if (transform.isInverse && !transform.shape.isReal) {
-            normalize(programs, scope, transform, output, output);
+            normalize(scale, scope, transform, output, output);
         }
     }
 
@@ -71,14 +75,13 @@ public final class Fourier {
 
     private static void execute(Queue scope, FftPlan plan, Transform transform, Memory source, Memory output,
             Memory workArea) {
-        Scopes.submit(scope, new Memory[] {source}, new Memory[] {output, workArea},
-                stream -> plan.run(stream, transform, source.address, output.address, workArea.address));
+        new Work(scope).reads(source).writes(output, workArea)
+                .call(stream -> plan.run(stream, transform, source.address, output.address, workArea.address)).submit();
     }
 
-    private static void normalize(Instances programs, Queue scope, Transform transform, Memory from, Memory to) {
+    private static void normalize(Launcher scale, Queue scope, Transform transform, Memory from, Memory to) {
         long length = to.bytes / transform.type.bytes;
-        Instance instance = transform.type == NumberType.DOUBLE ? SCALE_DOUBLES : SCALE_FLOATS;
         new Call().reads(from).writes(to).value(length).value(Double.doubleToRawLongBits(1.0 / transform.shape.points))
-                .launch(scope, programs.load(instance).get("scale"), (length - 1) / (THREADS * IN_THREAD) + 1, THREADS);
+                .launch(scope, scale, (length - 1) / (THREADS * IN_THREAD) + 1, THREADS);
     }
 }

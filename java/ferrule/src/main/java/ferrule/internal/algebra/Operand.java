@@ -20,9 +20,4 @@ public final class Operand {
         return type == NumberType.FLOAT ? cudaDataType.CUDA_R_32F : type == NumberType.DOUBLE ? cudaDataType.CUDA_R_64F
                 : type == NumberType.FLOAT16 ? cudaDataType.CUDA_R_16F : cudaDataType.CUDA_R_16BF;
     }
-
-    boolean overlaps(Operand other) {
-        return Math.max(memory.address, other.memory.address)
-                < Math.min(memory.address + memory.bytes, other.memory.address + other.memory.bytes);
-    }
 }

@@ -19,9 +19,8 @@ public final class Products {
 
     public static void multiply(Queue scope, Operand first, Operand second, Operand product) {
         Memory[] factors = {first.memory, second.memory};
-        // First, since a closed array's address may be another's by now.
         Scopes.requireUsable(scope, first.memory, second.memory, product.memory);
-        if (product.overlaps(first) || product.overlaps(second)) {
+        if (product.memory.overlaps(first.memory) || product.memory.overlaps(second.memory)) {
             throw new IllegalArgumentException("The product overlaps one of its factors; give it an array of its own");
         }
         if (product.memory.bytes == 0 || first.layout.columns == 0) {

@@ -8,6 +8,7 @@ import ferrule.internal.objects.Queue;
 import ferrule.internal.objects.Resource;
 import ferrule.internal.objects.Scopes;
 import ferrule.internal.objects.Transfers;
+import ferrule.internal.objects.Work;
 import ferrule.internal.templates.Scratch;
 import ferrule.internal.transfer.HostData;
 
@@ -54,12 +55,12 @@ public final class Systems implements Context.Attachment {
             long[] bytes = scope.resource.call(() -> solver.workspaceBytes(factors));
             Memory onDevice = scratch.take(bytes[0]);
             Block onHost = new Block(Math.max(bytes[1], 1));
-            Memory[] written = {factors.memory, columns.memory, pivots, info, onDevice};
             try {
+                Work work = new Work(scope).writes(factors.memory, columns.memory, pivots, info, onDevice)
+                        .call(stream -> solver.solve(stream, factors, columns, pivots.address, info.address,
+                                new long[] {onDevice.address, onHost.address}, bytes));
                 // The library may wait for its own kernels.
-                scope.resource.context.blocking(Resource.returningNull(() -> Scopes.submit(scope, new Memory[0],
-                        written, stream -> solver.solve(stream, factors, columns, pivots.address, info.address,
-                                new long[] {onDevice.address, onHost.address}, bytes))));
+                scope.resource.context.blocking(Resource.returningNull(work::submit));
             } finally {
                 Scopes.afterWork(scope, onHost::close);
             }

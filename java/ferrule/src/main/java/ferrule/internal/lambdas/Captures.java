@@ -14,9 +14,10 @@ public final class Captures implements AutoCloseable {
     public final long[] parameters;
     /** By parameter: the device arrays, and last the allocation of the plain ones. */
     public final Memory[] arrays;
-    public final boolean[] written;
     /** Null unless the code can fault. */
     public Faults faults;
+
+    final boolean[] written;
 
     private final Runner runner;
     private final Queue scope;

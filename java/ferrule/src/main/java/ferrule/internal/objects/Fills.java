@@ -1,5 +1,7 @@
 package ferrule.internal.objects;
 
+import static ferrule.internal.ordering.Binding.check;
+
 import ferrule.internal.driver.DriverNative;
 import ferrule.internal.ordering.Point;
 import ferrule.internal.ordering.Waiter;
@@ -45,6 +47,11 @@ public final class Fills {
         submitCopy(to, from, from, queue);
     }
 
+    /** As a step of some work, for arrays of one size that do not overlap. */
+    public static void copy(Memory to, Memory from, Work work) {
+        work.reads(from).writes(to).call(stream -> check(memcpy(to, from, stream), "cuMemcpyAsync"));
+    }
+
     /** Whatever the stream does not order is waited for: the CPU's view, or another GPU. */
     public static void copy(Memory to, Memory from) {
         requireCopyable(to, from);
@@ -69,14 +76,17 @@ public final class Fills {
         to.requireWritable();
         to.resource.requireOpen();
         from.resource.requireOpen();
-        if (Math.abs(to.address - from.address) < to.bytes) {
+        if (to.overlaps(from)) {
             throw new IllegalArgumentException("The source and the destination of the copy overlap");
         }
     }
 
     private static Point submitCopy(Memory to, Memory from, Memory claimed, Queue queue) {
-        return queue.submit("cuMemcpyAsync", to, claimed,
-                stream -> to.bytes == 0 ? 0 : DriverNative.cuMemcpyAsync(to.address, from.address, to.bytes, stream));
+        return queue.submit("cuMemcpyAsync", to, claimed, stream -> memcpy(to, from, stream));
+    }
+
+    private static int memcpy(Memory to, Memory from, long stream) {
+        return to.bytes == 0 ? 0 : DriverNative.cuMemcpyAsync(to.address, from.address, to.bytes, stream);
     }
 
     private static boolean showToCpu(Queue queue, Point done, boolean pinned) {

@@ -132,34 +132,17 @@ public final class Launcher {
         queue.begin();
         try (Frame frame = Frame.open(LAUNCH)) {
             queue.use(resource);
-            use(queue, arrays, written, faults);
-            if (queue.needsClaim()) {
-                Claim claim = new Claim();
-                for (int i = 0; i < arrays.length; i++) {
-                    if (arrays[i] != null) {
-                        arrays[i].addTo(claim, written[i]);
-                    }
-                }
-                queue.make(claim);
-                use(queue, arrays, written, faults);
-            }
-            check(ShortcutNative.launchIn(resource.context.value, Handles.value(function), shape[0], shape[1], shape[2],
-                    shape[3], shape[4], shape[5], 0, false, queue.stream, table(frame, values)),
-                    "cuLaunchKernelEx");
+            queue.order(arrays, written, faults);
+            enqueue(frame, queue, shape, values);
         } finally {
             queue.end(true);
         }
     }
 
-    private static void use(Queue queue, Memory[] arrays, boolean[] written, Faults faults) {
-        for (int i = 0; i < arrays.length; i++) {
-            if (arrays[i] != null) {
-                arrays[i].usedBy(queue, written[i]);
-                if (written[i] && faults != null && arrays[i].allocation.faults != faults) {
-                    arrays[i].allocation.faults = faults;
-                }
-            }
-        }
+    /** Between the queue's begin and end, once the arrays are ordered. */
+    void enqueue(Frame frame, Queue queue, int[] shape, long[] values) {
+        check(ShortcutNative.launchIn(resource.context.value, Handles.value(function), shape[0], shape[1], shape[2],
+                shape[3], shape[4], shape[5], 0, false, queue.stream, table(frame, values)), "cuLaunchKernelEx");
     }
 
     /** Returns the C array of pointers to values of up to eight bytes. */

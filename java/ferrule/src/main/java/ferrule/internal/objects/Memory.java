@@ -61,6 +61,11 @@ public final class Memory {
         return new Memory(this, "read-only view", 0, bytes, true);
     }
 
+    /** Check first that both are open, since a closed array's address may be another's by now. */
+    public boolean overlaps(Memory other) {
+        return Math.max(address, other.address) < Math.min(address + bytes, other.address + other.bytes);
+    }
+
     boolean isReadOnly() {
         return readOnly;
     }

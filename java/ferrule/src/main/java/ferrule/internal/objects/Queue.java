@@ -212,6 +212,32 @@ public final class Queue {
         }
     }
 
+    /** The same for any number of arrays, which may be null. Those that are written note {@code faults}, if given. */
+    void order(Memory[] arrays, boolean[] written, Faults faults) {
+        use(arrays, written, faults);
+        if (needsClaim) {
+            Claim claim = new Claim();
+            for (int i = 0; i < arrays.length; i++) {
+                if (arrays[i] != null) {
+                    arrays[i].addTo(claim, written[i]);
+                }
+            }
+            make(claim);
+            use(arrays, written, faults);
+        }
+    }
+
+    private void use(Memory[] arrays, boolean[] written, Faults faults) {
+        for (int i = 0; i < arrays.length; i++) {
+            if (arrays[i] != null) {
+                arrays[i].usedBy(this, written[i]);
+                if (written[i] && faults != null && arrays[i].allocation.faults != faults) {
+                    arrays[i].allocation.faults = faults;
+                }
+            }
+        }
+    }
+
     /** The caller then checks once more that all is open: a thread that has just closed it has not seen this claim. */
     List<Point> make(Claim claim) {
         List<Point> before = claim.make(timeline);
@@ -233,9 +259,14 @@ public final class Queue {
 
     /** Refuses an action that has no meaning in a graph. */
     public void requireRunning(String action) {
+        requireRunning(action, "");
+    }
+
+    /** {@code advice} is a sentence, or empty. */
+    public void requireRunning(String action, String advice) {
         if (capture != null) {
             throw new IllegalStateException("Cannot " + action + " on a stream that is capturing a graph: it records"
-                    + " work and runs none");
+                    + " work and runs none" + (advice.isEmpty() ? "" : ". " + advice));
         }
     }
 

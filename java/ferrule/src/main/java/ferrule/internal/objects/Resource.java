@@ -288,7 +288,7 @@ public final class Resource {
      * Refuses a resource that is closed or lives in another context, for a call that has checked {@code other}. It
      * runs for each argument of a launch, and need not look further up: each part is closed before it is freed.
      */
-    public void requireUsableIn(Context other) {
+    void requireUsableIn(Context other) {
         if (closed || owner.closed || context != other) {
             requireOpen();
             throw new IllegalArgumentException("The " + what + " belongs to " + (context.ordinal() == other.ordinal()

@@ -7,15 +7,12 @@ import ferrule.internal.faults.Faults;
 import ferrule.internal.lifetime.Handles;
 import ferrule.internal.lifetime.Lifetimes;
 import ferrule.internal.observe.Ranges;
-import ferrule.internal.ordering.Binding;
-import ferrule.internal.ordering.Claim;
 import ferrule.internal.ordering.Lane;
 import ferrule.internal.ordering.Timeline;
 import ferrule.internal.ordering.Waiter;
 import java.util.Collections;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
-import java.util.function.LongConsumer;
 import jcuda.driver.CUstream;
 import jcuda.jcublas.cublasAtomicsMode;
 import jcuda.jcublas.cublasHandle;
@@ -156,12 +153,14 @@ public final class Scopes {
         });
     }
 
-    /** Refuses a closed scope, and arrays that are closed or another context's. */
+    /** Refuses a closed scope, and arrays that are closed or another context's. It skips nulls. */
     public static void requireUsable(Queue queue, Memory... arrays) {
         Capture.refuseStrayWork(queue.capture);
         queue.resource.requireOpen();
         for (Memory array : arrays) {
-            array.resource.requireUsableIn(queue.resource.context);
+            if (array != null) {
+                array.resource.requireUsableIn(queue.resource.context);
+            }
         }
     }
 
@@ -176,43 +175,6 @@ public final class Scopes {
             queue.workspace = known;
         }
         return known;
-    }
-
-    /**
-     * Adds a library's work, in order with other streams' use of its arrays, which are not exposed by that. The calls
-     * are given the stream, run with the context current, and must not block in Java.
-     */
-    public static void submit(Queue queue, Memory[] read, Memory[] written, LongConsumer calls) {
-        queue.begin();
-        try {
-            use(queue, read, written);
-            if (queue.needsClaim()) {
-                Claim claim = new Claim();
-                for (Memory array : read) {
-                    array.addTo(claim, false);
-                }
-                for (Memory array : written) {
-                    array.addTo(claim, true);
-                }
-                queue.make(claim);
-                use(queue, read, written);
-            }
-            Binding.check(queue.timeline.context.call(() -> {
-                calls.accept(queue.stream);
-                return 0;
-            }), "cuCtxPushCurrent");
-        } finally {
-            queue.end(true);
-        }
-    }
-
-    private static void use(Queue queue, Memory[] read, Memory[] written) {
-        for (Memory array : read) {
-            array.usedBy(queue, false);
-        }
-        for (Memory array : written) {
-            array.usedBy(queue, true);
-        }
     }
 
     /** Runs a brief action, on any thread, when the work added so far is done; or a graph's last launch of it. */

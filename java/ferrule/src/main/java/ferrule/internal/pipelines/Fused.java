@@ -2,6 +2,7 @@ package ferrule.internal.pipelines;
 
 import ferrule.internal.lambdas.Captures;
 import ferrule.internal.objects.Launcher;
+import ferrule.internal.objects.Work;
 import ferrule.internal.templates.Call;
 import ferrule.internal.templates.Scratch;
 import ferrule.internal.translate.Translation;
@@ -20,6 +21,7 @@ final class Fused implements AutoCloseable {
     private final Captures captures;
     private final Fusion fusion;
     private final boolean isFast;
+    private final Work work;
 
     Fused(Pipeline pipeline, Step.End end, Operation operation) {
         this.pipeline = pipeline;
@@ -30,6 +32,7 @@ final class Fused implements AutoCloseable {
         threads = fusion.threads;
         spans = (pipeline.length + fusion.span - 1) / fusion.span;
         scratch = new Scratch(pipeline.scope);
+        work = new Work(pipeline.scope);
         try {
             captures.bind(new long[] {pipeline.length});
         } catch (RuntimeException | Error e) {
@@ -46,7 +49,7 @@ final class Fused implements AutoCloseable {
     }
 
     Call call() {
-        return new Call(captures.parameters, captures.arrays, captures.written, captures.faults).reads(pipeline.source);
+        return new Call(captures).reads(pipeline.source);
     }
 
     /** One that runs the lambdas on the elements. */
@@ -60,8 +63,13 @@ final class Fused implements AutoCloseable {
     }
 
     /** Even no elements get a block, which checks the arrays and writes what an empty pipeline gives. */
-    void launch(Call call, Launcher kernel, long blocks) {
-        call.launch(pipeline.scope, kernel, Math.max(blocks, 1), threads);
+    void add(Call call, Launcher kernel, long blocks) {
+        call.addTo(work, kernel, Math.max(blocks, 1), threads);
+    }
+
+    /** Gives the scope the launches that were added, which all see the arrays in one state. */
+    void submit() {
+        work.submit();
     }
 
     @Override

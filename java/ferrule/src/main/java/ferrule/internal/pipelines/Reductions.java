@@ -19,7 +19,7 @@ public final class Reductions {
 
     /** Waits for the result. {@code identity} is for the user's operator. */
     public static OptionalLong toHost(Pipeline pipeline, Step.End end, Operation operation, OptionalLong identity) {
-        pipeline.scope.requireRunning("wait for a result; leave it on the device, as sumInto does,");
+        pipeline.scope.requireRunning("wait for a result", "Leave it on the device, as sumInto does");
         try (Fused fused = new Fused(pipeline, end, operation)) {
             Memory outcome = fused.scratch.take(RESULT_BYTES);
             run(pipeline, fused, outcome, outcome.address + Long.BYTES, identity);
@@ -31,7 +31,6 @@ public final class Reductions {
 
     public static void into(Memory result, Pipeline pipeline, Step.End end, Operation operation,
             OptionalLong identity) {
-        result.requireWritable();
         try (Fused fused = new Fused(pipeline, end, operation)) {
             run(pipeline, fused, result, 0, identity);
         }
@@ -44,11 +43,12 @@ public final class Reductions {
         long bits = identity.orElse(0);
         int hasIdentity = identity.isPresent() ? 1 : 0;
         Memory parts = blocks > 1 ? fused.scratch.take(blocks * LARGEST_STATE) : null;
-        fused.launch(fused.call().writes(parts).writes(result).value(found).value(bits).value(hasIdentity),
+        fused.add(fused.call().writes(parts).writes(result).value(found).value(bits).value(hasIdentity),
                 fused.kernel("reduce"), blocks);
         if (parts != null) {
-            fused.launch(fused.call().reads(parts).value(blocks).writes(result).value(found).value(bits)
+            fused.add(fused.call().reads(parts).value(blocks).writes(result).value(found).value(bits)
                     .value(hasIdentity), fused.followUp("join_parts"), 1);
         }
+        fused.submit();
     }
 }

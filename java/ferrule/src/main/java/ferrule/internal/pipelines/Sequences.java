@@ -3,6 +3,7 @@ package ferrule.internal.pipelines;
 import ferrule.internal.objects.Allocations;
 import ferrule.internal.objects.Fills;
 import ferrule.internal.objects.Memory;
+import ferrule.internal.objects.Scopes;
 import ferrule.internal.objects.Transfers;
 import ferrule.internal.transfer.HostData;
 
@@ -24,12 +25,19 @@ public final class Sequences {
             Memory all = allocate(pipeline, pipeline.length);
             return Allocations.initialized(all, () -> copy(pipeline, end, all));
         }
-        pipeline.scope.requireRunning("wait for the number of values that a filter keeps; use copyInto with a count,");
+        pipeline.scope.requireRunning("wait for the number of values that a filter keeps", "Use copyInto with a count");
         boolean isLarge = pipeline.length * pipeline.type.bytes > LARGEST_GUESS;
-        Memory room = allocate(pipeline, isLarge ? compactAndCount(pipeline, end, null) : pipeline.length);
-        long[] count = new long[1];
-        Allocations.initialized(room, () -> count[0] = compactAndCount(pipeline, end, room));
-        return fitted(pipeline, room, Math.min(count[0], room.bytes / pipeline.type.bytes));
+        long[] count = {isLarge ? compactAndCount(pipeline, end, null) : pipeline.length};
+        while (true) {
+            long capacity = count[0];
+            Memory room = allocate(pipeline, capacity);
+            Allocations.initialized(room, () -> count[0] = compactAndCount(pipeline, end, room));
+            if (count[0] <= capacity) {
+                return fitted(pipeline, room, count[0]);
+            }
+            // Another scope has changed the data since it was counted.
+            room.resource.close();
+        }
     }
 
     /** With no room it only counts. That takes the same program, so a recording serves every length. */
@@ -78,7 +86,8 @@ public final class Sequences {
     /** Writes as many values as fit, and counts all. */
     public static void copyInto(Pipeline pipeline, Step.End end, Memory destination, Memory count) {
         requireApart(pipeline, destination);
-        if (overlap(count, destination) || pipeline.source != null && overlap(count, pipeline.source)) {
+        Scopes.requireUsable(pipeline.scope, count);
+        if (count.overlaps(destination) || pipeline.source != null && count.overlaps(pipeline.source)) {
             throw new IllegalArgumentException("The count overlaps the source or the destination");
         }
         try (Fused fused = new Fused(pipeline, end, Operation.COMPACT)) {
@@ -88,27 +97,26 @@ public final class Sequences {
 
     /** No element is written before it has been read, if both arrays start together. */
     private static void requireApart(Pipeline pipeline, Memory destination) {
-        if (pipeline.source != null && overlap(pipeline.source, destination)
+        Scopes.requireUsable(pipeline.scope, pipeline.source, destination);
+        if (pipeline.source != null && pipeline.source.overlaps(destination)
                 && (pipeline.source.address != destination.address
                 || pipeline.sourceType.bytes != pipeline.type.bytes)) {
             throw new IllegalArgumentException("The destination overlaps the source without starting where it does");
         }
     }
 
-    private static boolean overlap(Memory a, Memory b) {
-        return Math.max(a.address, b.address) < Math.min(a.address + a.bytes, b.address + b.bytes);
-    }
-
     private static void copy(Pipeline pipeline, Step.End end, Memory destination) {
         try (Fused fused = new Fused(pipeline, end, Operation.COPY)) {
-            fused.launch(fused.call().writes(destination), fused.kernel("copy"), fused.spans);
+            fused.add(fused.call().writes(destination), fused.kernel("copy"), fused.spans);
+            fused.submit();
         }
     }
 
     private static void compact(Fused fused, Pipeline pipeline, Memory destination, Memory count) {
         long capacity = destination == null ? 0 : destination.bytes / pipeline.type.bytes;
-        fused.launch(fused.call().writes(board(fused, Long.BYTES)).writes(destination).value(capacity).writes(count),
+        fused.add(fused.call().writes(board(fused, Long.BYTES)).writes(destination).value(capacity).writes(count),
                 fused.kernel("compact"), fused.spans);
+        fused.submit();
     }
 
     /** Returns a new array of the scope's. {@code first} is a new step that takes values of the pipeline's type. */
@@ -121,8 +129,9 @@ public final class Sequences {
                 // The user's operator has a flag beside each value, and floating-point sums are doubles.
                 int stateBytes = operation == Operation.SCAN ? 2 * pipeline.type.bytes
                         : pipeline.type.isFloatingPoint() ? Double.BYTES : pipeline.type.bytes;
-                fused.launch(fused.call().writes(board(fused, stateBytes)).writes(results), fused.kernel("scan"),
+                fused.add(fused.call().writes(board(fused, stateBytes)).writes(results), fused.kernel("scan"),
                         fused.spans);
+                fused.submit();
             }
         });
     }

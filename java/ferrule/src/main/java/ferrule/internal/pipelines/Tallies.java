@@ -20,8 +20,10 @@ public final class Tallies {
     public static Memory histogram(Pipeline pipeline, Step.End end, Bins bins) {
         try (Fused fused = new Fused(pipeline, end, Operation.HISTOGRAM)) {
             Memory counts = Allocations.onDevice(pipeline.scope, (long) bins.count * Long.BYTES, true);
-            return Allocations.initialized(counts,
-                    () -> sweep(pipeline, fused, "histogram", bins.addTo(fused.call().writes(counts))));
+            return Allocations.initialized(counts, () -> {
+                sweep(pipeline, fused, "histogram", bins.addTo(fused.call().writes(counts)));
+                fused.submit();
+            });
         }
     }
 
@@ -44,6 +46,7 @@ public final class Tallies {
                 } else {
                     sweep(pipeline, fused, "add_by_key", fused.call().reads(keys).value(count).writes(sums));
                 }
+                fused.submit();
             });
         }
     }
@@ -55,14 +58,14 @@ public final class Tallies {
         sweep(pipeline, fused, "find_span", fused.call().writes(ledger).value(count).value(limb));
         sweep(pipeline, fused, "find_exponents", fused.call().writes(ledger).value(count).value(limb).reads(keys));
         sweep(pipeline, fused, "add_by_key", fused.call().writes(ledger).value(count).value(limb).reads(keys));
-        fused.launch(fused.call().reads(ledger).value(count).value(limb).writes(sums), fused.followUp("round_sums"),
+        fused.add(fused.call().reads(ledger).value(count).value(limb).writes(sums), fused.followUp("round_sums"),
                 ((long) count + fused.threads - 1) / fused.threads);
     }
 
     /** Each block ends by adding its own cells to the result, so there are no more than run at once. */
     private static void sweep(Pipeline pipeline, Fused fused, String name, Call call) {
         Launcher kernel = fused.kernel(name);
-        fused.launch(call, kernel, Math.min(fused.spans,
+        fused.add(call, kernel, Math.min(fused.spans,
                 Math.max(kernel.residentBlocks(fused.threads, 0), pipeline.length / MOST_FOR_BLOCK + 1)));
     }
 

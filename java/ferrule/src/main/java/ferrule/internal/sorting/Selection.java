@@ -6,6 +6,7 @@ import static ferrule.internal.sorting.Tuning.*;
 import ferrule.internal.objects.Launcher;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
+import ferrule.internal.objects.Work;
 import ferrule.internal.templates.Call;
 import ferrule.internal.templates.Kernels;
 import ferrule.internal.templates.Scratch;
@@ -53,6 +54,7 @@ public final class Selection {
         }
         try (Scratch scratch = new Scratch(scope)) {
             Memory tree = levels == 0 ? null : scratch.take(treeBytes);
+            Work work = new Work(scope);
             Memory children = keys;
             long offset = treeBytes;
             for (int level = 0; level < levels; level++) {
@@ -61,11 +63,12 @@ public final class Selection {
                 offset -= bytes;
                 Memory parents = tree.slice(offset, bytes);
                 new Call().reads(children).value(count).value(fanBits).writes(parents)
-                        .launch(scope, kernels.get("findMaxima"), covering(count, MAXIMA_BLOCK * LOADS), MAXIMA_BLOCK);
+                        .addTo(work, kernels.get("findMaxima"), covering(count, MAXIMA_BLOCK * LOADS), MAXIMA_BLOCK);
                 children = parents;
             }
             new Call().reads(keys).value(length).reads(tree).value(levels).value(fanBits).value(k)
-                    .writes(values).writes(indexes).launch(scope, kernels.get("descend"), 1, WIDE_BLOCK);
+                    .writes(values).writes(indexes).addTo(work, kernels.get("descend"), 1, WIDE_BLOCK);
+            work.submit();
         }
     }
 
@@ -82,13 +85,15 @@ public final class Selection {
             Memory totals = parts[0];
             Memory ofBlocks = parts[1];
             Memory ofWarps = parts[2];
+            Work work = new Work(scope);
             for (int pass = keyBytes - 1; pass >= 0; pass--) {
-                overKeys().writes(totals).value(pass).launch(scope, countMatches, blocks, WIDE_BLOCK);
+                overKeys().writes(totals).value(pass).addTo(work, countMatches, blocks, WIDE_BLOCK);
             }
             overKeys().reads(totals).writes(ofBlocks).writes(ofWarps)
-                    .launch(scope, kernels.get("countChosen"), blocks, WIDE_BLOCK);
+                    .addTo(work, kernels.get("countChosen"), blocks, WIDE_BLOCK);
             overKeys().reads(totals).reads(ofBlocks).reads(ofWarps).writes(values).writes(indexes)
-                    .launch(scope, kernels.get("gatherChosen"), blocks, WIDE_BLOCK);
+                    .addTo(work, kernels.get("gatherChosen"), blocks, WIDE_BLOCK);
+            work.submit();
         }
         Columns chosen = new Columns(values, indexes);
         new Sort(kernels, scope, keyBytes, Long.BYTES, k).run(chosen, chosen);

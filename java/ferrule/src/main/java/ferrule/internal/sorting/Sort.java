@@ -7,11 +7,15 @@ import ferrule.internal.objects.Fills;
 import ferrule.internal.objects.Launcher;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
+import ferrule.internal.objects.Work;
 import ferrule.internal.templates.Call;
 import ferrule.internal.templates.Kernels;
 import ferrule.internal.templates.Scratch;
 
-/** The launches of one stable sort. It has all of its working memory before it changes an element. */
+/**
+ * The launches of one stable sort. It has all of its working memory before it changes an element. They are one piece
+ * of work, since keys that changed after they were counted would be written out of bounds.
+ */
 public final class Sort {
     /** Tiles pass on their counts in 30 bits, so a launch of the radix sort takes no more elements than this. */
     private static final int MOST_IN_PORTION = (1 << 30) - 1;
@@ -38,21 +42,25 @@ public final class Sort {
         } else if (length > RUN) {
             byMerging(source, target);
         } else if (length > 0) {
-            sortRuns(source, target);
+            Work work = new Work(scope);
+            sortRuns(work, source, target);
+            work.submit();
         }
     }
 
-    private void sortRuns(Columns source, Columns target) {
-        source.movedTo(target).value(length).launch(scope, kernels.get("sortRuns"), covering(length, RUN), RUN);
+    private void sortRuns(Work work, Columns source, Columns target) {
+        source.movedTo(target).value(length).addTo(work, kernels.get("sortRuns"), covering(length, RUN), RUN);
     }
 
     private void byMerging(Columns source, Columns target) {
         try (Scratch scratch = new Scratch(scope)) {
             Memory[] parts = Parts.of(scratch::take, length * keyBytes, length * valueBytes);
             Columns runs = new Columns(parts[0], parts[1]);
-            sortRuns(source, runs);
+            Work work = new Work(scope);
+            sortRuns(work, source, runs);
             runs.movedTo(target).value(length)
-                    .launch(scope, kernels.get("mergeRuns"), covering(length, 32), MERGE_BLOCK);
+                    .addTo(work, kernels.get("mergeRuns"), covering(length, 32), MERGE_BLOCK);
+            work.submit();
         }
     }
 
@@ -66,14 +74,15 @@ public final class Sort {
                     inPlace || passes > 1 ? length * valueBytes : 0, inPlace || passes <= 2 ? 0 : length * keyBytes);
             Columns spare = new Columns(parts[0], parts[1]);
             Columns other = inPlace ? target : new Columns(parts[2], target.values);
-            Sweeps sweeps = new Sweeps(scratch, mostInPortion);
+            Work work = new Work(scope);
+            Sweeps sweeps = new Sweeps(work, scratch, mostInPortion);
             sweeps.findStarts(source.keys);
 
             Columns from = source;
             if (inPlace && passes == 1) {
-                Fills.copy(spare.keys, source.keys, scope);
+                Fills.copy(spare.keys, source.keys, work);
                 if (valueBytes != 0) {
-                    Fills.copy(spare.values, source.values, scope);
+                    Fills.copy(spare.values, source.values, work);
                 }
                 from = spare;
             }
@@ -82,18 +91,21 @@ public final class Sort {
                 sweeps.sweep(from, to, pass);
                 from = to;
             }
+            work.submit();
         }
     }
 
     /** What the blocks of a radix sort tell each other. */
     private final class Sweeps {
+        private final Work work;
         private final long tiles;
         private final int tilesInPortion;
         private final Memory starts;
         private final Memory tickets;
         private final Memory statuses;
 
-        Sweeps(Scratch scratch, int mostInPortion) {
+        Sweeps(Work work, Scratch scratch, int mostInPortion) {
+            this.work = work;
             int tile = tile(keyBytes, valueBytes);
             tiles = covering(length, tile);
             tilesInPortion = mostInPortion / tile;
@@ -109,15 +121,15 @@ public final class Sort {
         void findStarts(Memory keys) {
             Launcher count = kernels.get("countDigits");
             new Call().reads(keys).value(length).writes(starts)
-                    .launch(scope, count, wideBlocks(count, length), WIDE_BLOCK);
-            new Call().writes(starts).launch(scope, kernels.get("findStarts"), keyBytes, DIGITS);
+                    .addTo(work, count, wideBlocks(count, length), WIDE_BLOCK);
+            new Call().writes(starts).addTo(work, kernels.get("findStarts"), keyBytes, DIGITS);
         }
 
         void sweep(Columns from, Columns to, int pass) {
             for (long first = 0; first < tiles; first += tilesInPortion) {
                 from.movedTo(to).value(length).value(pass).value(first / tilesInPortion).value(first)
                         .writes(starts).writes(tickets).writes(statuses)
-                        .launch(scope, kernels.get("sweep"), Math.min(tilesInPortion, tiles - first), DIGITS);
+                        .addTo(work, kernels.get("sweep"), Math.min(tilesInPortion, tiles - first), DIGITS);
             }
         }
     }

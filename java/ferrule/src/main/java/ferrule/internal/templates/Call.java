@@ -1,71 +1,76 @@
 package ferrule.internal.templates;
 
 import ferrule.internal.faults.Faults;
+import ferrule.internal.lambdas.Captures;
 import ferrule.internal.objects.Launcher;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Queue;
-import java.util.Arrays;
+import ferrule.internal.objects.Work;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One launch's arguments, in order. Nothing checks them against the kernel. */
 public final class Call {
-    private static final int ROOM = 12;
-
-    private long[] values;
-    private int count;
-    private Memory[] arrays;
-    private boolean[] written;
-    private int arrayCount;
+    private final List<Long> values = new ArrayList<>();
+    private final List<Memory> read = new ArrayList<>();
+    private final List<Memory> written = new ArrayList<>();
     private final Faults faults;
 
     public Call() {
-        this(new long[0], new Memory[0], new boolean[0], null);
+        faults = null;
     }
 
-    /** Starts with the arguments of translated code. {@code faults} may be null. */
-    public Call(long[] values, Memory[] arrays, boolean[] written, Faults faults) {
-        count = values.length;
-        arrayCount = arrays.length;
-        this.values = Arrays.copyOf(values, count + ROOM);
-        this.arrays = Arrays.copyOf(arrays, arrayCount + ROOM);
-        this.written = Arrays.copyOf(written, arrayCount + ROOM);
-        this.faults = faults;
+    /** Starts with the arguments of a translated function, which only reads its arrays. */
+    public Call(Captures captures) {
+        faults = captures.faults;
+        for (long parameter : captures.parameters) {
+            values.add(parameter);
+        }
+        for (Memory array : captures.arrays) {
+            if (array != null) {
+                read.add(array);
+            }
+        }
     }
 
     /** An integer of any size, or a number's bits. */
     public Call value(long bits) {
-        values = count < values.length ? values : Arrays.copyOf(values, 2 * count);
-        values[count++] = bits;
+        values.add(bits);
         return this;
     }
 
     /** Null gives a null pointer. */
     public Call reads(Memory memory) {
-        return array(memory, false);
+        return pointer(memory, read);
     }
 
     /** Null gives a null pointer. */
     public Call writes(Memory memory) {
-        return array(memory, true);
+        return pointer(memory, written);
     }
 
-    private Call array(Memory memory, boolean isWritten) {
+    private Call pointer(Memory memory, List<Memory> uses) {
         if (memory == null) {
             return value(0);
         }
-        if (isWritten) {
-            memory.requireWritable();
-        }
-        if (arrayCount == arrays.length) {
-            arrays = Arrays.copyOf(arrays, 2 * arrayCount);
-            written = Arrays.copyOf(written, 2 * arrayCount);
-        }
-        arrays[arrayCount] = memory;
-        written[arrayCount++] = isWritten;
+        uses.add(memory);
         return value(memory.address);
     }
 
+    public void addTo(Work work, Launcher kernel, long blocks, int threads) {
+        long[] cells = new long[values.size()];
+        for (int i = 0; i < cells.length; i++) {
+            cells[i] = values.get(i);
+        }
+        read.forEach(work::reads);
+        written.forEach(work::writes);
+        work.launch(kernel, new int[] {Math.toIntExact(blocks), 1, 1, threads, 1, 1}, cells, faults);
+    }
+
+    /** For a launch that relies on no earlier one's view of an array that others can reach. */
     public void launch(Queue scope, Launcher kernel, long blocks, int threads) {
-        kernel.launch(scope, new int[] {Math.toIntExact(blocks), 1, 1, threads, 1, 1}, Arrays.copyOf(values, count),
-                arrays, written, faults);
+        Work work = new Work(scope);
+        addTo(work, kernel, blocks, threads);
+        work.submit();
     }
 }
