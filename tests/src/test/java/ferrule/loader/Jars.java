@@ -1,5 +1,7 @@
 package ferrule.loader;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import ferrule.testing.ChildJvm;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -7,6 +9,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -42,6 +45,19 @@ public final class Jars {
         String name = Probe.class.getName().replace('.', '/') + ".class";
         files.put(folder + name, Files.readAllBytes(ChildJvm.TESTS.resolve(name)));
         return files;
+    }
+
+    /** Returns the files of a Spring Boot jar that starts {@link Probe}. Skips the test on a JVM too old for it. */
+    static Map<String, byte[]> springBoot(Path... libraries) throws IOException {
+        assumeTrue(ChildJvm.javaVersion() >= 17, "Spring Boot 3 needs Java 17");
+        Map<String, byte[]> files = read(Paths.get(System.getProperty("ferrule.test.springLoader.jar")));
+        files.put("BOOT-INF/classes/", new byte[0]);
+        withProbe(files, "BOOT-INF/classes/");
+        for (Path library : libraries) {
+            files.put("BOOT-INF/lib/" + library.getFileName(), Files.readAllBytes(library));
+        }
+        return withManifest(files, "Main-Class: org.springframework.boot.loader.launch.JarLauncher",
+                "Start-Class: " + Probe.class.getName());
     }
 
     public static Map<String, byte[]> withManifest(Map<String, byte[]> files, String... lines) {

@@ -58,14 +58,7 @@ class PackagingTest {
 
     @Test
     void aSpringBootJar() throws Exception {
-        assumeTrue(ChildJvm.javaVersion() >= 17, "Spring Boot 3 needs Java 17");
-        Map<String, byte[]> files = Jars.read(Paths.get(System.getProperty("ferrule.test.springLoader.jar")));
-        files.put("BOOT-INF/classes/", new byte[0]);
-        Jars.withProbe(files, "BOOT-INF/classes/");
-        files.put("BOOT-INF/lib/ferrule.jar", Files.readAllBytes(ChildJvm.JAR));
-        files.put("BOOT-INF/lib/ferrule-sim.jar", Files.readAllBytes(ChildJvm.SIM_JAR));
-        Jars.withManifest(files, "Main-Class: org.springframework.boot.loader.launch.JarLauncher",
-                "Start-Class: " + Probe.class.getName());
+        Map<String, byte[]> files = Jars.springBoot(ChildJvm.JAR, ChildJvm.SIM_JAR);
         jvm.jar(Jars.write(dir.resolve("boot.jar"), files), "DRIVER").exitsWith(0).cause(SIMULATOR);
     }
 

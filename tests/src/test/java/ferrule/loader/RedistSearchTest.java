@@ -3,12 +3,10 @@ package ferrule.loader;
 import static ferrule.loader.RedistJars.entries;
 import static ferrule.loader.RedistJars.namesIn;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import ferrule.Device;
 import ferrule.internal.doctor.Main;
 import ferrule.testing.ChildJvm;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
@@ -112,14 +110,7 @@ class RedistSearchTest {
 
     @Test
     void aSpringBootJar() throws Exception {
-        assumeTrue(ChildJvm.javaVersion() >= 17, "Spring Boot 3 needs Java 17");
-        Map<String, byte[]> files = Jars.read(Paths.get(System.getProperty("ferrule.test.springLoader.jar")));
-        files.put("BOOT-INF/classes/", new byte[0]);
-        Jars.withProbe(files, "BOOT-INF/classes/");
-        files.put("BOOT-INF/lib/ferrule.jar", Files.readAllBytes(ChildJvm.JAR));
-        files.put("BOOT-INF/lib/redist.jar", Files.readAllBytes(jar));
-        Jars.withManifest(files, "Main-Class: org.springframework.boot.loader.launch.JarLauncher",
-                "Start-Class: " + Probe.class.getName());
+        Map<String, byte[]> files = Jars.springBoot(ChildJvm.JAR, jar);
         jvm(13010).jar(Jars.write(dir.resolve("boot.jar"), files), "NVRTC", "CUFFT").exitsWith(0).cause(FROM_JAR);
         assertUnpacked("libcufft.so.12", "libnvrtc-builtins.so.13.1", "libnvrtc.so.13");
     }
