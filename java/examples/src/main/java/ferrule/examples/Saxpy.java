@@ -4,7 +4,7 @@ import ferrule.Device;
 import ferrule.DeviceArray;
 import ferrule.Grid;
 
-/** The README's program: y = a * x + y through the object API. It needs NVRTC. */
+/** Computes y = a * x + y with a kernel in CUDA C++, through the object API. It needs NVRTC. */
 public class Saxpy {
     public static void main(String[] args) {
         String source = "__global__ void saxpy(int n, float a, const float *x, float *y) {"
