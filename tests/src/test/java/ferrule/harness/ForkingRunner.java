@@ -1,5 +1,6 @@
 package ferrule.harness;
 
+import ferrule.testing.NeedsMuchMemory;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
@@ -8,12 +9,14 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.junit.platform.engine.TestTag;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
@@ -21,10 +24,12 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /**
  * Runs each selected test class in a JVM of its own, several at a time, so that a crash or a lost context hides no
- * other class. The children get this JVM's options and {@code -Xcheck:jni}. Arguments: a log folder, then selectors.
+ * other class. Of those that {@linkplain NeedsMuchMemory need much memory}, one runs at a time. The children get this
+ * JVM's options and {@code -Xcheck:jni}. Arguments: a log folder, then selectors.
  */
 public final class ForkingRunner {
     private static final int JOBS = Integer.getInteger("ferrule.test.jobs", Runtime.getRuntime().availableProcessors());
+    private static final TestTag LARGE = TestTag.create(NeedsMuchMemory.TAG);
     private static final int REPORT_LINES = 60;
     private static final int CRASH_LINES = 16;
 
@@ -38,16 +43,25 @@ public final class ForkingRunner {
         Path logs = Files.createDirectories(Paths.get(arguments[0]).toAbsolutePath());
         List<String> selectors = Arrays.asList(arguments).subList(1, arguments.length);
         TestPlan plan = LauncherFactory.create().discover(Selection.request(selectors));
-        List<Callable<Tally>> runs = new ArrayList<>();
+        List<String> large = new ArrayList<>();
+        List<List<String>> series = new ArrayList<>();
+        // As the longest series, it starts first.
+        series.add(large);
         for (TestIdentifier engine : plan.getRoots()) {
             for (TestIdentifier testClass : plan.getChildren(engine)) {
                 String name = ((ClassSource) testClass.getSource().get()).getClassName();
-                runs.add(() -> run(name, Selection.narrow(selectors, name), logs));
+                if (plan.getDescendants(testClass).stream().anyMatch(test -> test.getTags().contains(LARGE))) {
+                    large.add(name);
+                } else {
+                    series.add(Collections.singletonList(name));
+                }
             }
         }
-        if (runs.isEmpty()) {
+        if (series.stream().allMatch(List::isEmpty)) {
             System.out.println("No test matches " + selectors);
         }
+        List<Callable<Tally>> runs = new ArrayList<>();
+        series.forEach(names -> runs.add(() -> runInTurn(names, selectors, logs)));
         Tally total = new Tally();
         ExecutorService pool = Executors.newFixedThreadPool(JOBS);
         try {
@@ -59,6 +73,15 @@ public final class ForkingRunner {
         }
         System.out.println(total);
         System.exit(total.isSuccess() ? 0 : 1);
+    }
+
+    private static Tally runInTurn(List<String> names, List<String> selectors, Path logs)
+            throws IOException, InterruptedException {
+        Tally total = new Tally();
+        for (String name : names) {
+            total.add(run(name, Selection.narrow(selectors, name), logs));
+        }
+        return total;
     }
 
     private static Tally run(String name, List<String> selectors, Path logs) throws IOException, InterruptedException {

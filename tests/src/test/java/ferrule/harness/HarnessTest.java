@@ -76,6 +76,12 @@ class HarnessTest {
     }
 
     @Test
+    void classesThatNeedMuchMemoryTakeTurns() throws Exception {
+        assertContains(runSpecimens(0, "-Dspecimen.device=" + folder.resolve("device"), "Large", "AlsoLarge"),
+                "2 passed, 0 failed");
+    }
+
+    @Test
     void aRunWithoutTestsFails() throws Exception {
         assertContains(runSpecimens(1, "-Dferrule.test.gpu=false", "Passes#misspelt"), "No test matches");
     }

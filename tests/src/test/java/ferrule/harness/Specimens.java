@@ -4,6 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import ferrule.testing.NeedsMuchMemory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import org.junit.jupiter.api.Test;
 
 /** Tests that go wrong in each way the harness must notice. Their names keep them out of the suite itself. */
@@ -46,6 +50,19 @@ final class Specimens {
         void sleeps() throws InterruptedException {
             Thread.sleep(Long.MAX_VALUE);
         }
+    }
+
+    static class Large {
+        @Test
+        @NeedsMuchMemory
+        void isAlone() throws Exception {
+            Path taken = Files.createFile(Paths.get(System.getProperty("specimen.device")));
+            Thread.sleep(1000);
+            Files.delete(taken);
+        }
+    }
+
+    static final class AlsoLarge extends Large {
     }
 
     static final class Prints {

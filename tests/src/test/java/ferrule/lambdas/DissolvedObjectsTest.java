@@ -1,5 +1,7 @@
 package ferrule.lambdas;
 
+import static ferrule.testing.Failures.assertFails;
+
 import ferrule.UnsupportedKernelException;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,5 +1,6 @@
 package ferrule.lambdas;
 
+import static ferrule.testing.Failures.assertFails;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 

@@ -1,5 +1,7 @@
 package ferrule.lambdas;
 
+import static ferrule.testing.Failures.assertFails;
+
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;

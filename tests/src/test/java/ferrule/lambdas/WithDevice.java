@@ -1,33 +1,16 @@
 package ferrule.lambdas;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ferrule.Device;
+import ferrule.testing.SharedDevice;
 import java.io.Serializable;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.function.Executable;
 
-/** Gives a class's tests one device. Closing it fails if a fault was never reported. */
-abstract class WithDevice {
-    static Device gpu;
-
+/** Runs a function of the index on the device, and compares it with the JVM. */
+abstract class WithDevice extends SharedDevice {
     /** A result for each index. */
     interface Values extends Serializable {
         long at(int index);
-    }
-
-    @BeforeAll
-    static void open() {
-        gpu = Device.open();
-    }
-
-    @AfterAll
-    static void close() {
-        gpu.close();
     }
 
     static long[] onDevice(int count, Values values) {
@@ -42,14 +25,6 @@ abstract class WithDevice {
 
     static long bits(double value) {
         return Double.doubleToLongBits(value);
-    }
-
-    static <T extends Throwable> T assertFails(Class<T> type, Executable call, String... words) {
-        T thrown = assertThrows(type, call);
-        for (String word : words) {
-            assertTrue(String.valueOf(thrown.getMessage()).contains(word), "no \"" + word + "\" in " + thrown);
-        }
-        return thrown;
     }
 
     static int thisLine() {

@@ -1,5 +1,6 @@
 package ferrule.math;
 
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.driver.JCudaDriver.*;
 import static jcuda.jcublas.JCublas2.*;
 import static jcuda.jcublas.cublasOperation.CUBLAS_OP_N;
@@ -244,10 +245,10 @@ class AllocationTest {
     }
 
     private static void wrong(String expected, Executable call) {
-        MathFixtures.assertRefused(IllegalArgumentException.class, expected, call);
+        assertRefused(IllegalArgumentException.class, expected, call);
     }
 
     private static void stale(String expected, Executable call) {
-        MathFixtures.assertRefused(IllegalStateException.class, expected, call);
+        assertRefused(IllegalStateException.class, expected, call);
     }
 }

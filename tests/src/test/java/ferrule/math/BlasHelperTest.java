@@ -1,5 +1,6 @@
 package ferrule.math;
 
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.cudaDataType.*;
 import static jcuda.driver.JCudaDriver.*;
 import static jcuda.jcublas.JCublas2.*;
@@ -157,7 +158,7 @@ class BlasHelperTest {
         cuStreamBeginCapture(new CUstream(stream), CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL);
         cublasSscal(handle, 2, Pointer.to(alpha), x, 1);
         cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
-        MathFixtures.assertRefused(IllegalArgumentException.class, "the stream is capturing",
+        assertRefused(IllegalArgumentException.class, "the stream is capturing",
                 () -> cublasSscal(handle, 2, Pointer.to(alpha), x, 1));
         CUgraph graph = new CUgraph();
         cuStreamEndCapture(new CUstream(stream), graph);
@@ -175,7 +176,7 @@ class BlasHelperTest {
     void aDeviceAddressFromElsewhereIsRefusedInHostMode() {
         CUdeviceptr global = new CUdeviceptr();
         cuModuleGetGlobal(global, new long[1], Kernels.module("__device__ float factor = 2;"), "factor");
-        MathFixtures.assertRefused(IllegalArgumentException.class, "cublasSscal: alpha is device memory",
+        assertRefused(IllegalArgumentException.class, "cublasSscal: alpha is device memory",
                 () -> cublasSscal(handle, 1, global, DeviceData.zeros(4), 1));
     }
 

@@ -1,5 +1,6 @@
 package ferrule.math;
 
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.jcublas.JCublas2.*;
 import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -138,7 +139,7 @@ class BlasTransferTest {
     @Test
     void legacyErrorsAreKeptOrThrown() {
         CUdeviceptr a = DeviceData.zeros(64);
-        MathFixtures.assertRefused(CudaException.class, "CUBLAS_STATUS_INVALID_VALUE in cublasSgemm",
+        assertRefused(CudaException.class, "CUBLAS_STATUS_INVALID_VALUE in cublasSgemm",
                 () -> JCublas.cublasSgemm('n', 'n', 2, 2, 2, 1, a, 1, a, 2, 1, a, 2));
         JCublas.setExceptionsEnabled(false);
         JCublas.cublasSgemm('n', 'n', 2, 2, 2, 1, a, 1, a, 2, 1, a, 2);

@@ -1,8 +1,5 @@
 package ferrule.math;
 
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
 import ferrule.testing.Cleanup;
 import ferrule.testing.TestDevice;
 import java.util.Arrays;
@@ -10,7 +7,6 @@ import jcuda.jcublas.JCublas;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
 import jcuda.runtime.cudaStream_t;
-import org.junit.jupiter.api.function.Executable;
 
 /** Objects of the three libraries for a test under {@code @WithContext}, with exceptions on until the test ends. */
 public final class MathFixtures {
@@ -48,10 +44,5 @@ public final class MathFixtures {
     static void call(String name, Object... arguments) throws ReflectiveOperationException {
         Arrays.stream(JCublas2.class.getMethods()).filter(method -> method.getName().equals(name)).findAny()
                 .orElseThrow(() -> new NoSuchMethodException(name)).invoke(null, arguments);
-    }
-
-    static void assertRefused(Class<? extends Throwable> kind, String expected, Executable call) {
-        String message = assertThrows(kind, call, expected).getMessage();
-        assertTrue(message.contains(expected), message);
     }
 }

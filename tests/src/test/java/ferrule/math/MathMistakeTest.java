@@ -1,5 +1,6 @@
 package ferrule.math;
 
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.jcublas.JCublas2.*;
 import static jcuda.jcublas.cublasPointerMode.*;
 import static jcuda.jcufft.JCufft.*;
@@ -210,10 +211,10 @@ class MathMistakeTest {
     }
 
     private static void wrong(String expected, Executable call) {
-        MathFixtures.assertRefused(IllegalArgumentException.class, expected, call);
+        assertRefused(IllegalArgumentException.class, expected, call);
     }
 
     private static void stale(String expected, Executable call) {
-        MathFixtures.assertRefused(IllegalStateException.class, expected, call);
+        assertRefused(IllegalStateException.class, expected, call);
     }
 }

@@ -1,5 +1,6 @@
 package ferrule.math;
 
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.jcublas.JCublas2.*;
 import static jcuda.jcublas.cublasComputeType.*;
 import static jcuda.jcublas.cublasPointerMode.*;
@@ -154,7 +155,7 @@ class MathRoundTripTest {
         assertEquals(0, cublasSetVectorAsync(values.length, 4, Pointer.to(values), 1, memory, 1, stream));
         assertEquals(0, cublasGetMatrixAsync(2048, 2048, 4, memory, 2048, Pointer.to(back), 2048, stream));
         assertArrayEquals(values, back);
-        MathFixtures.assertRefused(IllegalArgumentException.class, "devicePtr needs " + 4 * values.length + " bytes",
+        assertRefused(IllegalArgumentException.class, "devicePtr needs " + 4 * values.length + " bytes",
                 () -> cublasSetVector(values.length, 4, Pointer.to(values), 1, memory.withByteOffset(4), 1));
     }
 

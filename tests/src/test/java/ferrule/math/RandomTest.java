@@ -1,5 +1,6 @@
 package ferrule.math;
 
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.jcurand.JCurand.*;
 import static jcuda.jcurand.curandRngType.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -192,7 +193,7 @@ class RandomTest {
     @Test
     void aFailureNamesItsCause() {
         curandGenerator generator = generator(CURAND_RNG_PSEUDO_XORWOW, 1, false);
-        MathFixtures.assertRefused(CudaException.class,
+        assertRefused(CudaException.class,
                 "CURAND_STATUS_LENGTH_NOT_MULTIPLE in curandGenerateNormal\nA ps",
                 () -> curandGenerateNormal(generator, DeviceData.zeros(16), 3, 0, 1));
     }

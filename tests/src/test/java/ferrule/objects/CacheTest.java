@@ -1,5 +1,6 @@
 package ferrule.objects;
 
+import static ferrule.testing.Failures.assertWrong;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;

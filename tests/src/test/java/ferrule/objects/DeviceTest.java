@@ -1,5 +1,7 @@
 package ferrule.objects;
 
+import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Failures.assertWrong;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.*;
 

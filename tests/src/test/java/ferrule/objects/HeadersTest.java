@@ -1,5 +1,6 @@
 package ferrule.objects;
 
+import static ferrule.testing.Failures.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 

@@ -1,5 +1,6 @@
 package ferrule.objects;
 
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.driver.JCudaDriver.cuLaunchHostFunc;
 import static org.junit.jupiter.api.Assertions.*;
 
@@ -9,13 +10,11 @@ import ferrule.DeviceStream;
 import ferrule.Grid;
 import ferrule.Kernel;
 import ferrule.Program;
-import ferrule.internal.core.Waits;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
 import jcuda.driver.CUstream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -90,27 +89,8 @@ abstract class OnDevice {
         return stall;
     }
 
-    /** Fails if the work waits for a stream that is stalled. */
-    static void assertPrompt(Executable work) {
-        assertTimeoutPreemptively(Duration.ofSeconds(10), work);
-    }
-
     static void assertStillBusy(DeviceStream stream) throws InterruptedException {
         assertFalse(stream.await(Duration.ofMillis(50)), "the stream should be waiting");
-    }
-
-    static void eventually(BooleanSupplier condition) {
-        assertPrompt(() -> Waits.until(condition, 1_000_000));
-    }
-
-    static <T extends Throwable> T assertRefused(Class<T> type, String words, Executable call) {
-        T thrown = assertThrows(type, call);
-        assertTrue(thrown.getMessage().contains(words), thrown.getMessage());
-        return thrown;
-    }
-
-    static void assertWrong(String words, Executable call) {
-        assertRefused(IllegalArgumentException.class, words, call);
     }
 
     static void assertClosed(Executable call) {

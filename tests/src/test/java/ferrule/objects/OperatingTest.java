@@ -1,5 +1,7 @@
 package ferrule.objects;
 
+import static ferrule.testing.Deadlines.eventually;
+import static ferrule.testing.Failures.assertRefused;
 import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.Device;
@@ -49,7 +51,7 @@ class OperatingTest {
             try (Device gpu = Device.open()) {
                 DeviceArray<byte[]> slice = gpu.allocate(byte[].class, 16384).slice(0, 1);
                 leak(gpu);
-                OnDevice.eventually(() -> {
+                eventually(() -> {
                     System.gc();
                     return reports.get() == 3 && gpu.memoryUsage().inUse() == 16384 + 8192 + 512;
                 });
@@ -120,7 +122,7 @@ class OperatingTest {
                 add.launch(scope, OnDevice.ONE, counter, 5);
                 assertEquals(5, counter.get(0));
                 add.launch(scope, OnDevice.ONE, 0L, 1);
-                OnDevice.assertRefused(CudaException.class, "ILLEGAL_ADDRESS", scope::synchronize);
+                assertRefused(CudaException.class, "ILLEGAL_ADDRESS", scope::synchronize);
                 if (round == 0) {
                     assertThrows(CudaException.class, gpu::close);
                 }
@@ -134,6 +136,6 @@ class OperatingTest {
     @Test
     @NeedsGpu("the refusal is for a real driver")
     void aGpuCannotBeReset() {
-        OnDevice.assertRefused(IllegalStateException.class, "Only the simulator", Simulator::reset);
+        assertRefused(IllegalStateException.class, "Only the simulator", Simulator::reset);
     }
 }

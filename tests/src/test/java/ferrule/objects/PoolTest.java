@@ -1,5 +1,9 @@
 package ferrule.objects;
 
+import static ferrule.testing.Deadlines.assertPrompt;
+import static ferrule.testing.Deadlines.eventually;
+import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Failures.assertWrong;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.*;
 

@@ -1,5 +1,7 @@
 package ferrule.objects;
 
+import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Failures.assertWrong;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;

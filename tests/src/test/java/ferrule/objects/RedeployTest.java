@@ -1,5 +1,6 @@
 package ferrule.objects;
 
+import static ferrule.testing.Deadlines.eventually;
 import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.Device;
@@ -59,7 +60,7 @@ class RedeployTest {
         for (int i = 0; i < count; i++) {
             loaders.add(deployAndUndeploy());
         }
-        OnDevice.eventually(() -> Thread.getAllStackTraces().keySet().stream()
+        eventually(() -> Thread.getAllStackTraces().keySet().stream()
                 .noneMatch(thread -> thread.getName().toLowerCase(Locale.ROOT).startsWith("ferrule")));
         for (WeakReference<?> loader : loaders) {
             Garbage.assertCollected(loader);

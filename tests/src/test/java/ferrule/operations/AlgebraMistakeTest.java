@@ -1,5 +1,8 @@
 package ferrule.operations;
 
+import static ferrule.testing.Deadlines.eventually;
+import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Failures.assertWrong;
 import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.Device;
@@ -11,6 +14,7 @@ import ferrule.Matrix;
 import ferrule.Scope;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
+import ferrule.testing.WithScope;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 

@@ -1,5 +1,6 @@
 package ferrule.operations;
 
+import static ferrule.testing.Failures.assertRefused;
 import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.DeviceArray;
@@ -11,6 +12,8 @@ import ferrule.Graph;
 import ferrule.Matrix;
 import ferrule.Scope;
 import ferrule.testing.NeedsGpu;
+import ferrule.testing.NeedsMuchMemory;
+import ferrule.testing.WithScope;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -141,6 +144,7 @@ class AlgebraTest extends WithScope {
     }
 
     @Test
+    @NeedsMuchMemory
     void aDimensionPassesTwoToThe31() {
         long rows = (1L << 31) + 8;
         Float16Array table = scope.float16s(2 * rows);

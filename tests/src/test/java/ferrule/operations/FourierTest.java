@@ -8,6 +8,8 @@ import ferrule.Fft;
 import ferrule.FloatArray;
 import ferrule.Graph;
 import ferrule.testing.NeedsGpu;
+import ferrule.testing.NeedsMuchMemory;
+import ferrule.testing.WithScope;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -79,6 +81,7 @@ class FourierTest extends WithScope {
     }
 
     @Test
+    @NeedsMuchMemory
     void aBatchPassesTwoToThe31Elements() {
         FloatArray signals = scope.floats((1L << 31) + 64);
         long last = signals.length() - 32;

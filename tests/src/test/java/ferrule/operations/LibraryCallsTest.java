@@ -1,5 +1,8 @@
 package ferrule.operations;
 
+import static ferrule.testing.Deadlines.assertPrompt;
+import static ferrule.testing.Deadlines.eventually;
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.cudaDataType.*;
 import static jcuda.jcublas.cublasComputeType.*;
 import static jcuda.jcublas.cublasOperation.*;
@@ -24,6 +27,7 @@ import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import ferrule.testing.Jdks;
 import ferrule.testing.VirtualThreads;
+import ferrule.testing.WithScope;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -104,9 +108,10 @@ class LibraryCallsTest extends WithScope {
     /** Each test starts without a handle or a plan. */
     @AfterEach
     @Override
-    void closeScope() {
+    protected void closeScope() {
         super.closeScope();
         closeDevice();
+        openDevice();
         int[] made = {count("cublasCreate_v2"), count("cusolverDnCreate"), count("cusolverDnCreateParams"),
             count("cufftCreate")};
         int[] destroyed = {count("cublasDestroy_v2"), count("cusolverDnDestroy"), count("cusolverDnDestroyParams"),
@@ -197,7 +202,7 @@ class LibraryCallsTest extends WithScope {
             scope.multiply(shared, shared);
             scope.fft(Fft.real(2), shared.array());
             scope.inverseFft(Fft.real(2), shared.array());
-            assertTimeoutPreemptively(Duration.ofSeconds(10), () -> scope.solve(shared, shared));
+            assertPrompt(() -> scope.solve(shared, shared));
             scope.multiply(late, late);
             assertFalse(scope.await(Duration.ofMillis(50)), "a product is read after it is written");
             Matrix<FloatArray> own = Matrix.of(writer.floats(4), 2, 2);

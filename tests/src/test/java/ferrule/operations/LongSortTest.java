@@ -25,6 +25,7 @@ import ferrule.internal.sorting.Tuning;
 import ferrule.internal.templates.Instances;
 import ferrule.internal.templates.NumberType;
 import ferrule.testing.NeedsGpu;
+import ferrule.testing.NeedsMuchMemory;
 import java.math.BigInteger;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
@@ -37,6 +38,7 @@ class LongSortTest {
     private static final int INVERSE = BigInteger.valueOf(ODD).modInverse(BigInteger.ONE.shiftLeft(32)).intValue();
     private static final int SHORTS = 1 << 16;
 
+    /** One for each test, so that its pool does not keep the memory of the last. */
     private final Device gpu = Device.open();
 
     @AfterEach
@@ -46,18 +48,21 @@ class LongSortTest {
 
     @Test
     @NeedsGpu("17 GB of memory, and the speed")
+    @NeedsMuchMemory
     void keysPast2To31() {
         checkKeys((1L << 31) + 12_345);
     }
 
     @Test
     @NeedsGpu("26 GB of memory, and the speed")
+    @NeedsMuchMemory
     void pairsPast2To32() {
         checkPairs(SHORTS + 3);
     }
 
     @Test
     @NeedsGpu("40 GB of memory, and the speed")
+    @NeedsMuchMemory
     void indexesAndTopKPast2To32() {
         checkIndexes((1L << 24) + 77);
         checkTopK((1L << 32) + 100_001);

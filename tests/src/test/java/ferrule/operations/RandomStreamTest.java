@@ -1,5 +1,7 @@
 package ferrule.operations;
 
+import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Failures.assertWrong;
 import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.Body;
@@ -15,6 +17,7 @@ import ferrule.ShortArray;
 import ferrule.UnsupportedKernelException;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
+import ferrule.testing.WithScope;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.function.Function;

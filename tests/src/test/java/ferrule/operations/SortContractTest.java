@@ -1,13 +1,13 @@
 package ferrule.operations;
 
 import static ferrule.internal.sorting.Tuning.MOST_MERGED;
+import static ferrule.testing.Failures.assertRefused;
 import static jcuda.nvrtc.JNvrtc.nvrtcCompileProgram;
 import static jcuda.nvrtc.JNvrtc.nvrtcCreateProgram;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.platform.commons.support.ReflectionSupport.findMethod;
 import static org.junit.platform.commons.support.ReflectionSupport.invokeMethod;
 
@@ -34,7 +34,6 @@ import jcuda.nvrtc.nvrtcProgram;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.function.Executable;
 
 /** What the sorts and top-k promise beyond their results: refusals, memory, not waiting, and older compilers. */
 class SortContractTest {
@@ -44,11 +43,6 @@ class SortContractTest {
     @AfterEach
     void close() {
         gpu.close();
-    }
-
-    private static void assertRefused(Class<? extends Throwable> type, String words, Executable call) {
-        String message = assertThrows(type, call).getMessage();
-        assertTrue(message.contains(words), message);
     }
 
     /** Every place where an array can be passed. */

@@ -5,7 +5,6 @@ import static ferrule.internal.sorting.Tuning.RUN;
 import static ferrule.operations.KeyPattern.pick;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
-import ferrule.Device;
 import ferrule.DeviceArray;
 import ferrule.DoubleArray;
 import ferrule.FloatArray;
@@ -14,38 +13,19 @@ import ferrule.IntArray;
 import ferrule.LongArray;
 import ferrule.Scope;
 import ferrule.internal.sorting.Tuning;
-import ferrule.testing.NeedsGpu;
 import ferrule.testing.TestDevice;
 import java.util.Arrays;
-import java.util.SplittableRandom;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The sorts against the JDK's, bit for bit. Every array is an unaligned slice, whose neighbours must not change. */
-class SortTest {
-    private static final int MARGIN = 3;
+/** The sorts at the lengths and with the keys where they could go wrong. */
+class SortTest extends SortChecks {
     /** On a GPU, enough tiles that many run at once and look far back. */
     private static final int LONG_ARRAY = TestDevice.isGpu() ? 1_000_003 : 80_021;
-
-    private static Device gpu;
-
-    private final SplittableRandom random = new SplittableRandom(18);
-
-    @BeforeAll
-    static void open() {
-        gpu = Device.open();
-    }
-
-    @AfterAll
-    static void close() {
-        gpu.close();
-    }
 
     @Test
     void keysOfEveryLengthAroundALimit() {
@@ -151,14 +131,6 @@ class SortTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    @NeedsGpu("the speed")
-    void keysOfEveryTypeInManyTiles(KeyType type) {
-        checkKeys(type, KeyPattern.SPECIAL, 300_007);
-        checkIndexes(type, KeyPattern.RANDOM, 300_007);
-    }
-
     /** On a GPU these compete for its multiprocessors, so that no sort has all its blocks running. */
     @Test
     void scopesSortSideBySide() {
@@ -172,62 +144,6 @@ class SortTest {
         for (int i = 0; i < scopes.length; i++) {
             assertArrayEquals(keys, arrays[i].toArray());
             scopes[i].close();
-        }
-    }
-
-    private void checkKeys(KeyType type, KeyPattern pattern, int length) {
-        long[] keys = pattern.keys(type, length, random);
-        try (Scope scope = gpu.scope()) {
-            Slice slice = new Slice(scope, type, keys);
-            scope.sort(slice.array);
-            slice.assertHolds(pick(keys, type.order(keys, false)), pattern);
-        }
-    }
-
-    private void checkPairs(KeyType type, KeyType valueType, KeyPattern pattern, int length) {
-        long[] keys = pattern.keys(type, length, random);
-        long[] values = KeyPattern.RANDOM.keys(valueType, length, random);
-        try (Scope scope = gpu.scope()) {
-            Slice ofKeys = new Slice(scope, type, keys);
-            Slice ofValues = new Slice(scope, valueType, values);
-            scope.sort(ofKeys.array, ofValues.array);
-            long[] order = type.order(keys, false);
-            ofKeys.assertHolds(pick(keys, order), pattern);
-            ofValues.assertHolds(pick(values, order), pattern);
-        }
-    }
-
-    private void checkIndexes(KeyType type, KeyPattern pattern, int length) {
-        long[] keys = pattern.keys(type, length, random);
-        try (Scope scope = gpu.scope()) {
-            Slice slice = new Slice(scope, type, keys);
-            assertArrayEquals(type.order(keys, false), scope.sortedIndexes(slice.array.readOnly()).toArray(),
-                    "indexes of " + length + " " + pattern + " " + type);
-            slice.assertHolds(keys, pattern);
-        }
-    }
-
-    /** Elements between two margins of zeros. */
-    private static final class Slice {
-        final DeviceArray<?> array;
-
-        private final KeyType type;
-        private final DeviceArray<?> whole;
-
-        Slice(Scope scope, KeyType type, long[] elements) {
-            this.type = type;
-            whole = type.upload(scope, withMargins(elements));
-            array = whole.slice(MARGIN, MARGIN + elements.length);
-        }
-
-        void assertHolds(long[] expected, KeyPattern pattern) {
-            assertArrayEquals(withMargins(expected), type.read(whole), expected.length + " " + pattern + " " + type);
-        }
-
-        private static long[] withMargins(long[] elements) {
-            long[] all = new long[elements.length + 2 * MARGIN];
-            System.arraycopy(elements, 0, all, MARGIN, elements.length);
-            return all;
         }
     }
 }

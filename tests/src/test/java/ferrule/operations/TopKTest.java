@@ -9,41 +9,27 @@ import static ferrule.operations.KeyPattern.pick;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import ferrule.Device;
 import ferrule.DeviceArray;
 import ferrule.FloatArray;
 import ferrule.Graph;
 import ferrule.LongArray;
 import ferrule.Scope;
 import ferrule.TopK;
+import ferrule.testing.SharedDevice;
 import ferrule.testing.TestDevice;
 import java.util.Arrays;
 import java.util.SplittableRandom;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Top-k against the start of the JDK's stable sort in falling order, bit for bit. */
-class TopKTest {
+class TopKTest extends SharedDevice {
     /** What one block selects from without a tree. */
     private static final int ONE_BLOCK = WIDE_BLOCK * LOADS;
 
-    private static Device gpu;
-
     private final SplittableRandom random = new SplittableRandom(18);
-
-    @BeforeAll
-    static void open() {
-        gpu = Device.open();
-    }
-
-    @AfterAll
-    static void close() {
-        gpu.close();
-    }
 
     @Test
     void everyLengthAroundALimit() {

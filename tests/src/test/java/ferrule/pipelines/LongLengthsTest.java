@@ -7,6 +7,8 @@ import ferrule.ByteArray;
 import ferrule.IntArray;
 import ferrule.IntValues;
 import ferrule.testing.NeedsGpu;
+import ferrule.testing.NeedsMuchMemory;
+import ferrule.testing.WithScope;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
@@ -15,6 +17,7 @@ class LongLengthsTest extends WithScope {
     private static final long LENGTH = (1L << 31) + 100_003;
 
     @Test
+    @NeedsMuchMemory
     void everyOperationPassesTwoToTheThirtyOne() {
         ByteArray data = scope.bytes(LENGTH);
         data.fill(1);

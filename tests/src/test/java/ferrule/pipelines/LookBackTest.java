@@ -8,6 +8,7 @@ import ferrule.Kernel;
 import ferrule.LongArray;
 import ferrule.Program;
 import ferrule.internal.templates.Template;
+import ferrule.testing.WithScope;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 

@@ -1,5 +1,6 @@
 package ferrule.pipelines;
 
+import static ferrule.testing.Failures.assertFails;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
@@ -7,6 +8,7 @@ import ferrule.IntArray;
 import ferrule.IntValues;
 import ferrule.LongArray;
 import ferrule.UnsupportedKernelException;
+import ferrule.testing.WithScope;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;

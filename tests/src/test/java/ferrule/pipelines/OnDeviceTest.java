@@ -1,5 +1,6 @@
 package ferrule.pipelines;
 
+import static ferrule.testing.Failures.assertFails;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -11,6 +12,7 @@ import ferrule.IntArray;
 import ferrule.IntValues;
 import ferrule.LongArray;
 import ferrule.Scope;
+import ferrule.testing.WithScope;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;

@@ -11,6 +11,7 @@ import ferrule.LongArray;
 import ferrule.LongValues;
 import ferrule.pipelines.Sample.Type;
 import ferrule.testing.TestDevice;
+import ferrule.testing.WithScope;
 import java.util.Arrays;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;

@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -75,11 +75,18 @@ final class Sample {
     }
 
     private void set(int index, long integer, double real) {
-        Array.set(host, index, type == Type.INT ? (Object) (int) integer : type == Type.LONG ? (Object) integer
-                : type == Type.FLOAT ? (Object) (float) real : (Object) real);
+        if (type == Type.INT) {
+            ((int[]) host)[index] = (int) integer;
+        } else if (type == Type.LONG) {
+            ((long[]) host)[index] = integer;
+        } else if (type == Type.FLOAT) {
+            ((float[]) host)[index] = (float) real;
+        } else {
+            ((double[]) host)[index] = real;
+        }
     }
 
-    /** Each length gets two samples, and a GPU every pattern. They close with the scope. */
+    /** A GPU gets every pattern at each length, and the simulator fewer at long ones. They close with the scope. */
     static void each(Scope scope, Type type, Consumer<Sample> check) {
         List<Integer> lengths = new ArrayList<>(Arrays.asList(0, 1, 2, 3, 5, 100, 40_001));
         for (int tile : TILES) {
@@ -118,12 +125,13 @@ final class Sample {
         return reals(host);
     }
 
-    static LongStream integers(Object array) {
-        return IntStream.range(0, Array.getLength(array)).mapToLong(i -> Array.getLong(array, i));
+    private static LongStream integers(Object array) {
+        return array instanceof int[] ? Arrays.stream((int[]) array).asLongStream() : Arrays.stream((long[]) array);
     }
 
     static DoubleStream reals(Object array) {
-        return IntStream.range(0, Array.getLength(array)).mapToDouble(i -> Array.getDouble(array, i));
+        return array instanceof double[] ? Arrays.stream((double[]) array)
+                : IntStream.range(0, ((float[]) array).length).mapToDouble(i -> ((float[]) array)[i]);
     }
 
     /** For comparing: integers, or the bits of reals with one NaN for all. */
@@ -135,10 +143,10 @@ final class Sample {
 
     /** Calls the one public method of that name that takes these arguments. */
     static Object call(Object target, String name, Object... arguments) {
-        Function<Method, Boolean> fits = method -> IntStream.range(0, arguments.length).allMatch(i ->
+        Predicate<Method> fits = method -> IntStream.range(0, arguments.length).allMatch(i ->
                 method.getParameterTypes()[i].isPrimitive() || method.getParameterTypes()[i].isInstance(arguments[i]));
         Method found = Arrays.stream(target.getClass().getMethods()).filter(method -> method.getName().equals(name)
-                && method.getParameterCount() == arguments.length && fits.apply(method)).findFirst().get();
+                && method.getParameterCount() == arguments.length && fits.test(method)).findFirst().get();
         try {
             return found.invoke(target, arguments);
         } catch (ReflectiveOperationException e) {

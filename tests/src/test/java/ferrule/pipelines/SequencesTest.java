@@ -15,6 +15,7 @@ import ferrule.LongArray;
 import ferrule.Scope;
 import ferrule.pipelines.Sample.Type;
 import ferrule.testing.TestDevice;
+import ferrule.testing.WithScope;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;

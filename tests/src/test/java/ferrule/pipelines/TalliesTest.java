@@ -2,6 +2,7 @@ package ferrule.pipelines;
 
 import static ferrule.pipelines.Sample.bits;
 import static ferrule.pipelines.Sample.call;
+import static ferrule.testing.Failures.assertFails;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -9,6 +10,7 @@ import ferrule.DoubleValues;
 import ferrule.IntArray;
 import ferrule.pipelines.Sample.Type;
 import ferrule.testing.TestDevice;
+import ferrule.testing.WithScope;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
