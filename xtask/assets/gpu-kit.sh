@@ -9,6 +9,7 @@ usage: run COMMAND LOG_FOLDER [-Dname=value...] [ARGUMENT...]
   tests     the JVM tests; arguments select packages, classes or Class#method
   soak      the long-running tests, with the same selectors
   examples  the example programs; arguments select them by name
+  starter   the Maven starter's fat jar, with NVRTC out of reach
   doctor    the doctor's report; arguments go to the doctor
   bench     the benchmarks; arguments go to them
 
@@ -66,9 +67,17 @@ run_examples() {
   ((${#failed[@]} == 0))
 }
 
+# A library that a setting names is looked for nowhere else.
+run_starter() {
+  xz --decompress --keep --force "$KIT/starter.jar.xz"
+  logged 60 starter "$JAVA" -Xcheck:jni "${settings[@]}" "-Dferrule.nvrtc=$KIT/no-nvrtc" -Dferrule.cache.mib=0 \
+    -jar "$KIT/starter.jar"
+  grep -qFf "$KIT/starter.txt" "$logs/starter.log" || { echo "FAILED: expected $(<"$KIT/starter.txt")" && false; }
+}
+
 case ${1:-} in
   java) unpack_runtime && exec "$JAVA" "${@:2}" ;;
-  tests | soak | examples | doctor | bench) [[ ${2:--} != -* ]] || usage ;;
+  tests | soak | examples | starter | doctor | bench) [[ ${2:--} != -* ]] || usage ;;
   *) usage ;;
 esac
 command=$1
@@ -90,6 +99,7 @@ case $command in
   # One at a time, since a soak may fill the device.
   soak) options=(-Dferrule.test.jobs=1 "${options[@]}") && run_tests soak 'soak & !host' 540 "$@" ;;
   examples) run_examples "$@" ;;
+  starter) run_starter ;;
   doctor) logged 60 "doctor${1:+-${1##*[-/]}}" "$JAVA" -Xcheck:jni "${settings[@]}" -jar "${jars[0]}" doctor "$@" ;;
   bench) logged 570 bench "$JAVA" -cp "$KIT/bench/*:${jars[0]}:${jars[1]}" "${settings[@]}" ferrule.bench.Main "$@" ;;
 esac

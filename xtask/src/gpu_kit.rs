@@ -5,7 +5,9 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
+use crate::build::ARTIFACTS;
 use crate::platform::{Os, Platform};
+use crate::starters::{self, Starter};
 use crate::{bench, java, native, root, tools};
 
 const SIZE_LIMIT: u64 = 45_000_000;
@@ -22,6 +24,7 @@ pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
     native::run(sh, native::ECHO)?;
     sh.copy_file(native::path(native::ECHO)?, &kit)?;
     bench::assemble(sh, &kit.join("bench"))?;
+    add_starter(sh, &kit)?;
     sh.write_file(kit.join("examples.txt"), java::examples(sh)?.join("\n") + "\n")?;
     let runtime = runtime(sh, jdk)?;
     sh.copy_file(runtime.join("runtime.tar.xz"), &kit)?;
@@ -41,6 +44,23 @@ fn add_generated_methods(sh: &Shell, lib: &Path) -> Result<()> {
     let (java, jar) = (java::tool("java"), java::tool("jar"));
     cmd!(sh, "{java} -cp {jars} ferrule.lambdas.Javac {folder}").run()?;
     Ok(cmd!(sh, "{jar} --create --file {lib}/generated-methods.jar -C {folder} .").run()?)
+}
+
+/// The Maven starter's fat jar. With the same entries stored, and xz around them, it takes half the room.
+fn add_starter(sh: &Shell, kit: &Path) -> Result<()> {
+    // Apart from the user's own repository, into which nothing is installed unasked.
+    let home = sh.create_dir(root().join("target/kit-starter"))?;
+    let repository = home.join("repository");
+    java::maven(sh)
+        .args(["--quiet", &starters::repository_option(&repository), "--projects", &ARTIFACTS.join(",")])
+        .args(["install", "-Dmaven.test.skip"])
+        .run()?;
+    let entries = sh.create_temp_dir()?;
+    let (entries, jar) = (entries.path(), java::tool("jar"));
+    java::unpack(sh, &Starter::Maven.build(sh, &home, &repository)?, entries)?;
+    cmd!(sh, "{jar} --create --no-compress --no-manifest --file {kit}/starter.jar -C {entries} .").run()?;
+    cmd!(sh, "xz -9 {kit}/starter.jar").run()?;
+    Ok(sh.write_file(kit.join("starter.txt"), starters::RESULT)?)
 }
 
 /// A folder with a packed jlink runtime, and a `runtime.txt` that tells it from any other.

@@ -38,6 +38,12 @@ pub fn class_path(entries: impl IntoIterator<Item = PathBuf>) -> Result<OsString
     env::join_paths(entries).context("the checkout's path contains the class path separator")
 }
 
+/// Unpacks a jar or another zip file.
+pub fn unpack(sh: &Shell, archive: &Path, folder: &Path) -> Result<()> {
+    let (jar, _in_folder) = (tool("jar"), sh.push_dir(sh.create_dir(folder)?));
+    Ok(cmd!(sh, "{jar} --extract --file {archive}").run()?)
+}
+
 /// Fills `folder` with the jars that the JVM tests need: their own, the examples, Ferrule for this platform, and JUnit.
 pub fn collect_tests(sh: &Shell, folder: &Path) -> Result<()> {
     maven(sh)

@@ -18,6 +18,7 @@ mod native;
 mod platform;
 mod platforms;
 mod release;
+mod starters;
 mod test;
 mod test_install;
 mod tools;
@@ -89,8 +90,13 @@ mod flags {
             }
             /// Checks struct layouts and function signatures against NVIDIA's headers.
             cmd layouts {}
-            /// Installs the last commit from a fresh clone, and runs an outside project on it.
-            cmd test-install {}
+            /// Installs the last commit from a fresh clone, and builds and runs the Maven starter on it.
+            cmd test-install {
+                /// Takes Ferrule from this bundle for Maven Central, and not from a clone.
+                optional --bundle zip: PathBuf
+                /// Also the Gradle starter, which takes minutes.
+                optional --gradle
+            }
             /// For Maven: builds one native library for this platform into target/natives.
             cmd native {
                 required package: String
@@ -127,7 +133,7 @@ fn run(flags: flags::Xtask) -> Result<()> {
         Command::Release(flags) => release::run(sh, &flags.target),
         Command::Platforms(flags) => platforms::run(sh, &flags.jvm),
         Command::Layouts(_) => layouts::run(sh),
-        Command::TestInstall(_) => test_install::run(sh),
+        Command::TestInstall(flags) => test_install::run(sh, flags.bundle.as_deref(), flags.gradle),
         Command::Native(flags) => native::run(sh, &flags.package),
         Command::TestTools(_) => test::prepare_tools(sh),
     }
