@@ -16,6 +16,9 @@ use crate::{cross, native, release, root, tools};
 
 const EXAMPLES: [&str; 3] = ["DeviceQuery", "VectorAdd", "JuliaSet"];
 const NVRTC_EXAMPLES: [&str; 3] = ["MatrixMultiply", "Saxpy", "MatrixMultiplyInJava"];
+/// A kernel in Java and array operations.
+const PORTABLE_TEST: [&str; 2] = [TEST_RUNNER, "ferrule.recording.PortableProgramsTest"];
+const TEST_RUNNER: &str = "ferrule.harness.InProcessRunner";
 /// Kernels in Java depend on the JVM's lambdas, its class library and its compiler.
 const KERNEL_TESTS: [&str; 5] = [
     "ferrule.lambdas.LanguageTest",
@@ -57,9 +60,12 @@ pub fn run(sh: &Shell, chosen: &[Jvm]) -> Result<()> {
     }
     let jars = sh.read_dir(lib)?;
 
+    let recordings = folder.join("recordings");
+    record(sh, &jars, &recordings)?;
+
     let mut outcomes = Vec::new();
     for &jvm in jvms {
-        outcomes.extend(run_under(sh, jvm, &jars, &sh.create_dir(folder.join(jvm.name))?)?);
+        outcomes.extend(run_under(sh, jvm, &jars, &recordings, &sh.create_dir(folder.join(jvm.name))?)?);
     }
     let failed = outcomes.iter().filter(|&&passed| !passed).count();
     println!("{} passed, {failed} failed", outcomes.len() - failed);
@@ -67,25 +73,58 @@ pub fn run(sh: &Shell, chosen: &[Jvm]) -> Result<()> {
     Ok(())
 }
 
+fn example(name: &str) -> (&str, Vec<String>) {
+    (name, vec![format!("ferrule.examples.{name}")])
+}
+
+/// The programs that need NVRTC or a recording, each with its main class and arguments.
+fn compiling_programs() -> impl Iterator<Item = (&'static str, Vec<String>)> {
+    NVRTC_EXAMPLES.map(example).into_iter().chain([("kernel-and-sort", PORTABLE_TEST.map(String::from).into())])
+}
+
+/// Records them once, under the JDK that builds, for all the other JVMs.
+fn record(sh: &Shell, jars: &[PathBuf], folder: &Path) -> Result<()> {
+    let (java, class_path, cuda) = (java::tool("java"), java::class_path(jars.to_vec())?, tools::cuda_home(sh, None)?);
+    let settings =
+        [format!("-Dferrule.cuda.home={}", cuda.display()), format!("-Dferrule.record={}", folder.display())];
+    for (_, arguments) in compiling_programs() {
+        cmd!(sh, "{java} {NATIVE_ACCESS...} -Dferrule.driver=sim -Dferrule.cache.mib=0")
+            .args(&settings)
+            .arg("-cp")
+            .arg(&class_path)
+            .args(arguments)
+            .quiet()
+            .run()?;
+    }
+    Ok(())
+}
+
 /// Returns whether each program passed.
-fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<bool>> {
+fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], recordings: &Path, logs: &Path) -> Result<Vec<bool>> {
     let launcher = jvm.install(sh)?;
     // wine shows this machine's files as drive Z.
     let (drive, separator) = if jvm.platform.os == Os::Windows { ("Z:", ";") } else { ("", ":") };
-    let path = |path: &PathBuf| format!("{drive}{}", path.display());
-    let class_path = jars.iter().map(path).collect::<Vec<_>>().join(separator);
+    let path = |path: &Path| format!("{drive}{}", path.display());
+    let class_path = jars.iter().map(|jar| path(jar)).collect::<Vec<_>>().join(separator);
+    // These follow the other options, and so take their place.
+    let without_nvrtc = [
+        "-cp".into(),
+        format!("{class_path}{separator}{}", path(recordings)),
+        format!("-Dferrule.nvrtc={}", path(&logs.join("no-nvrtc"))),
+        "-Dferrule.cache.mib=0".into(),
+    ];
     let mut options = vec!["-cp".into(), class_path, "-Xcheck:jni".into(), "-Dferrule.driver=sim".into()];
 
-    let example = |name| (name, vec![format!("ferrule.examples.{name}")]);
     let mut programs = vec![("version", vec!["-version".into()]), ("doctor", vec![DOCTOR.into(), "doctor".into()])];
     programs.extend(EXAMPLES.map(example));
     match nvrtc(sh, jvm.platform)? {
         Some(home) => {
             options.push(format!("-Dferrule.cuda.home={}", path(&home)));
             options.push(format!("-Dferrule.cache.dir={}", path(&logs.join("programs"))));
-            programs.extend(NVRTC_EXAMPLES.map(example));
+            programs.extend(compiling_programs());
+            programs.push(("recorded", [&without_nvrtc[..], &PORTABLE_TEST.map(String::from)].concat()));
         }
-        None => println!("{:<8} skipped {}: NVIDIA has no NVRTC for it", jvm.name, NVRTC_EXAMPLES.join(", ")),
+        None => programs.extend(compiling_programs().map(|(name, main)| (name, [&without_nvrtc[..], &main].concat()))),
     }
     let echo = cross::build(sh, jvm.platform, &[native::ECHO])?.join(jvm.platform.cargo_library(native::ECHO));
     options.push(format!("-Dferrule.test.echo={}", path(&echo)));
@@ -93,7 +132,7 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], logs: &Path) -> Result<Vec<
     let kernels = (jvm.platform == Platform::LINUX_X86_64).then_some(("java-kernels", &KERNEL_TESTS[..]));
     let everywhere = [("round-trip", &[ROUND_TRIP_TESTS][..]), ("copies", &COPY_TESTS), ("scopes", &SCOPE_TESTS)];
     for (name, tests) in everywhere.into_iter().chain(kernels) {
-        let arguments = ["ferrule.harness.InProcessRunner"].iter().chain(tests);
+        let arguments = [TEST_RUNNER].iter().chain(tests);
         programs.push((name, arguments.map(ToString::to_string).collect()));
     }
 
