@@ -35,6 +35,10 @@ jobs:
           FERRULE_RELEASE_PASSPHRASE: ${{ secrets.RELEASE_PASSPHRASE }}
       - name: Check that the tag names this version
         run: test -f "dist/ferrule-${GITHUB_REF_NAME#v}.jar"
+      - name: Build and run both starters, from a clone and from the bundle
+        run: |
+          cargo xtask test-install --gradle
+          cargo xtask test-install --gradle --bundle "dist/ferrule-${GITHUB_REF_NAME#v}-bundle.zip"
       - uses: actions/upload-artifact@v4
         with:
           name: dist

@@ -89,9 +89,13 @@ class WithoutNvrtcTest {
 
     private static Path record(Path folder, Path program, ChildJvm jvm) throws IOException {
         Path recorded = folder.resolve("recorded");
-        run(jvm.option("-XX:+AllowUserSignalHandlers").property("ferrule.record", recorded)
-                .property("ferrule.cuda.home", System.getProperty("ferrule.cuda.home")), program).exitsWith(0);
+        run(recording(jvm, recorded), program).exitsWith(0);
         return jarOf(recorded);
+    }
+
+    private static ChildJvm recording(ChildJvm jvm, Path recorded) {
+        return jvm.option("-XX:+AllowUserSignalHandlers").property("ferrule.record", recorded)
+                .property("ferrule.cuda.home", System.getProperty("ferrule.cuda.home"));
     }
 
     /** A toolkit that is named ends the search, and the tests' classes hold none. */
@@ -167,6 +171,16 @@ class WithoutNvrtcTest {
         assertEquals(Jars.read(recordings).keySet(), again.keySet());
         Jars.read(recordings).forEach((name, bytes) ->
                 assertEquals(new String(bytes, UTF_8), new String(again.get(name), UTF_8)));
+    }
+
+    @Test
+    void anAssertIsPartOfTheCodeAndFailsAtItsPresentLine() throws IOException {
+        String asserting = PROGRAM.replace("out[i] =", "assert i != 2; out[i] =");
+        Path recorded = folder.resolve("recorded");
+        run(recording(jvm(), recorded).option("-ea"), pack(folder, "asserting", asserting)).exitsWith(1);
+        Path moved = pack(folder, "moved", "\n\n" + asserting);
+        run(jvm().option("-ea"), moved, recorded).exitsWith(1).cause("AssertionError").has("Prices.java:9");
+        run(jvm(), moved, recorded).exitsWith(1).has("has no recording", "the same choice of -ea");
     }
 
     @Test
