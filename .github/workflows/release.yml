@@ -37,6 +37,7 @@ jobs:
         run: test -f "dist/ferrule-${GITHUB_REF_NAME#v}.jar"
       - name: Build and run both starters, from a clone and from the bundle
         run: |
+          git config --global --add safe.directory '*'
           cargo xtask test-install --gradle
           cargo xtask test-install --gradle --bundle "dist/ferrule-${GITHUB_REF_NAME#v}-bundle.zip"
       - uses: actions/upload-artifact@v4

@@ -151,7 +151,7 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], recordings: &Path, logs: &P
         let passed = output.status.success() && !has_jni_warning(jvm, &log);
         let (verdict, seconds) = (if passed { "ok" } else { "FAILED" }, start.elapsed().as_secs_f64());
         let detail = log.lines().rfind(|line| line.contains(" passed, ") || line.contains(" version \""));
-        println!("{:<8} {verdict:<7} {name:<15} {seconds:5.1} s  {}", jvm.name, detail.unwrap_or(""));
+        println!("{:<8} {verdict:<7} {name:<20} {seconds:5.1} s  {}", jvm.name, detail.unwrap_or(""));
         if !passed {
             // The test runner announces each test with "> ".
             log.lines().filter(|line| !line.starts_with("> ")).take(40).for_each(|line| println!("    {line}"));

@@ -12,6 +12,7 @@ import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import ferrule.testing.Jdks;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -203,6 +204,16 @@ class WithoutNvrtcTest {
         Path damaged = Jars.write(folder.resolve("damaged.jar"), files);
         run(jvm(), shop, damaged).exitsWith(1).has("damaged.jar!/META-INF/ferrule/", "cut off", "-Dferrule.record=");
         run(jvm(), shop, damaged, recordings).exitsWith(0).has(RESULTS);
+    }
+
+    @Test
+    void anOversizedFileIsNotReadToItsEnd() throws IOException {
+        for (String name : Jars.read(recordings).keySet()) {
+            try (RandomAccessFile sparse = new RandomAccessFile(Javac.write(folder.resolve(name)).toFile(), "rw")) {
+                sparse.setLength(65 << 20);
+            }
+        }
+        run(jvm(), shop, folder).exitsWith(1).has("it is larger than 64 MiB");
     }
 
     @Test

@@ -92,17 +92,22 @@ public final class Inputs {
 
     private static byte[] find(Class<?> anchor, String path) {
         try (InputStream in = anchor.getResourceAsStream(path)) {
-            if (in == null) {
-                return null;
-            }
-            ByteArrayOutputStream content = new ByteArrayOutputStream();
-            byte[] chunk = new byte[8192];
-            for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
-                content.write(chunk, 0, count);
-            }
-            return content.toByteArray();
+            return in == null ? null : readAll(in, Integer.MAX_VALUE);
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot read the resource " + path, e);
         }
+    }
+
+    /** Throws with a clause if there is more than {@code mostBytes}. */
+    static byte[] readAll(InputStream in, int mostBytes) throws IOException {
+        ByteArrayOutputStream content = new ByteArrayOutputStream();
+        byte[] chunk = new byte[8192];
+        for (int count = in.read(chunk); count >= 0; count = in.read(chunk)) {
+            if (count > mostBytes - content.size()) {
+                throw new IOException("it is larger than " + (mostBytes >> 20) + " MiB");
+            }
+            content.write(chunk, 0, count);
+        }
+        return content.toByteArray();
     }
 }

@@ -2,7 +2,6 @@ package ferrule.internal.compile;
 
 import ferrule.internal.loader.CudaLibrary;
 import ferrule.internal.system.Logging;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -98,15 +97,7 @@ final class RecordingSearch {
         // A cached jar would stay open after its application is undeployed.
         connection.setUseCaches(false);
         try (InputStream in = connection.getInputStream()) {
-            ByteArrayOutputStream file = new ByteArrayOutputStream();
-            byte[] piece = new byte[16 << 10];
-            for (int count = in.read(piece); count >= 0; count = in.read(piece)) {
-                file.write(piece, 0, count);
-                if (file.size() > Recording.MOST_BYTES) {
-                    throw new IOException("it is larger than " + (Recording.MOST_BYTES >> 20) + " MiB");
-                }
-            }
-            return file.toByteArray();
+            return Inputs.readAll(in, Recording.MOST_BYTES);
         }
     }
 }
