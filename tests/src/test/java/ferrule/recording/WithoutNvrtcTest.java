@@ -166,6 +166,26 @@ class WithoutNvrtcTest {
     }
 
     @Test
+    void arrayOperationsFitDataOfAnotherSize() throws IOException {
+        Path program = pack(folder, "operations", String.join("\n",
+                "package shop;",
+                "public class Prices {",
+                "    public static void main(String[] arguments) {",
+                "        int count = Integer.getInteger(\"count\", 3);",
+                "        try (ferrule.Device gpu = ferrule.Device.open(); ferrule.Scope scope = gpu.scope()) {",
+                "            ferrule.IntArray keys = scope.ints(count);",
+                "            scope.forEach(count, i -> keys.set(i, count - i));",
+                "            scope.sort(keys);",
+                "            long sum = scope.values(keys).filter(k -> k % 2 == 0).map(k -> k / 2).sum();",
+                "            System.out.println(\"first \" + keys.toArray()[0] + \", sum \" + sum);",
+                "        }",
+                "    }",
+                "}"));
+        run(jvm().property("count", 20_000), program, record(folder, program, jvm())).exitsWith(0)
+                .has("first 1, sum 50005000");
+    }
+
+    @Test
     void codeThatOnlyMovedGivesTheSameBytes() throws IOException {
         Path moved = pack(folder, "moved", "\n\n" + PROGRAM);
         Map<String, byte[]> again = Jars.read(record(folder, moved, jvm().directory(folder)));
