@@ -15,7 +15,9 @@ use crate::platform::{Os, Platform};
 use crate::{cross, native, release, root, tools};
 
 const EXAMPLES: [&str; 3] = ["DeviceQuery", "VectorAdd", "JuliaSet"];
-const NVRTC_EXAMPLES: [&str; 3] = ["MatrixMultiply", "Saxpy", "MatrixMultiplyInJava"];
+const COMPILING_EXAMPLES: [&str; 2] = ["Saxpy", "MatrixMultiplyInJava"];
+/// It calls NVRTC itself, so no recording can stand in.
+const NVRTC_EXAMPLE: &str = "MatrixMultiply";
 /// A kernel in Java and array operations.
 const PORTABLE_TEST: [&str; 2] = [TEST_RUNNER, "ferrule.recording.PortableProgramsTest"];
 const TEST_RUNNER: &str = "ferrule.harness.InProcessRunner";
@@ -79,7 +81,7 @@ fn example(name: &str) -> (&str, Vec<String>) {
 
 /// The programs that need NVRTC or a recording, each with its main class and arguments.
 fn compiling_programs() -> impl Iterator<Item = (&'static str, Vec<String>)> {
-    NVRTC_EXAMPLES.map(example).into_iter().chain([("kernel-and-sort", PORTABLE_TEST.map(String::from).into())])
+    COMPILING_EXAMPLES.map(example).into_iter().chain([("kernel-and-sort", PORTABLE_TEST.map(String::from).into())])
 }
 
 /// Records them once, under the JDK that builds, for all the other JVMs.
@@ -121,10 +123,14 @@ fn run_under(sh: &Shell, jvm: Jvm, jars: &[PathBuf], recordings: &Path, logs: &P
         Some(home) => {
             options.push(format!("-Dferrule.cuda.home={}", path(&home)));
             options.push(format!("-Dferrule.cache.dir={}", path(&logs.join("programs"))));
+            programs.push(example(NVRTC_EXAMPLE));
             programs.extend(compiling_programs());
             programs.push(("recorded", [&without_nvrtc[..], &PORTABLE_TEST.map(String::from)].concat()));
         }
-        None => programs.extend(compiling_programs().map(|(name, main)| (name, [&without_nvrtc[..], &main].concat()))),
+        None => {
+            println!("{:<8} skipped {NVRTC_EXAMPLE}: NVIDIA has no NVRTC for it", jvm.name);
+            programs.extend(compiling_programs().map(|(name, main)| (name, [&without_nvrtc[..], &main].concat())));
+        }
     }
     let echo = cross::build(sh, jvm.platform, &[native::ECHO])?.join(jvm.platform.cargo_library(native::ECHO));
     options.push(format!("-Dferrule.test.echo={}", path(&echo)));
