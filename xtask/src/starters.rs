@@ -43,7 +43,7 @@ impl Starter {
                 java::maven_for(sh, "pom.xml").args(["--quiet", &repository, "package"]).run()?;
             }
             Self::Gradle => {
-                let gradle = tools::conda(sh, "noarch", GRADLE)?.join("bin/gradle");
+                let gradle = tools::conda(sh, "linux-64", GRADLE)?.join("bin/gradle");
                 // Neither Gradle nor Kotlin may leave a daemon behind.
                 cmd!(sh, "{gradle} --quiet --no-daemon -Pkotlin.compiler.execution.strategy=in-process {repository}")
                     // It keeps its plugins there, but nothing that it takes from a local repository.
