@@ -4,12 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.ByteArray;
-import ferrule.Device;
 import ferrule.DeviceArray;
 import ferrule.DoubleArray;
 import ferrule.IntArray;
 import ferrule.Scope;
 import ferrule.internal.sorting.Tuning;
+import ferrule.testing.WithScope;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,43 +19,37 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** An operation that reads an array in several launches sees one state of it, whatever another scope writes. */
-class ConcurrentWriterTest {
+class ConcurrentWriterTest extends WithScope {
     private static final int ROUNDS = 6;
     private static final int MOST_WRITES = 2000;
 
     @Test
     void sumsByKeyAddTheValuesThatTheirScaleWasFoundFor() {
-        try (Device gpu = Device.open(); Scope scope = gpu.scope()) {
-            DoubleArray values = scope.doubles(1);
-            IntArray keys = scope.ints(1);
-            values.fill(1);
-            whileChanging(gpu, values, 1, 0x1p200, () -> scope.values(values).sumsByKey(keys, 1),
-                    sums -> assertTrue(sums.get(0) == 1 || sums.get(0) == 0x1p200, "the sum is " + sums.get(0)));
-        }
+        DoubleArray values = scope.doubles(1);
+        IntArray keys = scope.ints(1);
+        values.fill(1);
+        whileChanging(values, 1, 0x1p200, () -> scope.values(values).sumsByKey(keys, 1),
+                sums -> assertTrue(sums.get(0) == 1 || sums.get(0) == 0x1p200, "the sum is " + sums.get(0)));
     }
 
     @Test
     void aRadixSortMovesTheKeysThatItHasCounted() {
-        try (Device gpu = Device.open(); Scope scope = gpu.scope()) {
-            ByteArray keys = scope.bytes(Tuning.MOST_MERGED + 1);
-            whileChanging(gpu, keys.slice(0, 1000), 0, -1, () -> scope.sortedIndexes(keys),
-                    order -> assertArrayEquals(LongStream.range(0, keys.length()).toArray(), order.toArray()));
-        }
+        ByteArray keys = scope.bytes(Tuning.MOST_MERGED + 1);
+        whileChanging(keys.slice(0, 1000), 0, -1, () -> scope.sortedIndexes(keys),
+                order -> assertArrayEquals(LongStream.range(0, keys.length()).toArray(), order.toArray()));
     }
 
     @Test
     void aSelectionTakesTheKeysThatItsThresholdWasFoundFor() {
-        try (Device gpu = Device.open(); Scope scope = gpu.scope()) {
-            int k = Tuning.FEW + 1;
-            ByteArray keys = scope.bytes(2 * k);
-            keys.slice(k, 2 * k).fill(1);
-            whileChanging(gpu, keys.slice(k, 2 * k), 1, 2, () -> scope.topK(keys, k).indexes(),
-                    chosen -> assertArrayEquals(LongStream.range(k, 2 * k).toArray(), chosen.toArray()));
-        }
+        int k = Tuning.FEW + 1;
+        ByteArray keys = scope.bytes(2 * k);
+        keys.slice(k, 2 * k).fill(1);
+        whileChanging(keys.slice(k, 2 * k), 1, 2, () -> scope.topK(keys, k).indexes(),
+                chosen -> assertArrayEquals(LongStream.range(k, 2 * k).toArray(), chosen.toArray()));
     }
 
     /** Runs an operation while another scope fills an array with two values in turn, and checks each result. */
-    private static <T> void whileChanging(Device gpu, DeviceArray<?> array, Number one, Number other,
+    private static <T> void whileChanging(DeviceArray<?> array, Number one, Number other,
             Supplier<T> operation, Consumer<T> check) {
         check.accept(operation.get());
         for (int round = 0; round < ROUNDS; round++) {
