@@ -56,14 +56,13 @@ pub fn run(sh: &Shell, chosen: &[Jvm]) -> Result<()> {
     sh.remove_path(&folder)?;
     let lib = folder.join("lib");
     java::collect_tests(sh, &lib)?;
+    let (jars, recordings) = (sh.read_dir(&lib)?, folder.join("recordings"));
+    // Not with the release's jars, which may lack this platform.
+    record(sh, &jars, &recordings)?;
     for artifact in ARTIFACTS {
         // Takes the place of the jar for this platform alone.
         sh.copy_file(release::jar(artifact), &lib)?;
     }
-    let jars = sh.read_dir(lib)?;
-
-    let recordings = folder.join("recordings");
-    record(sh, &jars, &recordings)?;
 
     let mut outcomes = Vec::new();
     for &jvm in jvms {
