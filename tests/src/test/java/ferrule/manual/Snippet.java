@@ -15,8 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A block of code in the manual. A comment on the line before it can say {@code quoted from PATH}, or declare what it uses
- * beside {@code gpu} and {@code scope}, as in {@code given int n; FloatArray x}.
+ * A block of code in the manual. A comment on the line before it can say {@code quoted from PATH}, or declare what it
+ * uses beside {@code gpu} and {@code scope}, as in {@code given int n; FloatArray x}.
  */
 final class Snippet {
     static final Path ROOT = Paths.get(System.getProperty("ferrule.test.root"));

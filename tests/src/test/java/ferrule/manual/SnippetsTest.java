@@ -69,9 +69,9 @@ class SnippetsTest {
         List<String> arguments = new ArrayList<>(Arrays.asList("-encoding", "UTF-8", "-proc:none", "-cp",
                 System.getProperty("java.class.path"), "-d", classes.toString()));
         for (Snippet snippet : java().collect(Collectors.toList())) {
-            String source = IMPORTS + "public class " + snippet.className() + " { public Device gpu; public Scope scope; "
-                    + snippet.given + " public Object run() throws Exception { if (true) {\n" + snippet.code
-                    + "} return null; } }";
+            String source = IMPORTS + "public class " + snippet.className() + " { public Device gpu;"
+                    + " public Scope scope; " + snippet.given + " public Object run() throws Exception { if (true) {\n"
+                    + snippet.code + "} return null; } }";
             arguments.add(Files.write(classes.resolve(snippet.className() + ".java"), source.getBytes(UTF_8))
                     .toString());
         }
