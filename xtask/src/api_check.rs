@@ -32,8 +32,8 @@ fn released_jar(sh: &Shell, commit: &str) -> Result<PathBuf> {
             .run()
             .context("this check needs the project's history: git fetch --unshallow")?;
         let files = cmd!(sh, "git ls-tree -r --name-only {commit} {sources...}").read()?;
-        let (jar, _inside) = (java::tool("jar"), sh.push_dir(folder));
-        cmd!(sh, "{jar} --extract --file {archive}").run()?;
+        java::unpack(sh, &archive, folder)?;
+        let _inside = sh.push_dir(folder);
         compile(sh, &files, "ferrule.jar")
     })?;
     Ok(folder.join("ferrule.jar"))

@@ -6,7 +6,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::platform::Platform;
-use crate::{build, flags, java, root};
+use crate::{build, files, flags, java, root};
 
 const PACKAGE: &str = "ferrule-bench";
 
@@ -34,18 +34,7 @@ pub fn assemble(sh: &Shell, folder: &Path) -> Result<()> {
         .run()?;
     cmd!(sh, "cargo build --release --package {PACKAGE} --target-dir target").run()?;
     sh.remove_path(folder)?;
-    copy_tree(sh, &root().join("java/bench/target/parts"), folder)?;
+    files::copy_tree(sh, &root().join("java/bench/target/parts"), folder, &[])?;
     sh.copy_file(java::jar(PACKAGE), folder)?;
     Ok(sh.copy_file(root().join("target/release").join(host.cargo_library(PACKAGE)), folder)?)
-}
-
-fn copy_tree(sh: &Shell, from: &Path, to: &Path) -> Result<()> {
-    sh.create_dir(to)?;
-    for entry in sh.read_dir(from)? {
-        match entry.file_name() {
-            Some(name) if entry.is_dir() => copy_tree(sh, &entry, &to.join(name))?,
-            _ => sh.copy_file(&entry, to)?,
-        }
-    }
-    Ok(())
 }

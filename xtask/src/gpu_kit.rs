@@ -8,7 +8,7 @@ use xshell::{Shell, cmd};
 use crate::build::ARTIFACTS;
 use crate::platform::{Os, Platform};
 use crate::starters::{self, Starter};
-use crate::{bench, java, native, root, tools};
+use crate::{bench, files, java, native, root, tools};
 
 const SIZE_LIMIT: u64 = 45_000_000;
 const MODULES: &str = "java.base,java.instrument,java.logging,java.management,jdk.httpserver,jdk.jfr,jdk.management,jdk.unsupported,jdk.zipfs";
@@ -31,7 +31,7 @@ pub fn run(sh: &Shell, jdk: Option<&Path>) -> Result<()> {
     sh.copy_file(runtime.join("runtime.txt"), &kit)?;
     sh.copy_file("xtask/assets/gpu-kit.sh", kit.join("run"))?;
 
-    let size = size(sh, &kit)?;
+    let size = files::size(sh, &kit)?;
     println!("The kit is in {} ({:.1} MB). Start it with `bash run`.", kit.display(), size as f64 / 1e6);
     ensure!(size < SIZE_LIMIT, "the kit must stay under {} MB", SIZE_LIMIT / 1_000_000);
     Ok(())
@@ -79,12 +79,4 @@ fn runtime(sh: &Shell, jdk: Option<&Path>) -> Result<PathBuf> {
         sh.remove_path(image)?;
         Ok(sh.write_file(folder.join("runtime.txt"), &recipe)?)
     })
-}
-
-fn size(sh: &Shell, path: &Path) -> Result<u64> {
-    if path.is_dir() {
-        sh.read_dir(path)?.iter().map(|entry| size(sh, entry)).sum()
-    } else {
-        Ok(path.metadata()?.len())
-    }
 }

@@ -7,6 +7,7 @@ mod build;
 mod codegen;
 mod cross;
 mod demo;
+mod files;
 mod gpu_kit;
 mod java;
 mod layouts;

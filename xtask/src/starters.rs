@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::{java, root, tools};
+use crate::{files, java, root, tools};
 
 /// What each starter's program prints first.
 pub const RESULT: &str = "10000 loans take 684189 payments";
@@ -29,7 +29,7 @@ impl Starter {
         };
         let project = home.join(name);
         sh.remove_path(&project)?;
-        copy_sources(sh, &root().join("starters").join(name), &project)?;
+        files::copy_tree(sh, &root().join("starters").join(name), &project, &BUILD_FOLDERS)?;
         sh.write_file(project.join(recordings).join(STALE), "")?;
 
         // NVRTC has to come from the starter's own dependency, and be unpacked anew.
@@ -62,19 +62,6 @@ impl Starter {
 
 pub fn repository_option(repository: &Path) -> String {
     format!("-Dmaven.repo.local={}", repository.display())
-}
-
-fn copy_sources(sh: &Shell, from: &Path, to: &Path) -> Result<()> {
-    sh.create_dir(to)?;
-    for path in sh.read_dir(from)? {
-        let name = path.strip_prefix(from)?;
-        if path.is_file() {
-            sh.copy_file(&path, to)?;
-        } else if !BUILD_FOLDERS.map(Path::new).contains(&name) {
-            copy_sources(sh, &path, &to.join(name))?;
-        }
-    }
-    Ok(())
 }
 
 fn check_entries(sh: &Shell, fat_jar: &Path) -> Result<()> {
