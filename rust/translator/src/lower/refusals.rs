@@ -12,7 +12,7 @@ pub const SPLIT: &str = "Split the work into several kernels, or call large meth
 pub const COPY_OUT: &str = "Copy what the kernel needs of it into local variables or arrays of primitives first";
 pub const USE_A_SCOPE: &str =
     "Make the array with Scope.copyOf, floats or the like, and Scope.keep it to outlive the scope";
-const RANDOM: &str = "Fill an array with random numbers first, or compute them from the index with a hash";
+const RANDOM: &str = "Make a ferrule.RandomStream in the kernel, from a seed and the index";
 const PRINT: &str = "Write the values to an array and print them afterwards, or throw an exception that names them";
 const ATOMICS: &str = "Use ferrule.Atomics on an element of an array";
 const LOOP: &str = "Use arrays of primitives and a for loop";
