@@ -8,8 +8,6 @@ import ferrule.internal.templates.NumberType;
 import ferrule.internal.translate.Translation;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** One operation's program for one translated chain and type of source, on one device. */
 final class Fusion {
@@ -27,8 +25,6 @@ final class Fusion {
     private final Operation operation;
     private final NumberType sourceType;
     private final Kernels kernels;
-    private final Map<String, Launcher> fast = new ConcurrentHashMap<>();
-    private final Map<String, Launcher> checked = new ConcurrentHashMap<>();
 
     private Fusion(Pipeline pipeline, Operation operation, Translation translation, Class<?> keeper) {
         device = pipeline.programs.runner;
@@ -79,12 +75,6 @@ final class Fusion {
     }
 
     Launcher kernel(String name, boolean isFast) {
-        Map<String, Launcher> known = isFast ? fast : checked;
-        Launcher kernel = known.get(name);
-        if (kernel == null) {
-            kernel = kernels.get(name + (isFast ? "_fast" : "_checked"));
-            known.put(name, kernel);
-        }
-        return kernel;
+        return kernels.get(name + (isFast ? "_fast" : "_checked"));
     }
 }
