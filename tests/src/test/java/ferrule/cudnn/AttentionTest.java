@@ -1,8 +1,8 @@
 package ferrule.cudnn;
 
-import static ferrule.cudnn.Descriptors.created;
 import static ferrule.cudnn.Descriptors.seqData;
 import static ferrule.cudnn.Descriptors.tensorDescriptor;
+import static ferrule.math.MathFixtures.owned;
 import static jcuda.jcudnn.JCudnn.*;
 import static jcuda.jcudnn.cudnnMathType.CUDNN_DEFAULT_MATH;
 import static jcuda.jcudnn.cudnnMultiHeadAttnWeightKind.*;
@@ -42,7 +42,7 @@ class AttentionTest extends CudnnFixture {
     @Test
     void forwardAndBackward() {
         type = DOUBLE;
-        cudnnAttnDescriptor attention = created(new cudnnAttnDescriptor(), JCudnn::cudnnCreateAttnDescriptor,
+        cudnnAttnDescriptor attention = owned(new cudnnAttnDescriptor(), JCudnn::cudnnCreateAttnDescriptor,
                 JCudnn::cudnnDestroyAttnDescriptor);
         cudnnSetAttnDescriptor(attention, CUDNN_ATTN_QUERYMAP_ALL_TO_ONE, HEADS, SHARPNESS, type, type,
                 CUDNN_DEFAULT_MATH, null, null, SIZE, SIZE, SIZE, PROJECTED, PROJECTED, PROJECTED, SIZE, STEPS, STEPS,

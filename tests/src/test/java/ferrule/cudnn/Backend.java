@@ -1,6 +1,6 @@
 package ferrule.cudnn;
 
-import static ferrule.cudnn.Descriptors.created;
+import static ferrule.math.MathFixtures.owned;
 import static jcuda.jcudnn.JCudnn.*;
 import static jcuda.jcudnn.cudnnBackendAttributeName.*;
 import static jcuda.jcudnn.cudnnBackendAttributeType.*;
@@ -25,7 +25,7 @@ final class Backend {
     final cudnnBackendDescriptor descriptor;
 
     Backend(int kind) {
-        descriptor = created(new cudnnBackendDescriptor(), it -> cudnnBackendCreateDescriptor(kind, it),
+        descriptor = owned(new cudnnBackendDescriptor(), it -> cudnnBackendCreateDescriptor(kind, it),
                 JCudnn::cudnnBackendDestroyDescriptor);
     }
 

@@ -1,6 +1,6 @@
 package ferrule.cudnn;
 
-import static ferrule.cudnn.Descriptors.created;
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.Outputs.longOf;
 import static jcuda.jcudnn.JCudnn.*;
 import static jcuda.jcudnn.cudnnCTCGradMode.CUDNN_CTC_ZERO_OOB_GRADIENTS;
@@ -34,7 +34,7 @@ class CtcLossTest extends CudnnFixture {
 
     @BeforeEach
     void prepare() {
-        loss = created(new cudnnCTCLossDescriptor(), JCudnn::cudnnCreateCTCLossDescriptor,
+        loss = owned(new cudnnCTCLossDescriptor(), JCudnn::cudnnCreateCTCLossDescriptor,
                 JCudnn::cudnnDestroyCTCLossDescriptor);
         cudnnSetCTCLossDescriptor_v9(loss, FLOAT, CUDNN_LOSS_NORMALIZATION_SOFTMAX, CUDNN_CTC_ZERO_OOB_GRADIENTS, 3);
         x = random(SHAPE);

@@ -1,6 +1,6 @@
 package ferrule.cudnn;
 
-import static ferrule.cudnn.Descriptors.created;
+import static ferrule.math.MathFixtures.owned;
 import static jcuda.jcudnn.cudnnDataType.*;
 
 import ferrule.testing.Cleanup;
@@ -33,7 +33,7 @@ abstract class CudnnFixture {
     void createHandle() {
         JCudnn.setExceptionsEnabled(true);
         Cleanup.afterTest(() -> JCudnn.setExceptionsEnabled(false));
-        handle = created(new cudnnHandle(), JCudnn::cudnnCreate, JCudnn::cudnnDestroy);
+        handle = owned(new cudnnHandle(), JCudnn::cudnnCreate, JCudnn::cudnnDestroy);
     }
 
     /** Between -1 and 1, never 0, distinct as far as there are enough, and exact even in a tensor core. */

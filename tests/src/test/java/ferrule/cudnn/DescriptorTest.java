@@ -2,7 +2,6 @@ package ferrule.cudnn;
 
 import static ferrule.cudnn.Descriptors.activation;
 import static ferrule.cudnn.Descriptors.convolution;
-import static ferrule.cudnn.Descriptors.created;
 import static ferrule.cudnn.Descriptors.dropout;
 import static ferrule.cudnn.Descriptors.filterDescriptor;
 import static ferrule.cudnn.Descriptors.lstm;
@@ -10,6 +9,7 @@ import static ferrule.cudnn.Descriptors.pooling;
 import static ferrule.cudnn.Descriptors.rnnData;
 import static ferrule.cudnn.Descriptors.seqData;
 import static ferrule.cudnn.Descriptors.tensorDescriptor;
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.safety.Refusals.assertWrong;
 import static ferrule.testing.Outputs.filled;
 import static ferrule.testing.Outputs.intOf;
@@ -240,7 +240,7 @@ class DescriptorTest extends CudnnFixture {
 
     @Test
     void attentionGivesBackItsDropouts() {
-        cudnnAttnDescriptor attention = created(new cudnnAttnDescriptor(), JCudnn::cudnnCreateAttnDescriptor,
+        cudnnAttnDescriptor attention = owned(new cudnnAttnDescriptor(), JCudnn::cudnnCreateAttnDescriptor,
                 JCudnn::cudnnDestroyAttnDescriptor);
         cudnnDropoutDescriptor[] given = {dropout(), dropout()};
         cudnnSetAttnDescriptor(attention, CUDNN_ATTN_ENABLE_PROJ_BIASES, 3, 0.5, FLOAT, FLOAT, CUDNN_DEFAULT_MATH,
@@ -256,7 +256,7 @@ class DescriptorTest extends CudnnFixture {
 
     @Test
     void everyGenerationOfTheCtcDescriptor() {
-        cudnnCTCLossDescriptor loss = created(new cudnnCTCLossDescriptor(), JCudnn::cudnnCreateCTCLossDescriptor,
+        cudnnCTCLossDescriptor loss = owned(new cudnnCTCLossDescriptor(), JCudnn::cudnnCreateCTCLossDescriptor,
                 JCudnn::cudnnDestroyCTCLossDescriptor);
         int softmax = CUDNN_LOSS_NORMALIZATION_SOFTMAX;
         cudnnSetCTCLossDescriptor(loss, FLOAT);

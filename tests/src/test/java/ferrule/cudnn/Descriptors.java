@@ -1,5 +1,6 @@
 package ferrule.cudnn;
 
+import static ferrule.math.MathFixtures.owned;
 import static jcuda.jcudnn.JCudnn.*;
 import static jcuda.jcudnn.cudnnConvolutionMode.CUDNN_CROSS_CORRELATION;
 import static jcuda.jcudnn.cudnnDirectionMode.CUDNN_UNIDIRECTIONAL;
@@ -12,8 +13,6 @@ import static jcuda.jcudnn.cudnnRNNMode.CUDNN_LSTM;
 import static jcuda.jcudnn.cudnnSeqDataAxis.*;
 import static jcuda.jcudnn.cudnnTensorFormat.CUDNN_TENSOR_NCHW;
 
-import ferrule.testing.Cleanup;
-import java.util.function.Consumer;
 import jcuda.jcudnn.JCudnn;
 import jcuda.jcudnn.cudnnActivationDescriptor;
 import jcuda.jcudnn.cudnnConvolutionDescriptor;
@@ -32,14 +31,8 @@ final class Descriptors {
     private Descriptors() {
     }
 
-    static <T> T created(T descriptor, Consumer<T> create, Consumer<T> destroy) {
-        create.accept(descriptor);
-        Cleanup.afterTest(() -> destroy.accept(descriptor));
-        return descriptor;
-    }
-
     static cudnnTensorDescriptor tensorDescriptor() {
-        return created(new cudnnTensorDescriptor(), JCudnn::cudnnCreateTensorDescriptor,
+        return owned(new cudnnTensorDescriptor(), JCudnn::cudnnCreateTensorDescriptor,
                 JCudnn::cudnnDestroyTensorDescriptor);
     }
 
@@ -50,7 +43,7 @@ final class Descriptors {
     }
 
     static cudnnFilterDescriptor filterDescriptor() {
-        return created(new cudnnFilterDescriptor(), JCudnn::cudnnCreateFilterDescriptor,
+        return owned(new cudnnFilterDescriptor(), JCudnn::cudnnCreateFilterDescriptor,
                 JCudnn::cudnnDestroyFilterDescriptor);
     }
 
@@ -61,7 +54,7 @@ final class Descriptors {
     }
 
     static cudnnConvolutionDescriptor convolution() {
-        return created(new cudnnConvolutionDescriptor(), JCudnn::cudnnCreateConvolutionDescriptor,
+        return owned(new cudnnConvolutionDescriptor(), JCudnn::cudnnCreateConvolutionDescriptor,
                 JCudnn::cudnnDestroyConvolutionDescriptor);
     }
 
@@ -75,7 +68,7 @@ final class Descriptors {
     }
 
     static cudnnActivationDescriptor activation(int mode) {
-        cudnnActivationDescriptor descriptor = created(new cudnnActivationDescriptor(),
+        cudnnActivationDescriptor descriptor = owned(new cudnnActivationDescriptor(),
                 JCudnn::cudnnCreateActivationDescriptor, JCudnn::cudnnDestroyActivationDescriptor);
         cudnnSetActivationDescriptor(descriptor, mode, CUDNN_PROPAGATE_NAN, 0);
         return descriptor;
@@ -83,26 +76,26 @@ final class Descriptors {
 
     /** Of 2 by 2 windows that do not overlap. */
     static cudnnPoolingDescriptor pooling(int mode) {
-        cudnnPoolingDescriptor descriptor = created(new cudnnPoolingDescriptor(), JCudnn::cudnnCreatePoolingDescriptor,
+        cudnnPoolingDescriptor descriptor = owned(new cudnnPoolingDescriptor(), JCudnn::cudnnCreatePoolingDescriptor,
                 JCudnn::cudnnDestroyPoolingDescriptor);
         cudnnSetPooling2dDescriptor(descriptor, mode, CUDNN_PROPAGATE_NAN, 2, 2, 0, 0, 2, 2);
         return descriptor;
     }
 
     static cudnnTensorTransformDescriptor transform() {
-        return created(new cudnnTensorTransformDescriptor(), JCudnn::cudnnCreateTensorTransformDescriptor,
+        return owned(new cudnnTensorTransformDescriptor(), JCudnn::cudnnCreateTensorTransformDescriptor,
                 JCudnn::cudnnDestroyTensorTransformDescriptor);
     }
 
     static cudnnDropoutDescriptor dropout() {
-        return created(new cudnnDropoutDescriptor(), JCudnn::cudnnCreateDropoutDescriptor,
+        return owned(new cudnnDropoutDescriptor(), JCudnn::cudnnCreateDropoutDescriptor,
                 JCudnn::cudnnDestroyDropoutDescriptor);
     }
 
     static cudnnRNNDescriptor lstm(int type, int algorithm, int inputs, int hidden, int layers,
             cudnnDropoutDescriptor dropout) {
         cudnnRNNDescriptor descriptor =
-                created(new cudnnRNNDescriptor(), JCudnn::cudnnCreateRNNDescriptor, JCudnn::cudnnDestroyRNNDescriptor);
+                owned(new cudnnRNNDescriptor(), JCudnn::cudnnCreateRNNDescriptor, JCudnn::cudnnDestroyRNNDescriptor);
         int paddedSequences = algorithm == CUDNN_RNN_ALGO_STANDARD ? 1 : 0;
         cudnnSetRNNDescriptor_v8(descriptor, algorithm, CUDNN_LSTM, CUDNN_RNN_DOUBLE_BIAS, CUDNN_UNIDIRECTIONAL,
                 CUDNN_LINEAR_INPUT, type, type, CUDNN_FMA_MATH, inputs, hidden, hidden, layers, dropout,
@@ -111,7 +104,7 @@ final class Descriptors {
     }
 
     static cudnnRNNDataDescriptor rnnData() {
-        return created(new cudnnRNNDataDescriptor(), JCudnn::cudnnCreateRNNDataDescriptor,
+        return owned(new cudnnRNNDataDescriptor(), JCudnn::cudnnCreateRNNDataDescriptor,
                 JCudnn::cudnnDestroyRNNDataDescriptor);
     }
 
@@ -124,7 +117,7 @@ final class Descriptors {
 
     /** Sequences of one length, one after another. */
     static cudnnSeqDataDescriptor seqData(int type, int batch, int steps, int vector) {
-        cudnnSeqDataDescriptor descriptor = created(new cudnnSeqDataDescriptor(), JCudnn::cudnnCreateSeqDataDescriptor,
+        cudnnSeqDataDescriptor descriptor = owned(new cudnnSeqDataDescriptor(), JCudnn::cudnnCreateSeqDataDescriptor,
                 JCudnn::cudnnDestroySeqDataDescriptor);
         int[] axes = {CUDNN_SEQDATA_BATCH_DIM, CUDNN_SEQDATA_BEAM_DIM, CUDNN_SEQDATA_TIME_DIM, CUDNN_SEQDATA_VECT_DIM};
         cudnnSetSeqDataDescriptor(descriptor, type, 4, new int[] {steps, batch, 1, vector}, axes, batch,

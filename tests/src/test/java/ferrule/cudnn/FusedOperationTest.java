@@ -1,7 +1,7 @@
 package ferrule.cudnn;
 
-import static ferrule.cudnn.Descriptors.created;
 import static ferrule.cudnn.Descriptors.tensorDescriptor;
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.Outputs.intOf;
 import static ferrule.testing.Outputs.longOf;
 import static jcuda.jcudnn.JCudnn.*;
@@ -36,9 +36,9 @@ class FusedOperationTest extends CudnnFixture {
     private cudnnFusedOpsVariantParamPack variants;
 
     private void createPacks(int operation) {
-        constants = created(new cudnnFusedOpsConstParamPack(), it -> cudnnCreateFusedOpsConstParamPack(it, operation),
+        constants = owned(new cudnnFusedOpsConstParamPack(), it -> cudnnCreateFusedOpsConstParamPack(it, operation),
                 JCudnn::cudnnDestroyFusedOpsConstParamPack);
-        variants = created(new cudnnFusedOpsVariantParamPack(),
+        variants = owned(new cudnnFusedOpsVariantParamPack(),
                 it -> cudnnCreateFusedOpsVariantParamPack(it, operation), JCudnn::cudnnDestroyFusedOpsVariantParamPack);
         cudnnTensorDescriptor perChannel = tensorDescriptor();
         cudnnSetTensor4dDescriptor(perChannel, CUDNN_TENSOR_NHWC, FLOAT, 1, CHANNELS[1], 1, 1);
@@ -86,7 +86,7 @@ class FusedOperationTest extends CudnnFixture {
     void thePlanRuns() {
         int operation = CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE;
         createPacks(operation);
-        cudnnFusedOpsPlan plan = created(new cudnnFusedOpsPlan(), it -> cudnnCreateFusedOpsPlan(it, operation),
+        cudnnFusedOpsPlan plan = owned(new cudnnFusedOpsPlan(), it -> cudnnCreateFusedOpsPlan(it, operation),
                 JCudnn::cudnnDestroyFusedOpsPlan);
         long bytes = longOf(size -> cudnnMakeFusedOpsPlan(handle, plan, constants, size));
         cudnnSetFusedOpsVariantParamPackAttribute(variants, CUDNN_PTR_WORKSPACE, space(bytes));

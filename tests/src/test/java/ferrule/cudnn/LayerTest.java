@@ -1,9 +1,9 @@
 package ferrule.cudnn;
 
 import static ferrule.cudnn.Descriptors.activation;
-import static ferrule.cudnn.Descriptors.created;
 import static ferrule.cudnn.Descriptors.dropout;
 import static ferrule.cudnn.Descriptors.pooling;
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.Outputs.intOf;
 import static ferrule.testing.Outputs.longOf;
 import static jcuda.driver.JCudaDriver.cuMemcpyDtoD;
@@ -104,7 +104,7 @@ class LayerTest extends CudnnFixture {
 
     private static cudnnLRNDescriptor localResponse() {
         cudnnLRNDescriptor norm =
-                created(new cudnnLRNDescriptor(), JCudnn::cudnnCreateLRNDescriptor, JCudnn::cudnnDestroyLRNDescriptor);
+                owned(new cudnnLRNDescriptor(), JCudnn::cudnnCreateLRNDescriptor, JCudnn::cudnnDestroyLRNDescriptor);
         cudnnSetLRNDescriptor(norm, 3, 0.5, 0.75, 2);
         double[][] read = new double[3][1];
         assertEquals(3, intOf(width -> cudnnGetLRNDescriptor(norm, width, read[0], read[1], read[2])));
@@ -142,7 +142,7 @@ class LayerTest extends CudnnFixture {
     }
 
     private cudnnSpatialTransformerDescriptor transformer() {
-        cudnnSpatialTransformerDescriptor transformer = created(new cudnnSpatialTransformerDescriptor(),
+        cudnnSpatialTransformerDescriptor transformer = owned(new cudnnSpatialTransformerDescriptor(),
                 JCudnn::cudnnCreateSpatialTransformerDescriptor, JCudnn::cudnnDestroySpatialTransformerDescriptor);
         cudnnSetSpatialTransformerNdDescriptor(transformer, CUDNN_SAMPLER_BILINEAR, type, 4, y.shape);
         return transformer;

@@ -1,8 +1,8 @@
 package ferrule.cudnn;
 
-import static ferrule.cudnn.Descriptors.created;
 import static ferrule.cudnn.Descriptors.filterDescriptor;
 import static ferrule.cudnn.Descriptors.tensorDescriptor;
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.safety.Refusals.assertWrong;
 import static ferrule.testing.Outputs.longOf;
 import static jcuda.jcudnn.JCudnn.*;
@@ -53,7 +53,7 @@ class TensorOperationTest extends CudnnFixture {
     @ValueSource(ints = {FLOAT, DOUBLE})
     void elementByElement(int dataType) {
         type = dataType;
-        cudnnOpTensorDescriptor product = created(new cudnnOpTensorDescriptor(), JCudnn::cudnnCreateOpTensorDescriptor,
+        cudnnOpTensorDescriptor product = owned(new cudnnOpTensorDescriptor(), JCudnn::cudnnCreateOpTensorDescriptor,
                 JCudnn::cudnnDestroyOpTensorDescriptor);
         cudnnSetOpTensorDescriptor(product, CUDNN_OP_TENSOR_MUL, type, CUDNN_PROPAGATE_NAN);
         assertArrayEquals(ints(CUDNN_OP_TENSOR_MUL, type, CUDNN_PROPAGATE_NAN),
@@ -70,7 +70,7 @@ class TensorOperationTest extends CudnnFixture {
     @ValueSource(ints = {FLOAT, DOUBLE})
     void theLargestOfEachRowAndWhereItIs(int dataType) {
         type = dataType;
-        cudnnReduceTensorDescriptor largest = created(new cudnnReduceTensorDescriptor(),
+        cudnnReduceTensorDescriptor largest = owned(new cudnnReduceTensorDescriptor(),
                 JCudnn::cudnnCreateReduceTensorDescriptor, JCudnn::cudnnDestroyReduceTensorDescriptor);
         int[] settings = {CUDNN_REDUCE_TENSOR_MAX, type, CUDNN_PROPAGATE_NAN, CUDNN_REDUCE_TENSOR_FLATTENED_INDICES,
             CUDNN_32BIT_INDICES};

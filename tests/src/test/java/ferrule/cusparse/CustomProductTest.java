@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.DeviceData.zeros;
 import static ferrule.testing.Outputs.longOf;
 import static jcuda.jcusparse.JCusparse.*;
@@ -37,7 +38,7 @@ class CustomProductTest extends OnCusparse {
         CUdeviceptr deviceC = P.upload(c);
         cusparseDnMatDescr matC = Descriptors.dense(P, SIZE, SIZE, deviceC, CUSPARSE_ORDER_ROW);
         long[] size = {-1};
-        cusparseSpMMOpPlan plan = Descriptors.owned(new cusparseSpMMOpPlan(), it -> call("SpMMOp_createPlan", it, PLAIN,
+        cusparseSpMMOpPlan plan = owned(new cusparseSpMMOpPlan(), it -> call("SpMMOp_createPlan", it, PLAIN,
                 PLAIN, Descriptors.csr(new Compressed(P, a)).asConst(),
                 Descriptors.dense(P, SIZE, SIZE, P.upload(b), CUSPARSE_ORDER_ROW).asConst(), matC, P.dataType, DEFAULT,
                 operator("add_op", "a + b"), operator("mul_op", "3 * a * b"),
@@ -58,7 +59,7 @@ class CustomProductTest extends OnCusparse {
         int architecture = 10 * TestDevice.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
                 + TestDevice.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
         String source = "__device__ float " + name + "(float a, float b) { return " + result + "; }";
-        nvrtcProgram program = Descriptors.owned(new nvrtcProgram(),
+        nvrtcProgram program = owned(new nvrtcProgram(),
                 it -> nvrtcCreateProgram(it, source, name, 0, null, null), JNvrtc::nvrtcDestroyProgram);
         String[] options = {"-arch=compute_" + architecture, "-rdc=true", "-dlto"};
         assertEquals(0, nvrtcCompileProgram(program, options.length, options));

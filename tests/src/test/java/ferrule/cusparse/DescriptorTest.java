@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.safety.Refusals.assertRefused;
 import static ferrule.testing.DeviceData.zeros;
 import static ferrule.testing.Outputs.filled;
@@ -161,7 +162,7 @@ class DescriptorTest extends OnCusparse {
 
     @Test
     void blockedEllMatrices() throws Exception {
-        cusparseConstSpMatDescr constant = Descriptors.owned(new cusparseConstSpMatDescr(),
+        cusparseConstSpMatDescr constant = owned(new cusparseConstSpMatDescr(),
                 it -> cusparseCreateConstBlockedEll(it, 8, 6, 2, 4, first, values, Descriptors.INT, ONE, CUDA_R_16F),
                 JCusparse::cusparseDestroySpMat);
         assertYields("ConstBlockedEllGet", constant, 8, 6, 2, 4, first, values, Descriptors.INT, ONE, CUDA_R_16F);

@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.DeviceData.upload;
 import static ferrule.testing.Outputs.longOf;
 import static jcuda.jcusparse.JCusparse.*;
@@ -8,7 +9,6 @@ import static jcuda.jcusparse.cusparseIndexType.*;
 import static jcuda.jcusparse.cusparseOrder.*;
 
 import ferrule.math.Precision;
-import ferrule.testing.Cleanup;
 import java.util.function.Consumer;
 import jcuda.Pointer;
 import jcuda.jcusparse.JCusparse;
@@ -26,12 +26,6 @@ final class Descriptors {
     enum Format { CSR, CSC, COO }
 
     private Descriptors() {
-    }
-
-    static <T> T owned(T object, Consumer<T> create, Consumer<T> destroy) {
-        create.accept(object);
-        Cleanup.afterTest(() -> destroy.accept(object));
-        return object;
     }
 
     static cusparseMatDescr general() {

@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.DeviceData.zeros;
 import static ferrule.testing.Outputs.longOf;
 import static jcuda.jcusparse.cusparseDirection.*;
@@ -40,7 +41,7 @@ abstract class OnCusparse {
     void createHandle() {
         JCusparse.setExceptionsEnabled(true);
         Cleanup.afterTest(() -> JCusparse.setExceptionsEnabled(false));
-        handle = Descriptors.owned(new cusparseHandle(), JCusparse::cusparseCreate, JCusparse::cusparseDestroy);
+        handle = owned(new cusparseHandle(), JCusparse::cusparseCreate, JCusparse::cusparseDestroy);
     }
 
     SparseMatrix matrix(Precision p, int rows, int columns) {

@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.safety.Refusals.assertWrong;
 import static ferrule.testing.DeviceData.pinned;
 import static ferrule.testing.DeviceData.upload;
@@ -90,7 +91,7 @@ class PlacementTest extends OnCusparse {
 
     @Test
     void positionOfAPivot() {
-        csrilu02Info info = Descriptors.owned(new csrilu02Info(), JCusparse::cusparseCreateCsrilu02Info,
+        csrilu02Info info = owned(new csrilu02Info(), JCusparse::cusparseCreateCsrilu02Info,
                 JCusparse::cusparseDestroyCsrilu02Info);
         Object[] operands = group(M, a.blocks, general, arrays(a), info);
         call("Dcsrilu02_analysis", operands, DEFAULT, workspace("Dcsrilu02_bufferSize", operands));
@@ -149,7 +150,7 @@ class PlacementTest extends OnCusparse {
     @CsvSource({"Dense, ''", "Dense, ByPercentage", "Csr, ByPercentage"})
     void totalAfterTheOtherKindsOfPruning(String source, String suffix) {
         Object limit = suffix.isEmpty() ? scalar(P, M / 2.0) : (Object) 50f;
-        Object[] info = suffix.isEmpty() ? group() : group(Descriptors.owned(new pruneInfo(),
+        Object[] info = suffix.isEmpty() ? group() : group(owned(new pruneInfo(),
                 JCusparse::cusparseCreatePruneInfo, JCusparse::cusparseDestroyPruneInfo));
         Object[] input = source.equals("Dense") ? group(M, M, P.upload(matrix.dense()), M, limit, general)
                 : group(M, M, a.blocks, general, arrays(a), limit, general);
@@ -185,9 +186,9 @@ class PlacementTest extends OnCusparse {
         cuCtxSynchronize();
         cuStreamBeginCapture(stream);
         call("SpMV", operands, buffer);
-        CUgraph graph = Descriptors.owned(new CUgraph(), it -> cuStreamEndCapture(stream, it),
+        CUgraph graph = owned(new CUgraph(), it -> cuStreamEndCapture(stream, it),
                 JCudaDriver::cuGraphDestroy);
-        CUgraphExec executable = Descriptors.owned(new CUgraphExec(), it -> cuGraphInstantiateWithFlags(it, graph, 0),
+        CUgraphExec executable = owned(new CUgraphExec(), it -> cuGraphInstantiateWithFlags(it, graph, 0),
                 JCudaDriver::cuGraphExecDestroy);
         cuGraphLaunch(executable, stream);
         cuGraphLaunch(executable, stream);
@@ -219,7 +220,7 @@ class PlacementTest extends OnCusparse {
     }
 
     private void colour(Pointer fraction, Pointer count) {
-        call("Dcsrcolor", M, a.blocks, general, arrays(a), fraction, count, offsets(), offsets(), Descriptors.owned(
+        call("Dcsrcolor", M, a.blocks, general, arrays(a), fraction, count, offsets(), offsets(), owned(
                 new cusparseColorInfo(), JCusparse::cusparseCreateColorInfo, JCusparse::cusparseDestroyColorInfo));
     }
 

@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.DeviceData.ints;
 import static ferrule.testing.DeviceData.zeros;
 import static ferrule.testing.Outputs.intOf;
@@ -51,16 +52,16 @@ class PreconditionerTest extends OnCusparse {
         NativePointerObject info() {
             switch (this) {
                 case csrilu02:
-                    return Descriptors.owned(new csrilu02Info(), JCusparse::cusparseCreateCsrilu02Info,
+                    return owned(new csrilu02Info(), JCusparse::cusparseCreateCsrilu02Info,
                             JCusparse::cusparseDestroyCsrilu02Info);
                 case bsrilu02:
-                    return Descriptors.owned(new bsrilu02Info(), JCusparse::cusparseCreateBsrilu02Info,
+                    return owned(new bsrilu02Info(), JCusparse::cusparseCreateBsrilu02Info,
                             JCusparse::cusparseDestroyBsrilu02Info);
                 case csric02:
-                    return Descriptors.owned(new csric02Info(), JCusparse::cusparseCreateCsric02Info,
+                    return owned(new csric02Info(), JCusparse::cusparseCreateCsric02Info,
                             JCusparse::cusparseDestroyCsric02Info);
                 default:
-                    return Descriptors.owned(new bsric02Info(), JCusparse::cusparseCreateBsric02Info,
+                    return owned(new bsric02Info(), JCusparse::cusparseCreateBsric02Info,
                             JCusparse::cusparseDestroyBsric02Info);
             }
         }
@@ -127,7 +128,7 @@ class PreconditionerTest extends OnCusparse {
         CUdeviceptr coloring = zeros(M * Sizeof.INT);
         CUdeviceptr order = zeros(M * Sizeof.INT);
         int count = intOf(it -> call(p + "csrcolor", M, a.blocks, Descriptors.general(), arrays(a), scalar(p.real(), 1),
-                Pointer.to(it), coloring, order, Descriptors.owned(new cusparseColorInfo(),
+                Pointer.to(it), coloring, order, owned(new cusparseColorInfo(),
                         JCusparse::cusparseCreateColorInfo, JCusparse::cusparseDestroyColorInfo)));
         int[] colours = ints(coloring, M);
         String found = count + " colours: " + Arrays.toString(colours);

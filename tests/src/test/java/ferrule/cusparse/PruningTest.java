@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.DeviceData.zeros;
 import static ferrule.testing.Outputs.intOf;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -41,7 +42,7 @@ class PruningTest extends OnCusparse {
         double[] sizes = Arrays.stream(a.dense()).mapToDouble(Complex::abs)
                 .filter(size -> size != 0 || source.equals("Dense")).sorted().toArray();
         double threshold = sizes[(int) Math.ceil(sizes.length * PERCENTAGE / 100) - 1];
-        prune(p, source, a, threshold, "ByPercentage", PERCENTAGE, group(Descriptors.owned(new pruneInfo(),
+        prune(p, source, a, threshold, "ByPercentage", PERCENTAGE, group(owned(new pruneInfo(),
                 JCusparse::cusparseCreatePruneInfo, JCusparse::cusparseDestroyPruneInfo)));
     }
 

@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.DeviceData.zeros;
 import static ferrule.testing.Outputs.intOf;
 import static jcuda.jcusparse.JCusparse.*;
@@ -48,7 +49,7 @@ class SolveTest extends OnCusparse {
         CUdeviceptr y = zeros((long) M * p.bytes());
         Object[] operands = group(PLAIN, scalar(p, alpha(p)), triangle(p, a, CUSPARSE_FILL_MODE_UPPER),
                 Descriptors.vector(p, M, p.upload(a.times(column(x), M).elements(M, 1))).asConst(),
-                Descriptors.vector(p, M, y), p.dataType, DEFAULT, Descriptors.owned(new cusparseSpSVDescr(),
+                Descriptors.vector(p, M, y), p.dataType, DEFAULT, owned(new cusparseSpSVDescr(),
                         JCusparse::cusparseSpSV_createDescr, JCusparse::cusparseSpSV_destroyDescr));
         call("SpSV_analysis", operands, workspace("SpSV_bufferSize", operands));
         call("SpSV_solve", operands);
@@ -63,7 +64,7 @@ class SolveTest extends OnCusparse {
         CUdeviceptr c = zeros((long) M * N * p.bytes());
         Object[] operands = group(TRANSPOSED, PLAIN, scalar(p, alpha(p)), triangle(p, a, CUSPARSE_FILL_MODE_LOWER),
                 Descriptors.dense(p, M, N, p.upload(a.op('T').times(x, M).elements(M, N))).asConst(),
-                Descriptors.dense(p, M, N, c), p.dataType, DEFAULT, Descriptors.owned(new cusparseSpSMDescr(),
+                Descriptors.dense(p, M, N, c), p.dataType, DEFAULT, owned(new cusparseSpSMDescr(),
                         JCusparse::cusparseSpSM_createDescr, JCusparse::cusparseSpSM_destroyDescr));
         call("SpSM_analysis", operands, workspace("SpSM_bufferSize", operands));
         call("SpSM_solve", operands);
@@ -81,7 +82,7 @@ class SolveTest extends OnCusparse {
     void triangleOfBlocksAndVector(Precision p) {
         SparseMatrix matrix = matrix(p, M, M).dominant().where((i, j) -> i >= j);
         Compressed a = new Compressed(p, matrix, BLOCK, BLOCK, CUSPARSE_DIRECTION_ROW);
-        bsrsv2Info info = Descriptors.owned(new bsrsv2Info(), JCusparse::cusparseCreateBsrsv2Info,
+        bsrsv2Info info = owned(new bsrsv2Info(), JCusparse::cusparseCreateBsrsv2Info,
                 JCusparse::cusparseDestroyBsrsv2Info);
         Object[] shape = group(CUSPARSE_DIRECTION_ROW, PLAIN, a.blockRows, a.blocks);
         Object[] operand = group(Descriptors.general(), arrays(a), BLOCK, info);
@@ -100,7 +101,7 @@ class SolveTest extends OnCusparse {
     void triangleOfBlocksAndMatrix(Precision p, char operation) {
         SparseMatrix matrix = matrix(p, M, M).dominant().where((i, j) -> i >= j);
         Compressed a = new Compressed(p, matrix, BLOCK, BLOCK, CUSPARSE_DIRECTION_COLUMN);
-        bsrsm2Info info = Descriptors.owned(new bsrsm2Info(), JCusparse::cusparseCreateBsrsm2Info,
+        bsrsm2Info info = owned(new bsrsm2Info(), JCusparse::cusparseCreateBsrsm2Info,
                 JCusparse::cusparseDestroyBsrsm2Info);
         Object[] shape = group(CUSPARSE_DIRECTION_COLUMN, PLAIN, "NT".indexOf(operation), a.blockRows, N, a.blocks);
         Object[] operand = group(Descriptors.general(), arrays(a), BLOCK, info);

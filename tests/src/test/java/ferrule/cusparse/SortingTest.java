@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.DeviceData.ints;
 import static ferrule.testing.DeviceData.upload;
 import static ferrule.testing.DeviceData.zeros;
@@ -68,7 +69,7 @@ class SortingTest extends OnCusparse {
         Complex[] unsorted = Arrays.stream(reversal).mapToObj(from -> a.valuesOf(matrix)[from]).toArray(Complex[]::new);
         cuMemcpyHtoD(a.indices, Pointer.to(unsortedIndices), (long) a.blocks * Sizeof.INT);
         cuMemcpyHtoD(a.values, Precision.pointerTo(p.array(unsorted)), (long) a.blocks * p.bytes());
-        csru2csrInfo info = Descriptors.owned(new csru2csrInfo(), JCusparse::cusparseCreateCsru2csrInfo,
+        csru2csrInfo info = owned(new csru2csrInfo(), JCusparse::cusparseCreateCsru2csrInfo,
                 JCusparse::cusparseDestroyCsru2csrInfo);
         Object[] operands = group(M, N, a.blocks, Descriptors.general(), arrays(a), info,
                 workspace(p + "csru2csr_bufferSizeExt", M, N, a.blocks, arrays(a), info));

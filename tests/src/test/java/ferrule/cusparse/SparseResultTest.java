@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.Outputs.filled;
 import static ferrule.testing.Outputs.intOf;
 import static ferrule.testing.Outputs.longOf;
@@ -62,7 +63,7 @@ class SparseResultTest extends OnCusparse {
 
     @BeforeEach
     void createDescriptor() {
-        descr = Descriptors.owned(new cusparseSpGEMMDescr(), JCusparse::cusparseSpGEMM_createDescr,
+        descr = owned(new cusparseSpGEMMDescr(), JCusparse::cusparseSpGEMM_createDescr,
                 JCusparse::cusparseSpGEMM_destroyDescr);
     }
 

@@ -1,5 +1,6 @@
 package ferrule.cusparse;
 
+import static ferrule.math.MathFixtures.owned;
 import static ferrule.testing.DeviceData.upload;
 import static jcuda.cudaDataType.*;
 import static jcuda.jcusparse.JCusparse.*;
@@ -65,10 +66,10 @@ class VectorTest extends OnCusparse {
     void halfPrecisionTakesScalarsOfSingle() {
         byte[] ones = {0, 0x3C, 0, 0x3C};
         CUdeviceptr y = upload(ones);
-        cusparseSpVecDescr vecX = Descriptors.owned(new cusparseSpVecDescr(), it -> cusparseCreateSpVec(it, 2, 1,
+        cusparseSpVecDescr vecX = owned(new cusparseSpVecDescr(), it -> cusparseCreateSpVec(it, 2, 1,
                 upload(new int[] {1}), upload(ones), Descriptors.INT, Descriptors.BASE, CUDA_R_16F),
                 it -> cusparseDestroySpVec(it.asConst()));
-        cusparseDnVecDescr vecY = Descriptors.owned(new cusparseDnVecDescr(),
+        cusparseDnVecDescr vecY = owned(new cusparseDnVecDescr(),
                 it -> cusparseCreateDnVec(it, 2, y, CUDA_R_16F), it -> cusparseDestroyDnVec(it.asConst()));
         cusparseAxpby(handle, scalar(Precision.S, 2), vecX.asConst(), scalar(Precision.S, 2), vecY);
         assertArrayEquals(new byte[] {0, 0x40, 0, 0x44}, DeviceData.bytes(y, 4), "2 and 4");

@@ -3,18 +3,26 @@ package ferrule.math;
 import ferrule.testing.Cleanup;
 import ferrule.testing.TestDevice;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import jcuda.jcublas.JCublas;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
 import jcuda.runtime.cudaStream_t;
 
-/** Objects of the three libraries for a test under {@code @WithContext}, with exceptions on until the test ends. */
+/** Objects of the math libraries for a test under {@code @WithContext}, which last until the test ends. */
 public final class MathFixtures {
     public static final String WHY = "NVIDIA's math libraries do not run on the simulator";
 
     private MathFixtures() {
     }
 
+    public static <T> T owned(T object, Consumer<T> create, Consumer<T> destroy) {
+        create.accept(object);
+        Cleanup.afterTest(() -> destroy.accept(object));
+        return object;
+    }
+
+    /** Also turns exceptions on, as {@link #legacyBlas} does. */
     static cublasHandle blas() {
         JCublas2.setExceptionsEnabled(true);
         cublasHandle handle = new cublasHandle();
