@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.math.MathFixtures;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import ferrule.testing.NeedsGpu;
@@ -12,17 +13,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MathExamplesTest {
-    private static final String WHY = "NVIDIA's math libraries do not run on the simulator";
-
     @Test
-    @NeedsGpu(WHY)
+    @NeedsGpu(MathFixtures.WHY)
     void sgemmMultipliesByColumns() {
         assertArrayEquals(new float[] {19, 43, 22, 50},
                 Sgemm.multiply(2, new float[] {1, 3, 2, 4}, new float[] {5, 7, 6, 8}));
     }
 
     @Test
-    @NeedsGpu(WHY)
+    @NeedsGpu(MathFixtures.WHY)
     void piIsWithinFiveStandardErrorsAndRepeats() {
         double estimate = MonteCarloPi.estimate(7);
         assertEquals(Math.PI, estimate, 0.002);
@@ -30,14 +29,14 @@ class MathExamplesTest {
     }
 
     @Test
-    @NeedsGpu(WHY)
+    @NeedsGpu(MathFixtures.WHY)
     void theConvolutionIsTheProductOfPolynomials() {
         assertArrayEquals(new float[] {4, 13, 22, 15},
                 FftConvolution.convolve(new float[] {1, 2, 3}, new float[] {4, 5}), 1e-4f);
     }
 
     @Test
-    @NeedsGpu(WHY)
+    @NeedsGpu(MathFixtures.WHY)
     void conjugateGradientsSolveAGridOfFourPoints() {
         try (ConjugateGradient solver = new ConjugateGradient(2)) {
             assertArrayEquals(new double[] {1, 2, 3, 4}, solver.solve(new double[] {-1, 3, 7, 11}), 1e-9);
@@ -45,7 +44,7 @@ class MathExamplesTest {
     }
 
     @Test
-    @NeedsGpu(WHY)
+    @NeedsGpu(MathFixtures.WHY)
     void theNetworkLearnsToTellLinesThatItHasNotSeen() {
         try (ConvolutionalNetwork network = new ConvolutionalNetwork()) {
             double before = network.loss();
@@ -56,7 +55,7 @@ class MathExamplesTest {
     }
 
     @Test
-    @NeedsGpu(WHY)
+    @NeedsGpu(MathFixtures.WHY)
     void withItsLibraryAnExampleRunsAndWithoutItIsSkipped() {
         String output = ChildJvm.of(FftConvolution.class).property("ferrule.cublas", "absent").output();
         assertTrue(output.contains("The smoothed step: 0 0 2 6 8 8 6 2 0 0"), output);

@@ -31,6 +31,7 @@ class CapturesTest extends WithDevice {
 
     private float scale;
     private int[] optional;
+    /** No kernel could take it, which must not matter to the bodies that read the other fields. */
     private final Thread unused = Thread.currentThread();
 
     @Test
@@ -158,7 +159,6 @@ class CapturesTest extends WithDevice {
             source = source == null ? gpu.sourceOf(body) : source;
             assertSame(source, gpu.sourceOf(body));
         }
-        assertSame(Thread.currentThread(), unused);
     }
 
     @Test

@@ -1,11 +1,10 @@
 package ferrule.lambdas;
 
+import static ferrule.testing.Deadlines.assertPrompt;
 import static ferrule.testing.Failures.assertFails;
 import static jcuda.driver.JCudaDriver.cuLaunchHostFunc;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -17,6 +16,7 @@ import ferrule.Scope;
 import ferrule.internal.compile.CacheEntry;
 import ferrule.internal.compile.Compiled;
 import ferrule.testing.ChildJvm;
+import ferrule.testing.Garbage;
 import ferrule.testing.VirtualThreads;
 import java.io.File;
 import java.io.IOException;
@@ -25,7 +25,6 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -65,7 +64,7 @@ class InScopesTest extends WithDevice {
             reader.forEach(2, read);
             scope.run(stream -> cuLaunchHostFunc(stream, data -> stall.join(), null));
             try {
-                assertTimeoutPreemptively(Duration.ofSeconds(10), () -> {
+                assertPrompt(() -> {
                     add(scope, array, amounts);
                     reader.forEach(2, read);
                 });
@@ -175,11 +174,7 @@ class InScopesTest extends WithDevice {
 
     @Test
     void theDeviceKeepsNoClassLoaderAlive() throws Exception {
-        WeakReference<ClassLoader> loader = deployAndRun();
-        for (int i = 0; i < 20 && loader.get() != null; i++) {
-            System.gc();
-        }
-        assertNull(loader.get());
+        Garbage.assertCollected(deployAndRun());
     }
 
     private static WeakReference<ClassLoader> deployAndRun() throws Exception {

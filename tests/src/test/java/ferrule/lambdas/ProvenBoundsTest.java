@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.Body;
+import ferrule.testing.HostOnly;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -12,7 +13,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
  * they can, and on one that is an element shorter. {@code -Dferrule.test.seed} and {@code -Dferrule.test.classes}
  * choose others.
  */
-@Tag("host")
+@HostOnly
 public class ProvenBoundsTest extends WithDevice {
     private static final int FIRST_SEED = Integer.getInteger("ferrule.test.seed", 0);
     private static final int CLASSES = Integer.getInteger("ferrule.test.classes", 60);

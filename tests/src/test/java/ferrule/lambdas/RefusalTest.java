@@ -1,8 +1,8 @@
 package ferrule.lambdas;
 
+import static ferrule.testing.Deadlines.assertPrompt;
 import static ferrule.testing.Failures.assertFails;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import ferrule.Block;
 import ferrule.Body;
@@ -10,7 +10,6 @@ import ferrule.DeviceArray;
 import ferrule.Grid;
 import ferrule.UnsupportedKernelException;
 import java.lang.reflect.Proxy;
-import java.time.Duration;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
 
@@ -95,6 +94,6 @@ class RefusalTest extends WithDevice {
             values = i -> inner.at(i) * inner.at(i + 1);
         }
         Values doubled = values;
-        assertTimeoutPreemptively(Duration.ofSeconds(10), () -> assertRefused(i -> out[0] = doubled.at(i)));
+        assertPrompt(() -> assertRefused(i -> out[0] = doubled.at(i)));
     }
 }

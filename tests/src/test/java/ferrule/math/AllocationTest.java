@@ -1,6 +1,7 @@
 package ferrule.math;
 
 import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Failures.assertWrong;
 import static jcuda.driver.JCudaDriver.*;
 import static jcuda.jcublas.JCublas2.*;
 import static jcuda.jcublas.cublasOperation.CUBLAS_OP_N;
@@ -107,10 +108,10 @@ class AllocationTest {
     void anArrayOfTheObjectApiReachesToTheEndOfItsAllocation() {
         try (Device gpu = Device.wrap(TestDevice.context())) {
             DeviceArray<float[]> array = gpu.allocate(float[].class, 10);
-            wrong("x needs 32 bytes but has 28", () -> scale(array.slice(3, 4).pointer(), 8));
+            assertWrong("x needs 32 bytes but has 28", () -> scale(array.slice(3, 4).pointer(), 8));
             assertEquals(0, scale(array.slice(3, 4).pointer(), 7));
             Pointer wrapped = gpu.wrap(array.pointer(), float[].class, 2).pointer();
-            wrong("x needs 44 bytes but has 40", () -> scale(wrapped, 11));
+            assertWrong("x needs 44 bytes but has 40", () -> scale(wrapped, 11));
             holdsUntil(array.pointer(), 10, "DeviceArray.close", array::close);
         }
     }
@@ -118,8 +119,9 @@ class AllocationTest {
     private void holdsUntil(Pointer memory, int floats, String end, Runnable free) {
         Pointer second = memory.withByteOffset(4);
         assertEquals(0, scale(memory, floats));
-        wrong("cublasSscal: x needs " + 4 * floats + " bytes but has " + 4 * (floats - 1), () -> scale(second, floats));
-        wrong("x has the negative offset -4", () -> scale(memory.withByteOffset(-4), 1));
+        assertWrong("cublasSscal: x needs " + 4 * floats + " bytes but has " + 4 * (floats - 1),
+                () -> scale(second, floats));
+        assertWrong("x has the negative offset -4", () -> scale(memory.withByteOffset(-4), 1));
         cuCtxSynchronize();
         free.run();
         cuCtxSynchronize();
@@ -174,17 +176,18 @@ class AllocationTest {
     void nullPassesOnlyWhereNothingIsRead() {
         Pointer none = new Pointer();
         Pointer c = DeviceData.zeros(16);
-        wrong("Saxpy: x needs 16 bytes but is the null pointer", () -> cublasSaxpy(handle, 4, ONE, none, 1, c, 1));
+        assertWrong("Saxpy: x needs 16 bytes but is the null pointer",
+                () -> cublasSaxpy(handle, 4, ONE, none, 1, c, 1));
         assertEquals(0, cublasSaxpy(handle, 0, ONE, none, 1, none, 1));
         assertEquals(0, cublasSgemm(handle, 0, 0, 2, 2, 0, ONE, none, 2, none, 1, ONE, c, 2));
         assertEquals(0, add(c, ONE, null, ZERO));
-        wrong("cublasSgeam: B needs 16 bytes but is the null pointer", () -> add(c, ONE, null, ONE));
+        assertWrong("cublasSgeam: B needs 16 bytes but is the null pointer", () -> add(c, ONE, null, ONE));
 
         cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
         Pointer one = DeviceData.upload(new float[] {1});
-        wrong("B needs 16 bytes but is the null pointer", () -> add(c, one, none, one));
-        wrong("B needs 16 bytes but is the null pointer", () -> add(c, one, none, ONE));
-        wrong("alpha needs 4 bytes but has 0", () -> add(c, one.withByteOffset(4), c, one));
+        assertWrong("B needs 16 bytes but is the null pointer", () -> add(c, one, none, one));
+        assertWrong("B needs 16 bytes but is the null pointer", () -> add(c, one, none, ONE));
+        assertWrong("alpha needs 4 bytes but has 0", () -> add(c, one.withByteOffset(4), c, one));
         assertEquals(0, add(c, one, none, DeviceData.zeros(4)));
         assertEquals(0, add(c, one, none, ZERO));
         cuCtxSynchronize();
@@ -203,7 +206,8 @@ class AllocationTest {
             () -> cublasSetWorkspace(handle, new Pointer(), 0), () -> cublasSetStream(handle, null)};
         for (Executable remedy : remedies) {
             cuMemAlloc(workspace, WORKSPACE);
-            wrong("workspace needs " + (WORKSPACE + 1), () -> cublasSetWorkspace(handle, workspace, WORKSPACE + 1));
+            assertWrong("workspace needs " + (WORKSPACE + 1),
+                    () -> cublasSetWorkspace(handle, workspace, WORKSPACE + 1));
             cublasSetWorkspace(handle, workspace, WORKSPACE);
             assertEquals(0, scale(x, 1));
             cuMemFree(workspace);
@@ -232,7 +236,7 @@ class AllocationTest {
         Pointer data = DeviceData.zeros(8 * points);
         CUdeviceptr area = new CUdeviceptr();
         cuMemAlloc(area, bytes[0]);
-        wrong("workArea needs " + bytes[0] + " bytes", () -> cufftSetWorkArea(plan, area.withByteOffset(8)));
+        assertWrong("workArea needs " + bytes[0] + " bytes", () -> cufftSetWorkArea(plan, area.withByteOffset(8)));
         assertEquals(0, cufftSetWorkArea(plan, area) | cufftExecC2C(plan, data, data, CUFFT_FORWARD));
         cuCtxSynchronize();
         cuMemFree(area);
@@ -242,10 +246,6 @@ class AllocationTest {
 
     private int scale(Pointer x, int n) {
         return cublasSscal(handle, n, ONE, x, 1);
-    }
-
-    private static void wrong(String expected, Executable call) {
-        assertRefused(IllegalArgumentException.class, expected, call);
     }
 
     private static void stale(String expected, Executable call) {

@@ -1,6 +1,7 @@
 package ferrule.math;
 
 import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Outputs.intOf;
 import static jcuda.cudaDataType.*;
 import static jcuda.driver.JCudaDriver.*;
 import static jcuda.jcublas.JCublas2.*;
@@ -24,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import jcuda.CudaException;
@@ -75,18 +75,18 @@ class BlasHelperTest {
         cudaStream_t found = new cudaStream_t();
         cublasGetStream(handle, found);
         assertEquals(stream, found);
-        assertEquals(CUBLAS_POINTER_MODE_DEVICE, read(value -> cublasGetPointerMode(handle, value)));
-        assertEquals(cublasAtomicsMode.CUBLAS_ATOMICS_ALLOWED, read(value -> cublasGetAtomicsMode(handle, value)));
-        assertEquals(cublasMath.CUBLAS_PEDANTIC_MATH, read(value -> cublasGetMathMode(handle, value)));
-        assertEquals(3, read(value -> cublasGetSmCountTarget(handle, Pointer.to(value))));
+        assertEquals(CUBLAS_POINTER_MODE_DEVICE, intOf(value -> cublasGetPointerMode(handle, value)));
+        assertEquals(cublasAtomicsMode.CUBLAS_ATOMICS_ALLOWED, intOf(value -> cublasGetAtomicsMode(handle, value)));
+        assertEquals(cublasMath.CUBLAS_PEDANTIC_MATH, intOf(value -> cublasGetMathMode(handle, value)));
+        assertEquals(3, intOf(value -> cublasGetSmCountTarget(handle, Pointer.to(value))));
         assertEquals(CUBLAS_COMPUTE_32F_PEDANTIC,
-                read(value -> cublasMigrateComputeType_new(handle, CUDA_C_32F, value)));
+                intOf(value -> cublasMigrateComputeType_new(handle, CUDA_C_32F, value)));
     }
 
     @Test
     void versionsAndStatusesHaveTheirNames() {
-        int major = read(value -> cublasGetProperty(libraryPropertyType.MAJOR_VERSION, value));
-        assertEquals(major, read(value -> cublasGetVersion(handle, value)) / 10_000);
+        int major = intOf(value -> cublasGetProperty(libraryPropertyType.MAJOR_VERSION, value));
+        assertEquals(major, intOf(value -> cublasGetVersion(handle, value)) / 10_000);
         assertEquals(major, cublasGetCudartVersion() / 1000);
         int invalid = cublasStatus.CUBLAS_STATUS_INVALID_VALUE;
         assertEquals("CUBLAS_STATUS_INVALID_VALUE", cublasGetStatusName(invalid));
@@ -233,11 +233,5 @@ class BlasHelperTest {
             precision.assertClose(matrix.times(matrix, order).scaled(alphas[order - 2]).elements(order, order),
                     precision.download(outputs[i], order * order), "matrix " + i);
         }
-    }
-
-    private static int read(Consumer<int[]> query) {
-        int[] value = {-1};
-        query.accept(value);
-        return value[0];
     }
 }

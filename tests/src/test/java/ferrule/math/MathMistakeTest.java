@@ -1,6 +1,7 @@
 package ferrule.math;
 
 import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Failures.assertWrong;
 import static jcuda.jcublas.JCublas2.*;
 import static jcuda.jcublas.cublasPointerMode.*;
 import static jcuda.jcufft.JCufft.*;
@@ -67,74 +68,78 @@ class MathMistakeTest {
 
     @Test
     void scalarsAndResultsHaveTheirSize() {
-        wrong("cublasDscal: alpha needs 8 bytes but has 4", () -> cublasDscal(host, 1, floats(1), d, 1));
-        wrong("cublasZscal: alpha needs 16 bytes but has 8", () -> cublasZscal(device, 1, floats(2), d, 1));
-        wrong("alpha has the negative offset -4", () -> cublasSscal(host, 1, floats(2).withByteOffset(-4), d, 1));
-        wrong("alpha needs 4 bytes but is the null pointer", () -> cublasSscal(host, 1, new Pointer(), d, 1));
-        wrong("cublasCdotu: result needs 8 bytes but has 4", () -> cublasCdotu(host, 1, d, 1, d, 1, floats(1)));
-        wrong("result needs 8 bytes but has 0", () -> cublasIsamax_v2_64(host, 1, d, 1, new long[0]));
-        wrong("cublasSrotm: param needs 20 bytes but has 16", () -> cublasSrotm(host, 1, d, 1, d, 1, floats(4)));
-        wrong("sparam needs 5 elements but has 4", () -> JCublas.cublasSrotm(1, d, 1, d, 1, new float[4]));
-        wrong("result is a read-only buffer",
+        assertWrong("cublasDscal: alpha needs 8 bytes but has 4", () -> cublasDscal(host, 1, floats(1), d, 1));
+        assertWrong("cublasZscal: alpha needs 16 bytes but has 8", () -> cublasZscal(device, 1, floats(2), d, 1));
+        assertWrong("alpha has the negative offset -4", () -> cublasSscal(host, 1, floats(2).withByteOffset(-4), d, 1));
+        assertWrong("alpha needs 4 bytes but is the null pointer", () -> cublasSscal(host, 1, new Pointer(), d, 1));
+        assertWrong("cublasCdotu: result needs 8 bytes but has 4", () -> cublasCdotu(host, 1, d, 1, d, 1, floats(1)));
+        assertWrong("result needs 8 bytes but has 0", () -> cublasIsamax_v2_64(host, 1, d, 1, new long[0]));
+        assertWrong("cublasSrotm: param needs 20 bytes but has 16", () -> cublasSrotm(host, 1, d, 1, d, 1, floats(4)));
+        assertWrong("sparam needs 5 elements but has 4", () -> JCublas.cublasSrotm(1, d, 1, d, 1, new float[4]));
+        assertWrong("result is a read-only buffer",
                 () -> cublasSasum(host, 1, d, 1, Pointer.to(ByteBuffer.allocateDirect(4).asReadOnlyBuffer())));
         int z = cudaDataType.CUDA_C_64F;
-        wrong("cublasDotEx: result needs 16 bytes", () -> cublasDotEx(host, 1, d, z, 1, d, z, 1, floats(3), z, z));
-        wrong("cublasGemmEx: alpha needs 16 bytes",
+        assertWrong("cublasDotEx: result needs 16 bytes",
+                () -> cublasDotEx(host, 1, d, z, 1, d, z, 1, floats(3), z, z));
+        assertWrong("cublasGemmEx: alpha needs 16 bytes",
                 () -> cublasGemmEx(host, 0, 0, 1, 1, 1, floats(2), d, z, 1, d, z, 1, floats(4), d, z, 1, z, -1));
     }
 
     @Test
     void memoryIsWhereItsUserCanReachIt() {
-        wrong("alpha is device memory, but the CPU uses it here; pass host memory, or choose CUBLAS_POINTER_MODE_DEV",
-                () -> cublasSscal(host, 1, d, d, 1));
+        assertWrong("alpha is device memory, but the CPU uses it here; pass host memory, or choose"
+                + " CUBLAS_POINTER_MODE_DEV", () -> cublasSscal(host, 1, d, d, 1));
         Pointer unmarked = Handles.assign(new Pointer(), Handles.value(d), null);
-        wrong("cublasSasum: result is device memory", () -> cublasSasum(host, 1, d, 1, unmarked));
-        wrong("info is device memory", () -> cublasSgeqrfBatched(device, 1, 1, d, 1, d, d, 1));
-        wrong("host_sa is device memory", () -> JCublas.cublasSrotg(d, floats(1), floats(1), floats(1)));
-        wrong("outputPtr is device memory", () -> curandGenerate(EchoedLibraries.generator(true), d, 1));
-        wrong("outputPtr is a Java array", () -> curandGenerate(EchoedLibraries.generator(false), floats(1), 1));
-        wrong("cublasSscal: x is a Java array", () -> cublasSscal(host, 1, floats(1), floats(1), 1));
-        wrong("x is a direct buffer that is not pinned",
+        assertWrong("cublasSasum: result is device memory", () -> cublasSasum(host, 1, d, 1, unmarked));
+        assertWrong("info is device memory", () -> cublasSgeqrfBatched(device, 1, 1, d, 1, d, d, 1));
+        assertWrong("host_sa is device memory", () -> JCublas.cublasSrotg(d, floats(1), floats(1), floats(1)));
+        assertWrong("outputPtr is device memory", () -> curandGenerate(EchoedLibraries.generator(true), d, 1));
+        assertWrong("outputPtr is a Java array", () -> curandGenerate(EchoedLibraries.generator(false), floats(1), 1));
+        assertWrong("cublasSscal: x is a Java array", () -> cublasSscal(host, 1, floats(1), floats(1), 1));
+        assertWrong("x is a direct buffer that is not pinned",
                 () -> JCublas.cublasSasum(1, Pointer.to(ByteBuffer.allocateDirect(4)), 1));
-        wrong("A[1] is a Java array", () -> cublasSgetrfBatched(host, 1, Pointer.to(d, floats(1)), 1, d, d, 2));
+        assertWrong("A[1] is a Java array", () -> cublasSgetrfBatched(host, 1, Pointer.to(d, floats(1)), 1, d, d, 2));
     }
 
     @Test
     void copiesAndGeneratorsStayWithinTheirArrays() {
-        wrong("cublasSetVector: x needs 28 bytes but has 24", () -> cublasSetVector(3, 4, floats(6), 3, d, 1));
-        wrong("cublasGetVector: y needs 262144 bytes but has 4", () -> cublasGetVector(1 << 16, 4, d, 1, floats(1), 1));
-        wrong("B needs 28 bytes but has 24", () -> cublasGetMatrixAsync(2, 2, 4, d, 2, floats(6), 5, null));
-        wrong("A needs more than", () -> cublasSetMatrix_64(1L << 40, 1L << 40, 8, floats(1), 1L << 40, d, 1));
-        wrong("x is used with the negative size", () -> cublasSetVector(2, 4, floats(4), -1, d, 1));
-        wrong("y needs 5 elements but has 4", () -> JCublas.cublasGetVector(2, d, 1, new cuComplex[4], 1, 3));
-        wrong("outputPtr needs 32 bytes but has 28",
+        assertWrong("cublasSetVector: x needs 28 bytes but has 24", () -> cublasSetVector(3, 4, floats(6), 3, d, 1));
+        assertWrong("cublasGetVector: y needs 262144 bytes but has 4",
+                () -> cublasGetVector(1 << 16, 4, d, 1, floats(1), 1));
+        assertWrong("B needs 28 bytes but has 24", () -> cublasGetMatrixAsync(2, 2, 4, d, 2, floats(6), 5, null));
+        assertWrong("A needs more than", () -> cublasSetMatrix_64(1L << 40, 1L << 40, 8, floats(1), 1L << 40, d, 1));
+        assertWrong("x is used with the negative size", () -> cublasSetVector(2, 4, floats(4), -1, d, 1));
+        assertWrong("y needs 5 elements but has 4", () -> JCublas.cublasGetVector(2, d, 1, new cuComplex[4], 1, 3));
+        assertWrong("outputPtr needs 32 bytes but has 28",
                 () -> curandGenerateNormalDouble(EchoedLibraries.generator(true), floats(7), 4, 0, 1));
     }
 
     @Test
     void batchesStayWithinTheirArrays() {
-        wrong("A needs " + 3 * Sizeof.POINTER + " bytes",
+        assertWrong("A needs " + 3 * Sizeof.POINTER + " bytes",
                 () -> cublasSgetrfBatched(host, 1, Pointer.to(d, d), 1, d, d, 3));
-        wrong("P needs 24 bytes but has 20", () -> cublasSgetrfBatched(host, 2, d, 2, floats(5), d, 3));
-        wrong("info needs 12 bytes but has 8", () -> cublasSgetrfBatched(host, 2, d, 2, d, floats(2), 3));
+        assertWrong("P needs 24 bytes but has 20", () -> cublasSgetrfBatched(host, 2, d, 2, floats(5), d, 3));
+        assertWrong("info needs 12 bytes but has 8", () -> cublasSgetrfBatched(host, 2, d, 2, d, floats(2), 3));
         int[] two = {1, 1};
-        wrong("ldb_array needs 2 elements but has 1", () -> cublasSgemmGroupedBatched(host, two, two, two, two, two,
-                floats(2), d, two, d, new int[1], floats(2), d, two, 2, two));
-        wrong("Carray needs " + 2 * Sizeof.POINTER + " bytes", () -> cublasSgemmGroupedBatched(host, two, two, two, two,
-                two, floats(2), d, two, d, two, floats(2), Pointer.to(d), two, 2, two));
+        assertWrong("ldb_array needs 2 elements but has 1", () -> cublasSgemmGroupedBatched(host, two, two, two,
+                two, two, floats(2), d, two, d, new int[1], floats(2), d, two, 2, two));
+        assertWrong("Carray needs " + 2 * Sizeof.POINTER + " bytes", () -> cublasSgemmGroupedBatched(host, two, two,
+                two, two, two, floats(2), d, two, d, two, floats(2), Pointer.to(d), two, 2, two));
     }
 
     @Test
     void transformsStayWithinTheirArrays() {
         cufftHandle real = EchoedLibraries.plan(8, CUFFT_R2C);
         float[] unpadded = new float[8];
-        wrong("rIdata needs 8 elements but has 7", () -> cufftExecR2C(real, new float[7], new float[10]));
-        wrong("cOdata needs 10 elements but has 8", () -> cufftExecR2C(real, unpadded, unpadded));
-        wrong("plan was made for CUFFT_R2C", () -> cufftExecZ2Z(real, new double[16], new double[16], CUFFT_FORWARD));
-        wrong("n needs 2 elements", () -> cufftPlanMany(real, 2, new int[1], null, 1, 0, null, 1, 0, CUFFT_C2C, 1));
+        assertWrong("rIdata needs 8 elements but has 7", () -> cufftExecR2C(real, new float[7], new float[10]));
+        assertWrong("cOdata needs 10 elements but has 8", () -> cufftExecR2C(real, unpadded, unpadded));
+        assertWrong("plan was made for CUFFT_R2C",
+                () -> cufftExecZ2Z(real, new double[16], new double[16], CUFFT_FORWARD));
+        assertWrong("n needs 2 elements",
+                () -> cufftPlanMany(real, 2, new int[1], null, 1, 0, null, 1, 0, CUFFT_C2C, 1));
         cufftHandle strided = new cufftHandle();
         cufftPlanMany(strided, 2, new int[] {2, 4}, new int[] {2, 5}, 2, 30, new int[] {2, 4}, 1, 8, CUFFT_C2R, 2);
-        wrong("cIdata needs 90 elements but has 89", () -> cufftExecC2R(strided, new float[89], new float[16]));
+        assertWrong("cIdata needs 90 elements but has 89", () -> cufftExecC2R(strided, new float[89], new float[16]));
         assertEquals(cufftResult.CUFFT_INVALID_PLAN, cufftExecR2C(new cufftHandle(), unpadded, unpadded));
     }
 
@@ -208,10 +213,6 @@ class MathMistakeTest {
 
     private static Pointer floats(int count) {
         return Pointer.to(new float[count]);
-    }
-
-    private static void wrong(String expected, Executable call) {
-        assertRefused(IllegalArgumentException.class, expected, call);
     }
 
     private static void stale(String expected, Executable call) {

@@ -30,7 +30,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CacheTest extends OnDevice {
     private static final String SIZE = "ferrule.cache.mib";
-    private static final String ANSWER = "extern \"C\" __global__ void answer(int *out) { *out = VALUE; }\n";
 
     @TempDir
     Path folder;

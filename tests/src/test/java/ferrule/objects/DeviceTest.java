@@ -89,8 +89,7 @@ class DeviceTest extends OnDevice {
 
         public static void main(String[] args) throws Exception {
             try (Device first = Device.open(); Device last = Device.open(Device.count() - 1)) {
-                run(VirtualThreads.executor(), 300,
-                        first, last);
+                run(VirtualThreads.executor(), 300, first, last);
             }
         }
 
@@ -130,12 +129,6 @@ class DeviceTest extends OnDevice {
             }
             assertEquals(new CUcontext(), current(), "no context is left on any thread");
             return null;
-        }
-
-        private static CUcontext current() {
-            CUcontext context = new CUcontext();
-            cuCtxGetCurrent(context);
-            return context;
         }
     }
 

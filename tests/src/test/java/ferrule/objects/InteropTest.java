@@ -36,12 +36,6 @@ import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.Test;
 
 class InteropTest extends OnDevice {
-    private static CUcontext current() {
-        CUcontext context = new CUcontext();
-        assertEquals(0, cuCtxGetCurrent(context));
-        return context;
-    }
-
     private void useEverything() {
         try (Device device = Device.open()) {
             Kernel add = device.compile(SOURCE).kernel("add");

@@ -1,6 +1,7 @@
 package ferrule.objects;
 
 import static ferrule.testing.Failures.assertRefused;
+import static jcuda.driver.JCudaDriver.cuCtxGetCurrent;
 import static jcuda.driver.JCudaDriver.cuLaunchHostFunc;
 import static org.junit.jupiter.api.Assertions.*;
 
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import jcuda.driver.CUcontext;
 import jcuda.driver.CUstream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -33,6 +35,7 @@ abstract class OnDevice {
             "}",
             "extern \"C\" __global__ void add(int *counter, int amount) { atomicAdd(counter, amount); }",
             "extern \"C\" __global__ void addFrom(int *to, const int *from) { *to += *from; }");
+    static final String ANSWER = "extern \"C\" __global__ void answer(int *out) { *out = VALUE; }\n";
     static final Grid ONE = Grid.blocks(1).threads(1);
 
     /** Keeps the primary context alive between tests, since a GPU is slow to start one. */
@@ -67,6 +70,12 @@ abstract class OnDevice {
 
     Kernel kernel(String name) {
         return gpu.compile(SOURCE).kernel(name);
+    }
+
+    static CUcontext current() {
+        CUcontext context = new CUcontext();
+        assertEquals(0, cuCtxGetCurrent(context));
+        return context;
     }
 
     /** Runs the program's kernel {@code answer(int *)} on one thread. */

@@ -34,7 +34,6 @@ import org.junit.jupiter.api.io.TempDir;
 class ProgramTest extends OnDevice {
     static final Source LAUNCHES = Source.of("__global__ void child(int *out) { *out = 42; }"
             + "__global__ void answer(int *out) { child<<<1, 1>>>(out); }").options("-rdc=true");
-    private static final String ANSWER = "extern \"C\" __global__ void answer(int *out) { *out = VALUE; }\n";
 
     @TempDir
     Path folder;

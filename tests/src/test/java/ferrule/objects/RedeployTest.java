@@ -41,8 +41,8 @@ class RedeployTest {
     @NeedsGpu("each class loader's copy of the simulator stays loaded")
     void thirtyRedeploysKeepUnderTwoMibEach() {
         System.out.print(ChildJvm.of(RedeployTest.class, "30").option("-Xms128m").option("-Xmx128m")
-                .option("-XX:+AlwaysPreTouch").option("-XX:TieredStopAtLevel=1")
-                .environment("MALLOC_MMAP_THRESHOLD_", "131072").timeout(Duration.ofMinutes(4)).output());
+                .option("-XX:+AlwaysPreTouch").environment("MALLOC_MMAP_THRESHOLD_", "131072")
+                .timeout(Duration.ofMinutes(4)).output());
     }
 
     public static void main(String[] args) throws Exception {
