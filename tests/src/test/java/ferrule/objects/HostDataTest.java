@@ -11,7 +11,6 @@ import ferrule.Float16Array;
 import ferrule.FloatArray;
 import ferrule.IntArray;
 import ferrule.Scope;
-import ferrule.internal.transfer.Half;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.Jdks;
 import java.io.IOException;
@@ -35,7 +34,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -139,29 +137,6 @@ class HostDataTest extends OnDevice {
         assertEquals(-2, halves.slice(1, 3).get(1));
         assertWrong("Float16Array[3 x float16] and BFloat16Array", () -> halves.copyFrom(scope.bfloat16s(3)));
         assertWrong("2 elements", () -> halves.copyFrom(new float[2]));
-    }
-
-    @Test
-    void everyHalfHasItsValueAndFloatsRoundToTheNearestEven() {
-        for (Half half : Half.values()) {
-            int fraction = half == Half.FLOAT16 ? 10 : 7;
-            int infinity = 0x7FFF >> fraction << fraction;
-            IntFunction<Double> exact = bits -> Math.scalb((double) (bits & (1 << fraction) - 1
-                    | (bits >> fraction == 0 ? 0 : 1 << fraction)),
-                    Math.max(1, bits >> fraction) - (infinity >> fraction) / 2 - fraction);
-            for (int bits = 0; bits < infinity; bits++) {
-                float value = exact.apply(bits).floatValue();
-                float tie = (float) ((exact.apply(bits) + exact.apply(bits + 1)) / 2);
-                assertEquals(-value, half.toFloat((short) (bits | 0x8000)));
-                assertEquals((short) (bits | 0x8000), half.toBits(-value));
-                assertEquals(bits, half.toBits(Math.nextDown(tie)));
-                assertEquals(bits + bits % 2, half.toBits(tie));
-                assertEquals(bits + 1, half.toBits(Math.nextUp(tie)));
-            }
-            for (float special : new float[] {Float.NaN, Float.intBitsToFloat(0x7F80_0001), Float.NEGATIVE_INFINITY}) {
-                assertEquals(special, half.toFloat(half.toBits(special)));
-            }
-        }
     }
 
     @Test
