@@ -71,7 +71,6 @@ final class Soak {
         } finally {
             pool.shutdownNow();
         }
-        System.out.println("flat");
     }
 
     private static void runPhase(ExecutorService pool, int threads, long nanos, int phase) throws Exception {
@@ -95,7 +94,6 @@ final class Soak {
         }
     }
 
-    /** Nothing in it parks, so a virtual thread stays on the carrier whose context it set. */
     private static void round(Random random, int count) {
         cuCtxSetCurrent(context);
         int[] input = random.ints(count).toArray();

@@ -1,7 +1,6 @@
 package ferrule.safety;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
@@ -44,7 +43,6 @@ class SoakTest {
             }
         }
         System.out.println("JNI global references: " + references);
-        assertTrue(output.contains("flat"), output);
         assertEquals(Soak.PHASES, references.size());
         assertEquals(references.get(Soak.WARM_PHASES - 1), references.get(Soak.PHASES - 1));
     }
