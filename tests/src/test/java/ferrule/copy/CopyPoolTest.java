@@ -123,8 +123,7 @@ class CopyPoolTest {
         Path source = Files.write(folder.resolve("driver.c"), Collections.singleton("#include <stdio.h>\n"
                 + "int cuMemHostRegister_v2() { fputs(\"refused to pin\\n\", stderr); return 2; }"));
         Path driver = folder.resolve("libdriver.so");
-        assertEquals(0, new ProcessBuilder("gcc", "-shared", "-fPIC", "-o", driver.toString(), source.toString(),
-                "-Wl,--no-as-needed", simulator.toString()).inheritIO().start().waitFor());
+        Child.tool(folder, "gcc", "-shared", "-fPIC", "-o", driver, source, "-Wl,--no-as-needed", simulator);
 
         String output = ChildJvm.of(Crowd.class, "64").property("ferrule.driver", driver.toString()).output();
         assertTrue(output.contains("refused to pin"), output);

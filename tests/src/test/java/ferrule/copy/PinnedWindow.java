@@ -2,18 +2,17 @@ package ferrule.copy;
 
 import static jcuda.driver.JCudaDriver.*;
 
-import ferrule.testing.Cleanup;
+import ferrule.testing.DeviceData;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
 
 /** Reads and writes device memory through pinned memory, so that a test checks each staged direction on its own. */
 final class PinnedWindow {
-    private final Pointer pinned = new Pointer();
+    private final Pointer pinned;
 
     PinnedWindow(int size) {
-        cuMemAllocHost(pinned, size);
-        Cleanup.afterTest(() -> cuMemFreeHost(pinned));
+        pinned = DeviceData.pinned(size);
     }
 
     void write(CUdeviceptr device, byte[] bytes) {

@@ -3,14 +3,11 @@ package ferrule.marshalling;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
-import ferrule.internal.core.NativeMemory;
-import ferrule.internal.core.Waits;
 import ferrule.internal.driver.context.InFlight;
 import ferrule.internal.lifetime.Handles;
+import ferrule.testing.Deadlines;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUgraph;
@@ -33,10 +30,7 @@ class OwnershipTest {
     }
 
     private static Echo.Body yields(int argument, long value) {
-        return arguments -> {
-            NativeMemory.view(arguments[argument], 8).putLong(0, value);
-            return 0;
-        };
+        return arguments -> Memory.yielding(arguments[argument], value);
     }
 
     @ParameterizedTest
@@ -77,6 +71,6 @@ class OwnershipTest {
         Echo.expect("cuEventRecord", arguments -> 0,
                 () -> cuMemcpyHtoDAsync(new CUdeviceptr(), Pointer.to(ByteBuffer.allocateDirect(8)), 8, stream));
         assertEquals(0x21, current[0], "the context that has the event");
-        assertTimeoutPreemptively(Duration.ofSeconds(20), () -> Waits.until(() -> InFlight.count() == 0, 1000));
+        Deadlines.eventually(() -> InFlight.count() == 0);
     }
 }

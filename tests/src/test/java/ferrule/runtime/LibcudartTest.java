@@ -3,6 +3,7 @@ package ferrule.runtime;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ferrule.testing.Child;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import ferrule.testing.NeedsGpu;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import jcuda.runtime.cudaDeviceProp;
 import org.junit.jupiter.api.DynamicTest;
@@ -70,30 +70,17 @@ class LibcudartTest {
         return child.output();
     }
 
-    private static String runInC(String scenario, Path folder) throws IOException, InterruptedException {
+    private static String runInC(String scenario, Path folder) throws IOException {
         for (String file : Arrays.asList("oracle.c", scenario + ".inc")) {
             Files.write(folder.resolve(file), Scenario.text(file).getBytes(StandardCharsets.UTF_8));
         }
         String toolkit = System.getenv().getOrDefault("CUDA_HOME", "/usr/local/cuda");
-        run(folder, new ProcessBuilder("gcc", "-O1", "-w", "-I" + toolkit + "/include",
+        Child.tool(folder, "gcc", "-O1", "-w", "-I" + toolkit + "/include",
                 "-DSCENARIO=\"" + scenario + ".inc\"", "oracle.c", "-o", "oracle", "-L" + toolkit + "/lib64",
-                "-Wl,-rpath," + toolkit + "/lib64", "-lcudart", "-l:libcuda.so.1", "-lpthread"));
-        ProcessBuilder oracle = new ProcessBuilder(folder.resolve("oracle").toString());
-        if (scenario.equals("no-device")) {
-            oracle.environment().put("CUDA_VISIBLE_DEVICES", "");
-        }
-        return run(folder, oracle);
-    }
-
-    private static String run(Path folder, ProcessBuilder command) throws IOException, InterruptedException {
-        Path log = folder.resolve("output.txt");
-        Process process = command.directory(folder.toFile()).redirectErrorStream(true).redirectOutput(log.toFile())
-                .start();
-        boolean finished = process.waitFor(1, TimeUnit.MINUTES);
-        process.destroyForcibly();
-        String output = new String(Files.readAllBytes(log), StandardCharsets.UTF_8);
-        assertTrue(finished && process.exitValue() == 0, command.command() + " failed:\n" + output);
-        return output;
+                "-Wl,-rpath," + toolkit + "/lib64", "-lcudart", "-l:libcuda.so.1", "-lpthread");
+        Path oracle = folder.resolve("oracle");
+        return scenario.equals("no-device") ? Child.tool(folder, "env", "CUDA_VISIBLE_DEVICES=", oracle)
+                : Child.tool(folder, oracle);
     }
 
     private static void assertSameLines(String libcudart, String ferrule) {

@@ -11,11 +11,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import ferrule.testing.Jdks;
+import ferrule.testing.VirtualThreads;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
@@ -88,8 +88,7 @@ class SeveralDevicesTest {
         cuInit(0);
         CUdevice second = filled(new CUdevice(), it -> cuDeviceGet(it, 1));
         CUcontext own = filled(new CUcontext(), it -> cuCtxCreate(it, 0, second));
-        ExecutorService threads =
-                (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        ExecutorService threads = VirtualThreads.executor();
         List<Future<?>> results = new ArrayList<>();
         for (int i = 0; i < 300; i++) {
             int way = i % 3;

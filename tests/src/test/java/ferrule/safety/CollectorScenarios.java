@@ -7,11 +7,11 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import ferrule.testing.DeviceData;
 import ferrule.testing.Garbage;
+import ferrule.testing.Gate;
 import ferrule.testing.TestDevice;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
@@ -57,12 +57,12 @@ final class CollectorScenarios {
     private static void arrayThatMovesAndChangesBeforeItsCopyRuns() {
         CUdeviceptr device = DeviceData.zeros(BYTES);
         CUstream stream = TestDevice.stream();
-        Semaphore gate = block(stream);
+        Gate gate = new Gate(stream);
         byte[] array = DATA.clone();
         cuMemcpyHtoDAsync(device, Pointer.to(array), BYTES, stream);
         Arrays.fill(array, (byte) 0);
         System.gc();
-        gate.release();
+        gate.open();
         cuMemcpyDtoHAsync(Pointer.to(array), device, BYTES, stream);
         cuStreamSynchronize(stream);
         assertArrayEquals(DATA, array);
@@ -71,10 +71,10 @@ final class CollectorScenarios {
     private static void bufferThatIsDroppedBeforeItsCopyRuns() throws InterruptedException {
         CUdeviceptr device = DeviceData.zeros(BYTES);
         CUstream stream = TestDevice.stream();
-        Semaphore gate = block(stream);
+        Gate gate = new Gate(stream);
         WeakReference<Object> buffer = copyFromNewBuffer(device, stream);
         assertKept(buffer);
-        gate.release();
+        gate.open();
         cuStreamSynchronize(stream);
         assertArrayEquals(DATA, DeviceData.bytes(device, BYTES));
         Garbage.assertCollected(buffer);
@@ -110,22 +110,16 @@ final class CollectorScenarios {
         cuGraphLaunch(executable, stream);
         cuStreamSynchronize(stream);
 
-        Semaphore gate = block(stream);
+        Gate gate = new Gate(stream);
         cuGraphLaunch(executable, stream);
         cuGraphExecDestroy(executable);
         assertKept(userData);
-        gate.release();
+        gate.open();
         cuStreamSynchronize(stream);
         assertEquals(2, runs.get());
         assertArrayEquals(DATA, DeviceData.bytes(device, BYTES));
         Garbage.assertCollected(buffer);
         Garbage.assertCollected(userData);
-    }
-
-    private static Semaphore block(CUstream stream) {
-        Semaphore gate = new Semaphore(0);
-        cuLaunchHostFunc(stream, unused -> gate.acquireUninterruptibly(), null);
-        return gate;
     }
 
     private static WeakReference<Object> copyFromNewBuffer(CUdeviceptr device, CUstream stream) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static jcuda.driver.JCudaDriver.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import ferrule.testing.Child;
 import ferrule.testing.DeviceData;
 import ferrule.testing.Kernels;
 import ferrule.testing.WithContext;
@@ -71,8 +72,7 @@ class SavedFileTest {
     void aPathWithAccentsLoadsInAnyLocale(@TempDir Path folder) throws Exception {
         Files.write(folder.resolve("k.ptx"), Kernels.ptx(SOURCE).getBytes(UTF_8));
         String accented = "\"$(printf 'd\\303\\251j\\303\\240 vu.ptx')\"";
-        assertEquals(0, new ProcessBuilder("sh", "-c", "mv k.ptx " + accented).directory(folder.toFile()).start()
-                .waitFor());
+        Child.tool(folder, "sh", "-c", "mv k.ptx " + accented);
         CUmodule module = new CUmodule();
         cuModuleLoad(module, folder + "/d\u00e9j\u00e0 vu.ptx");
         assertRuns(module);

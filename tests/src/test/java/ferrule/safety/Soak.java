@@ -8,12 +8,12 @@ import ferrule.internal.driver.context.InFlight;
 import ferrule.internal.lifetime.Callbacks;
 import ferrule.internal.lifetime.Lifetimes;
 import ferrule.testing.Kernels;
+import ferrule.testing.Resident;
 import ferrule.testing.TestDevice;
+import ferrule.testing.VirtualThreads;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -53,9 +53,7 @@ final class Soak {
         kernel = Kernels.function(SOURCE, "add");
         boolean virtual = arguments[0].equals("virtual");
         int threads = Integer.parseInt(arguments[1]);
-        ExecutorService pool = virtual
-                ? (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null)
-                : Executors.newFixedThreadPool(threads);
+        ExecutorService pool = virtual ? VirtualThreads.executor() : Executors.newFixedThreadPool(threads);
         long[] warm = null;
         try {
             for (int phase = 1; phase <= PHASES; phase++) {
@@ -150,9 +148,6 @@ final class Soak {
         }
         // The JVM answers with a thread dump, which ends with its count of JNI references.
         new ProcessBuilder("sh", "-c", "kill -QUIT $PPID; sleep 0.3").start().waitFor();
-        String resident = Files.readAllLines(Paths.get("/proc/self/status")).stream()
-                .filter(line -> line.startsWith("VmRSS:")).findFirst().orElseThrow(AssertionError::new);
-        return new long[] {
-            Long.parseLong(resident.replaceAll("\\D", "")), Lifetimes.count(), Callbacks.count(), InFlight.count()};
+        return new long[] {Resident.bytes() / 1024, Lifetimes.count(), Callbacks.count(), InFlight.count()};
     }
 }
