@@ -45,7 +45,7 @@ class DiagnosisTest {
     }
 
     @Test
-    @NeedsGpu("needs NVIDIA's own libraries")
+    @NeedsGpu("NVIDIA's own libraries")
     void nvidiasLibrariesAreFoundAndPassTheFileCheck() {
         for (BoundLibrary bound : BoundLibrary.all().filter(it -> it.facade != null).toArray(BoundLibrary[]::new)) {
             CudaLibrary library = bound.binary();
@@ -58,7 +58,7 @@ class DiagnosisTest {
     }
 
     @Test
-    @NeedsGpu("needs a driver that reads CUDA_VISIBLE_DEVICES")
+    @NeedsGpu("a driver that reads CUDA_VISIBLE_DEVICES")
     void hiddenDevicesAreExplained() {
         Child.Result result = ChildJvm.of(Main.class, "doctor").environment("CUDA_VISIBLE_DEVICES", "").run();
         assertEquals(1, result.exitCode, result.output);

@@ -26,6 +26,12 @@ class DiscoveryTest {
         return ChildJvm.bare().property("ferrule.driver", Libraries.driver(dir.resolve("driver.so"), version, 0));
     }
 
+    private ChildJvm withLocalAsUsrLocal(int driverVersion) throws Exception {
+        assumeTrue(!ChildJvm.join(ChildJvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
+                "the test hides /usr/local, which holds the JDK or the checkout");
+        return withDriver(driverVersion).mounts("--bind|" + dir.resolve("local") + "|/usr/local");
+    }
+
     /** A machine's own CUDA would be found before the places that some tests prepare, or where they expect none. */
     private static void assumeNotInstalled(String library) throws Exception {
         String found = ChildJvm.bare().run(Probe.class, library).line(0);
@@ -93,9 +99,7 @@ class DiscoveryTest {
         Path library = cufft("lib/python3/dist-packages/nvidia/cu13/lib/libcufft.so.12");
         withDriver(13000).environment("PATH", dir.resolve("bin")).run(Probe.class, "CUFFT").cause("loaded " + library);
         cufft("local/lib/python3.11/dist-packages/nvidia/cu13/lib/libcufft.so.12");
-        assumeTrue(!ChildJvm.join(ChildJvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
-                "the test hides /usr/local, which holds the JDK or the checkout");
-        withDriver(13000).mounts("--bind|" + dir.resolve("local") + "|/usr/local").run(Probe.class, "CUFFT")
+        withLocalAsUsrLocal(13000).run(Probe.class, "CUFFT")
                 .cause("loaded /usr/local/lib/python3.11/dist-packages/nvidia");
     }
 
@@ -116,9 +120,7 @@ class DiscoveryTest {
     }
 
     private Path nvrtc(String folder, int major, int minor) throws Exception {
-        Libraries.exporting(dir.resolve(folder + "/libnvrtc-builtins.so." + major + "." + minor), "builtins");
-        return Libraries.elf(dir.resolve(folder + "/libnvrtc.so." + major), "int nvrtcCreateProgram() { return 0; }"
-                + "int nvrtcVersion(int *a, int *b) { *a = " + major + "; *b = " + minor + "; return 0; }");
+        return RedistJars.nvrtc(dir.resolve(folder), major, minor)[0];
     }
 
     @Test
@@ -139,11 +141,9 @@ class DiscoveryTest {
     @Test
     void theNewestOfTheStandardFolders() throws Exception {
         assumeNotInstalled("CUFFT");
-        assumeTrue(!ChildJvm.join(ChildJvm.JAR, System.getProperty("java.home")).contains("/usr/local/"),
-                "the test hides /usr/local, which holds the JDK or the checkout");
         cufft("local/cuda-12.9/lib64/libcufft.so.11");
         cufft("local/cuda-12.10/lib64/libcufft.so.11");
-        withDriver(12040).mounts("--bind|" + dir.resolve("local") + "|/usr/local").run(Probe.class, "CUFFT")
+        withLocalAsUsrLocal(12040).run(Probe.class, "CUFFT")
                 .cause("loaded /usr/local/cuda-12.10/lib64/libcufft.so.11 by standard folder");
     }
 
