@@ -59,7 +59,8 @@ final class Algebra {
         }
         scope.queue.requireRunning("solve a system");
         Matrix<T> x = newMatrix(scope, a.array(), b.rows(), b.columns());
-        Allocations.initialized(x.array().memory, () -> Systems.solve(scope.queue, operand(a), operand(b), operand(x)));
+        Allocations.initialized(x.array().memory,
+                () -> Systems.solve(scope.programs(), scope.queue, operand(a), operand(b), operand(x)));
         return x;
     }
 

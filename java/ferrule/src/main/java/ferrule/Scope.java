@@ -314,7 +314,7 @@ public final class Scope implements AutoCloseable {
     }
 
     /**
-     * Returns the {@code x} for which {@code a x = b}, through cuSOLVER. This waits for the scope.
+     * Returns the {@code x} for which {@code a x = b}, and waits for the scope. All but small systems need cuSOLVER.
      *
      * @throws ArithmeticException if {@code a} is exactly singular
      */

@@ -142,8 +142,9 @@ class AlgebraMistakeTest extends WithScope {
     /** Fails more often than there are handles to lend. */
     public static void main(String[] arguments) {
         try (Device device = Device.open(); Scope own = device.scope()) {
-            DoubleArray x = own.doubles(1);
-            Matrix<DoubleArray> a = Matrix.of(x, 1, 1);
+            int n = WithMatrices.LIBRARY_ROWS;
+            DoubleArray x = own.doubles(n);
+            Matrix<DoubleArray> a = Matrix.of(own.doubles(n * n), n, n);
             for (int i = 0; i < 20; i++) {
                 for (Runnable call : Arrays.<Runnable>asList(() -> own.multiply(a, x), () -> own.solve(a, x),
                         () -> own.fft(Fft.real(1), x))) {

@@ -1,6 +1,5 @@
 package ferrule.operations;
 
-import static ferrule.testing.Failures.assertRefused;
 import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.DeviceArray;
@@ -13,12 +12,10 @@ import ferrule.Matrix;
 import ferrule.Scope;
 import ferrule.testing.NeedsGpu;
 import ferrule.testing.NeedsMuchMemory;
-import ferrule.testing.WithScope;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -33,43 +30,12 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Products and systems against plain loops. Small integers keep every sum exact, in whatever order it is made. */
+/** Products against plain loops, and the handles and plans that scopes share. */
 @NeedsGpu("cuBLAS and cuSOLVER do not run on the simulator")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class AlgebraTest extends WithScope {
+class AlgebraTest extends WithMatrices {
     private static final int[][] SHAPES = {{1, 1, 1}, {1, 1, 70}, {5, 1, 3}, {1, 6, 4}, {4, 3, 1}, {2, 3, 5},
         {64, 32, 128}, {129, 1, 384}, {33, 65, 17}};
-
-    private final Random random = new Random(5);
-
-    private double[] integers(int count) {
-        return random.ints(count, -3, 4).asDoubleStream().toArray();
-    }
-
-    private static double[] product(double[] a, double[] b, int m, int n, int k) {
-        double[] c = new double[m * n];
-        for (int i = 0; i < c.length; i++) {
-            for (int l = 0; l < k; l++) {
-                c[i] += a[i / n * k + l] * b[l * n + i % n];
-            }
-        }
-        return c;
-    }
-
-    private static double[] transpose(double[] values, int rows, int columns) {
-        double[] flipped = new double[values.length];
-        Arrays.setAll(flipped, i -> values[i % rows * columns + i / rows]);
-        return flipped;
-    }
-
-    /** Returns a view with these values by rows, on a slice that may be unaligned. */
-    private Matrix<DeviceArray<?>> matrix(Precision precision, double[] values, int rows, int columns,
-            boolean isTransposed) {
-        DeviceArray<?> array = precision.copyAt(scope, random.nextInt(2),
-                isTransposed ? transpose(values, rows, columns) : values);
-        return isTransposed ? Matrix.<DeviceArray<?>>of(array, columns, rows).transposed()
-                : Matrix.of(array, rows, columns);
-    }
 
     /** The sign of a zero depends on the order of a sum. */
     private void assertRounded(Precision precision, double[] exact, DeviceArray<?> actual, String what) {
@@ -197,7 +163,10 @@ class AlgebraTest extends WithScope {
         int k = 50_000;
         DoubleArray ones = scope.doubles(8 * k);
         ones.fill(1);
-        Matrix<DoubleArray> diagonal = Matrix.of(scope.copyOf(new double[] {2, 0, 0, 4}), 2, 2);
+        int n = LIBRARY_ROWS;
+        double[] entries = new double[n * n];
+        Arrays.setAll(entries, i -> i / n == i % n ? 2 + 2 * (i % 2) : 0);
+        Matrix<DoubleArray> diagonal = Matrix.of(scope.copyOf(entries), n, n);
         ExecutorService threads = Executors.newFixedThreadPool(24);
         List<Future<?>> requests = new ArrayList<>();
         for (int i = 0; i < 200; i++) {
@@ -208,8 +177,8 @@ class AlgebraTest extends WithScope {
                     x.fill(value);
                     DoubleArray sums = request.multiply(Matrix.of(ones, 8, k), x);
                     assertEquals(8 * k * value, request.fft(Fft.real(8), sums).get(0), 1e-3);
-                    assertArrayEquals(new double[] {k * value / 2, k * value / 4},
-                            request.solve(diagonal, sums.slice(6, 8)).toArray());
+                    assertArrayEquals(new double[] {value / 2, value / 4},
+                            request.solve(diagonal, x.slice(0, n)).slice(0, 2).toArray());
                 }
             }));
         }
@@ -217,40 +186,5 @@ class AlgebraTest extends WithScope {
         for (Future<?> request : requests) {
             request.get();
         }
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"FLOAT", "DOUBLE"})
-    void everyMixOfViewsIsSolvedAndStaysAsItWas(Precision precision) {
-        for (int[] shape : new int[][] {{1, 1}, {1, 3}, {2, 1}, {3, 3}, {7, 2}, {33, 70}, {300, 1}}) {
-            int n = shape[0];
-            int sides = shape[1];
-            for (int views = 0; views < 4; views++) {
-                // Far from singular, but not without exchanges: the large entries lie beside the diagonal.
-                double[] entries = integers(n * n);
-                for (int i = 0; i < n; i++) {
-                    entries[i * n + i] = 0;
-                    entries[i * n + (i + 1) % n] = 4 * n;
-                }
-                double[] expected = integers(n * sides);
-                Matrix<DeviceArray<?>> a = matrix(precision, entries, n, n, (views & 1) != 0);
-                Matrix<DeviceArray<?>> b = matrix(precision, product(entries, expected, n, sides, n), n, sides,
-                        (views & 2) != 0);
-                double[][] before = {Precision.read(a.array()), Precision.read(b.array())};
-                DeviceArray<?> x = sides == 1 ? scope.solve(a, b.array()) : scope.solve(a, b).array();
-                assertArrayEquals(expected, Precision.read(x), 500 * precision.roundoff, n + ", views " + views);
-                assertArrayEquals(before, new double[][] {Precision.read(a.array()), Precision.read(b.array())});
-            }
-        }
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"FLOAT", "DOUBLE"})
-    void aSingularSystemThrowsAndTheScopeGoesOn(Precision precision) {
-        DeviceArray<?> b = precision.copyOf(scope, 2, 8);
-        assertRefused(ArithmeticException.class, "The 2 x 2 matrix is singular",
-                () -> scope.solve(matrix(precision, new double[] {1, 2, 2, 4}, 2, 2, false), b));
-        assertArrayEquals(new double[] {2, 1},
-                Precision.read(scope.solve(matrix(precision, new double[] {0, 2, 4, 0}, 2, 2, false), b)));
     }
 }

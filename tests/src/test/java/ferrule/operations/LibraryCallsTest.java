@@ -27,7 +27,6 @@ import ferrule.testing.ChildJvm;
 import ferrule.testing.HostOnly;
 import ferrule.testing.Jdks;
 import ferrule.testing.VirtualThreads;
-import ferrule.testing.WithScope;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,9 +56,10 @@ import org.junit.jupiter.api.Test;
 
 /** What reaches cuBLAS, cuSOLVER and cuFFT, and for how long their handles live. The echo plays the libraries. */
 @HostOnly
-class LibraryCallsTest extends WithScope {
+class LibraryCallsTest extends WithMatrices {
     private static final String GEMM = "cublasGemmEx_64";
     private static final String PLAN = "cufftMakePlanMany64";
+    private static final int N = LIBRARY_ROWS;
     private static final int WORK_BYTES = 5000;
     private static final Queue<Call> CALLS = new ConcurrentLinkedQueue<>();
     private static final Map<String, Echo.Body> BODIES = new ConcurrentHashMap<>();
@@ -119,6 +119,10 @@ class LibraryCallsTest extends WithScope {
         CALLS.clear();
         BODIES.clear();
         assertArrayEquals(made, destroyed, "closing the device destroys all that was made");
+    }
+
+    private static Matrix<FloatArray> square(Scope owner) {
+        return Matrix.of(owner.floats(N * N), N, N);
     }
 
     private static List<long[]> calls(String function) {
@@ -193,7 +197,7 @@ class LibraryCallsTest extends WithScope {
 
     @Test
     void readersDoNotWaitForEachOtherButAWriterDoes() throws InterruptedException {
-        Matrix<FloatArray> shared = Matrix.of(scope.floats(4), 2, 2);
+        Matrix<FloatArray> shared = square(scope);
         scope.inverseFft(Fft.real(2), shared.array());
         try (Scope slow = gpu.scope(); Scope writer = gpu.scope()) {
             CompletableFuture<Void> stall = stall(slow);
@@ -205,7 +209,7 @@ class LibraryCallsTest extends WithScope {
             assertPrompt(() -> scope.solve(shared, shared));
             scope.multiply(late, late);
             assertFalse(scope.await(Duration.ofMillis(50)), "a product is read after it is written");
-            Matrix<FloatArray> own = Matrix.of(writer.floats(4), 2, 2);
+            Matrix<FloatArray> own = square(writer);
             writer.multiply(own, own, shared);
             assertFalse(writer.await(Duration.ofMillis(50)), "a factor is written after it is read");
             stall.complete(null);
@@ -232,8 +236,8 @@ class LibraryCallsTest extends WithScope {
 
     @Test
     void aFailureThrowsAndLosesNothing() {
-        Matrix<FloatArray> a = Matrix.of(scope.floats(4), 2, 2);
-        FloatArray x = scope.floats(2);
+        Matrix<FloatArray> a = square(scope);
+        FloatArray x = scope.floats(N);
         scope.multiply(a, x);
         long inUse = gpu.memoryUsage().inUse();
         BODIES.put(GEMM, c -> cublasStatus.CUBLAS_STATUS_NOT_SUPPORTED);
@@ -254,31 +258,31 @@ class LibraryCallsTest extends WithScope {
 
     @Test
     void aSystemIsSolvedInCopiesWithItsRightHandSidesByColumns() {
-        DoubleArray a = scope.copyOf(new double[] {1, 2, 3, 4});
-        DoubleArray b = scope.doubles(6);
+        DoubleArray a = scope.copyOf(Arrays.copyOf(new double[] {1, 2}, N * N));
+        DoubleArray b = scope.doubles(3 * N);
         long[] corner = new long[1];
         BODIES.put("cusolverDnXgetrf", c -> (corner[0] = Memory.get(c[5] + 8, 8)) & yielding(c[13], 4, 0));
-        DoubleArray x = scope.solve(Matrix.of(a, 2, 2), Matrix.of(b, 2, 3)).array();
+        DoubleArray x = scope.solve(Matrix.of(a, N, N), Matrix.of(b, N, 3)).array();
         assertPassed(corner, Double.doubleToLongBits(2));
         assertNotEquals(a.address(), last("cusolverDnXgetrf", 5)[0]);
-        assertPassed(last("cusolverDnXgetrf", 2, 3, 4, 6, 8, 10, 12), 2, 2, CUDA_R_64F, 2, CUDA_R_64F, WORK_BYTES, 77);
-        assertPassed(last("cusolverDnXgetrs", 2, 3, 4, 7, 11), CUBLAS_OP_T, 2, 3, 2, 2);
+        assertPassed(last("cusolverDnXgetrf", 2, 3, 4, 6, 8, 10, 12), N, N, CUDA_R_64F, N, CUDA_R_64F, WORK_BYTES, 77);
+        assertPassed(last("cusolverDnXgetrs", 2, 3, 4, 7, 11), CUBLAS_OP_T, N, 3, N, N);
         assertPassed(last("cusolverDnXgetrs", 6, 8), last("cusolverDnXgetrf", 5, 7));
         assertPassed(last("cusolverDnSetStream", 1), Handles.value(scope.stream().handle()));
         long columns = last("cusolverDnXgetrs", 10)[0];
         long[] there = calls("cublasDgeam_64").get(0);
         assertPassed(new long[] {there[1], there[3], there[4], there[6], there[7], there[11], there[12]},
-                CUBLAS_OP_T, 2, 3, b.address(), 3, columns, 2);
-        assertPassed(last("cublasDgeam_64", 1, 3, 4, 6, 7, 11, 12), CUBLAS_OP_T, 3, 2, columns, 2, x.address(), 3);
+                CUBLAS_OP_T, N, 3, b.address(), 3, columns, N);
+        assertPassed(last("cublasDgeam_64", 1, 3, 4, 6, 7, 11, 12), CUBLAS_OP_T, 3, N, columns, N, x.address(), 3);
 
-        DoubleArray y = scope.solve(Matrix.of(a, 2, 2).transposed(), b.slice(0, 2));
+        DoubleArray y = scope.solve(Matrix.of(a, N, N).transposed(), b.slice(0, N));
         assertPassed(last("cusolverDnXgetrs", 2, 4, 10), CUBLAS_OP_N, 1, y.address());
         assertEquals(2, count("cublasDgeam_64"));
     }
 
     @Test
     void aSystemThatWaitsForItsScopeHasNoHandleAndCanBeInterrupted() {
-        Matrix<FloatArray> a = Matrix.of(scope.floats(1), 1, 1);
+        Matrix<FloatArray> a = square(scope);
         stall(scope);
         Thread.currentThread().interrupt();
         assertThrows(CancellationException.class, () -> scope.solve(a, a));
@@ -416,8 +420,8 @@ class LibraryCallsTest extends WithScope {
         for (int i = 0; i < 200; i++) {
             requests.add(threads.submit(() -> {
                 try (Scope request = device.scope()) {
-                    Matrix<FloatArray> a = Matrix.of(request.floats(4), 2, 2);
-                    request.fft(Fft.real(2), request.solve(a, request.multiply(a, request.floats(2))));
+                    Matrix<FloatArray> a = square(request);
+                    request.fft(Fft.real(2), request.solve(a, request.multiply(a, request.floats(N))));
                 }
             }));
         }

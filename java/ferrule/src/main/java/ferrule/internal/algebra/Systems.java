@@ -9,12 +9,13 @@ import ferrule.internal.objects.Resource;
 import ferrule.internal.objects.Scopes;
 import ferrule.internal.objects.Transfers;
 import ferrule.internal.objects.Work;
+import ferrule.internal.templates.Instances;
 import ferrule.internal.templates.Scratch;
 import ferrule.internal.transfer.HostData;
 
 /**
- * Solves dense systems with one context's cuSOLVER handles. Nothing says that a handle's work needs nothing of it, so
- * it is lent until that work is done.
+ * Solves dense systems, all but small ones with one context's cuSOLVER handles. Nothing says that a handle's work needs
+ * nothing of it, so it is lent until that work is done.
  */
 public final class Systems implements Context.Attachment {
     private static final int MOST_HANDLES = 8;
@@ -24,27 +25,35 @@ public final class Systems implements Context.Attachment {
     private Systems() {
     }
 
-    /** Writes the {@code x} for which {@code a x = b}, and waits. Shapes and types have been checked. */
-    public static void solve(Queue scope, Operand a, Operand b, Operand x) {
+    /** Writes the {@code x} for which {@code a x = b}, by rows, and waits. Shapes and types have been checked. */
+    public static void solve(Instances programs, Queue scope, Operand a, Operand b, Operand x) {
         Scopes.requireUsable(scope, a.memory, b.memory);
         if (x.memory.bytes == 0) {
             return;
         }
         try (Scratch scratch = new Scratch(scope)) {
-            Operand factors = new Operand(scratch.take(a.memory.bytes), a.type, a.layout);
-            Operand columns = x.layout.isByColumns() ? x : new Operand(scratch.take(x.memory.bytes), x.type,
-                    Layout.byRows(x.layout.columns, x.layout.rows).transposed());
             Memory info = scratch.take(Solver.INFO_BYTES);
-            Fills.copy(factors.memory, a.memory, scope);
-            Products.copy(scope, b, columns);
-            // A handle that was lent now could be kept from other scopes by whatever this one has to wait for.
-            scope.synchronize();
-            scope.resource.using(Resource.returningNull(() -> scope.resource.context
-                    .attachment(Systems.class, Systems::new).submit(scope, scratch, factors, columns, info)));
-            if (columns != x) {
-                Products.copy(scope, columns, x);
+            if (SmallSystems.fits(a, b)) {
+                SmallSystems.submit(programs, scope, a, b, x, info);
+            } else {
+                inLibrary(scope, scratch, a, b, x, info);
             }
             requireRegular(info, a.layout);
+        }
+    }
+
+    private static void inLibrary(Queue scope, Scratch scratch, Operand a, Operand b, Operand x, Memory info) {
+        Operand factors = new Operand(scratch.take(a.memory.bytes), a.type, a.layout);
+        Operand columns = x.layout.isByColumns() ? x : new Operand(scratch.take(x.memory.bytes), x.type,
+                Layout.byRows(x.layout.columns, x.layout.rows).transposed());
+        Fills.copy(factors.memory, a.memory, scope);
+        Products.copy(scope, b, columns);
+        // A handle that was lent now could be kept from other scopes by whatever this one has to wait for.
+        scope.synchronize();
+        scope.resource.using(Resource.returningNull(() -> scope.resource.context
+                .attachment(Systems.class, Systems::new).submit(scope, scratch, factors, columns, info)));
+        if (columns != x) {
+            Products.copy(scope, columns, x);
         }
     }
 

@@ -1,5 +1,6 @@
 package ferrule.internal.lambdas;
 
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
 
 import ferrule.internal.compile.Unit;
@@ -24,6 +25,8 @@ public abstract class Runner implements DeviceArrays {
     private static final int WARP = 32;
 
     public final int multiprocessors;
+    /** The size of the second-level cache. */
+    public final int cacheBytes;
 
     private final Programs programs;
 
@@ -40,6 +43,7 @@ public abstract class Runner implements DeviceArrays {
     protected Runner(Resource device, int capability, BiFunction<Integer, String, CudaException> rejected) {
         programs = new Programs(device, capability, rejected);
         multiprocessors = device.context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+        cacheBytes = device.context.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
     }
 
     protected abstract Memory memoryOf(Object deviceArray);

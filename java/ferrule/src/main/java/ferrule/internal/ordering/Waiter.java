@@ -20,6 +20,10 @@ public enum Waiter {
     private static final long BRIEF_SPIN_NANOS = 100_000;
     /** For platform threads while cores are spare. The driver's own waits spin for ever. */
     private static final long LONG_SPIN_NANOS = 5_000_000;
+    /** After that, it naps for this fraction of its wait so far. The watcher would wake it much later. */
+    private static final int NAP_DIVISOR = 256;
+    /** By now the watcher's longest pause is no longer than a nap. */
+    private static final long NAPPING_NANOS = 256_000_000;
     private static final int MOST_LONG_SPINNERS = Runtime.getRuntime().availableProcessors() / 2;
     private static final AtomicInteger LONG_SPINNERS = new AtomicInteger();
 
@@ -85,8 +89,14 @@ public enum Waiter {
 
     private boolean spin(Point point, long start, long nanos) {
         while (!point.timeline.tryMark(point.tick, false) || !point.timeline.marks.poll(point.tick)) {
-            if (System.nanoTime() - start >= nanos || this == INTERRUPTIBLE && Thread.currentThread().isInterrupted()) {
+            long waited = System.nanoTime() - start;
+            boolean isInterrupted = Thread.currentThread().isInterrupted();
+            // While the interrupt is set, a thread cannot nap.
+            if (waited >= nanos || isInterrupted && (this == INTERRUPTIBLE || waited >= LONG_SPIN_NANOS)) {
                 return false;
+            }
+            if (waited >= LONG_SPIN_NANOS) {
+                LockSupport.parkNanos(Math.min(waited / NAP_DIVISOR, nanos - waited));
             }
         }
         return true;
@@ -95,7 +105,7 @@ public enum Waiter {
     private boolean spinLong(Point point, long start, long timeoutNanos) {
         try {
             return LONG_SPINNERS.incrementAndGet() <= MOST_LONG_SPINNERS
-                    && spin(point, start, Math.min(timeoutNanos, LONG_SPIN_NANOS));
+                    && spin(point, start, Math.min(timeoutNanos, NAPPING_NANOS));
         } finally {
             LONG_SPINNERS.decrementAndGet();
         }

@@ -5,6 +5,7 @@ import ferrule.internal.objects.Fills;
 import ferrule.internal.objects.Memory;
 import ferrule.internal.objects.Scopes;
 import ferrule.internal.objects.Transfers;
+import ferrule.internal.templates.Call;
 import ferrule.internal.transfer.HostData;
 
 /** The operations that write a pipeline's values in order, or their running folds. */
@@ -15,6 +16,9 @@ public final class Sequences {
     private static final long LARGEST_GUESS = 1L << 30;
     /** An array that its values fill to less than this part is replaced with one of their size. */
     private static final int LEAST_FILLED = 4;
+    /** Prefetched data takes one of these parts of the cache. With much more, it is evicted before its turn comes. */
+    private static final int CACHE_PARTS = 16;
+    private static final int PREFETCH_ALIGNMENT = 1024;
 
     private Sequences() {
     }
@@ -114,7 +118,7 @@ public final class Sequences {
 
     private static void compact(Fused fused, Pipeline pipeline, Memory destination, Memory count) {
         long capacity = destination == null ? 0 : destination.bytes / pipeline.type.bytes;
-        fused.add(fused.call().writes(board(fused, Long.BYTES)).writes(destination).value(capacity).writes(count),
+        fused.add(lookingBack(fused, pipeline, Long.BYTES).writes(destination).value(capacity).writes(count),
                 fused.kernel("compact"), fused.spans);
         fused.submit();
     }
@@ -129,14 +133,17 @@ public final class Sequences {
                 // The user's operator has a flag beside each value, and floating-point sums are doubles.
                 int stateBytes = operation == Operation.SCAN ? 2 * pipeline.type.bytes
                         : pipeline.type.isFloatingPoint() ? Double.BYTES : pipeline.type.bytes;
-                fused.add(fused.call().writes(board(fused, stateBytes)).writes(results), fused.kernel("scan"),
-                        fused.spans);
+                fused.add(lookingBack(fused, whole, stateBytes).writes(results), fused.kernel("scan"), fused.spans);
                 fused.submit();
             }
         });
     }
 
-    private static Memory board(Fused fused, int stateBytes) {
-        return fused.spans > 1 ? fused.scratch.zeros(BOARD_HEAD_BYTES + fused.spans * 2 * stateBytes) : null;
+    /** Starts a call with the board, and how many elements ahead a block prefetches. */
+    private static Call lookingBack(Fused fused, Pipeline pipeline, int stateBytes) {
+        Memory board = fused.spans > 1 ? fused.scratch.zeros(BOARD_HEAD_BYTES + fused.spans * 2 * stateBytes) : null;
+        int widest = Math.max(pipeline.sourceType.bytes, pipeline.type.bytes);
+        int ahead = pipeline.programs.runner.cacheBytes / CACHE_PARTS / widest;
+        return fused.call().writes(board).value(ahead - ahead % PREFETCH_ALIGNMENT);
     }
 }

@@ -29,17 +29,13 @@ KERNEL(DIGITS) findStarts(u64* totals) {
     *own = sumBeforeThread<DIGITS>(*own);
 }
 
-INLINE u64 addressOf(const void* global) {
-    return __cvta_generic_to_global(global);
-}
-
 INLINE void publish(u32* word, u32 status) {
-    asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(addressOf(word)), "r"(status) : "memory");
+    asm volatile("st" SHARED_BY_GRID ".u32 [%0], %1;" : : "l"(address_of(word)), "r"(status) : "memory");
 }
 
 INLINE u32 observe(const u32* word) {
     u32 status;
-    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(status) : "l"(addressOf(word)) : "memory");
+    asm volatile("ld" SHARED_BY_GRID ".u32 %0, [%1];" : "=r"(status) : "l"(address_of(word)) : "memory");
     return status;
 }
 
@@ -250,7 +246,7 @@ KERNEL(DIGITS, SWEEP_BLOCKS) sweep(const Key* __restrict__ keys, const Value* __
     // The tile is in order now, so neighbouring threads mostly write neighbouring places.
     int left = count - (int) threadIdx.x;
     int keysLeft = afresh(sortedKeys ? (u32) left : 0);
-    u64 to = afresh(addressOf(sortedKeys) + threadIdx.x * sizeof(Key));
+    u64 to = afresh(address_of(sortedKeys) + threadIdx.x * sizeof(Key));
     #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
         Key key = staged.keys[threadIdx.x + i * DIGITS];
@@ -267,7 +263,7 @@ KERNEL(DIGITS, SWEEP_BLOCKS) sweep(const Key* __restrict__ keys, const Value* __
             staged.values[places.get(i)] = ownValues[i];
         }
         __syncthreads();
-        to = afresh(addressOf(sortedValues) + threadIdx.x * sizeof(Value));
+        to = afresh(address_of(sortedValues) + threadIdx.x * sizeof(Value));
         #pragma unroll
         for (int i = 0; i < ITEMS; i++) {
             u64 address = afresh(to + offsets[digits.get(i)] * sizeof(Value)) + i * DIGITS * sizeof(Value);

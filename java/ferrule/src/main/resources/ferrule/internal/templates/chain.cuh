@@ -16,11 +16,24 @@ template <class T> constexpr int PACK_ALIGNMENT = sizeof(T) * PACK < 16 ? sizeof
 template <class T> struct alignas(PACK_ALIGNMENT<T>) Pack { T at[PACK]; };
 template <class T> INLINE bool is_packed(const T* array) { return (u64) array % PACK_ALIGNMENT<T> == 0; }
 
+// A pack is read once, so it need not take room in the first-level cache.
+template <class T> INLINE Pack<T> load_pack(const Pack<T>* from) {
+#if __CUDA_ARCH__ >= 700
+    if constexpr (sizeof(Pack<T>) == 16) {
+        Words<Pack<T>> words;
+        asm volatile("ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+                : "=r"(words.at[0]), "=r"(words.at[1]), "=r"(words.at[2]), "=r"(words.at[3]) : "l"(address_of(from)));
+        return bits_as<Pack<T>>(words);
+    }
+#endif
+    return *from;
+}
+
 // Past `last`, the last element stands in.
 template <class T> INLINE void load_tile(const T* from, int last, Pack<T> (&packs)[ROWS]) {
     if (last == TILE - 1 && is_packed(from)) {
 #pragma unroll
-        for (int row = 0; row < ROWS; row++) packs[row] = ((const Pack<T>*) from)[row * 32 + lane()];
+        for (int row = 0; row < ROWS; row++) packs[row] = load_pack((const Pack<T>*) from + row * 32 + lane());
     } else {
 #pragma unroll
         for (int i = 0; i < ITEMS; i++) packs[i / PACK].at[i % PACK] = from[min(offset_in_tile(i), last)];
@@ -75,6 +88,17 @@ template <bool IS_FAST> struct Chain {
 
     INLINE i64 length() const { return captured.extent_x; }
     INLINE int last_in_tile(i64 start) const { return (int) min(length() - start, (i64) TILE) - 1; }
+
+    // For a whole warp: has the second-level cache fetch the source of a tile.
+    INLINE void prefetch(i64 start) const {
+        constexpr int LINE = 64 / sizeof(Source);
+        if (IS_RANGE || start + TILE > length()) return;
+#pragma unroll
+        for (int first = 0; first < TILE; first += 32 * LINE) {
+            const int at = first + lane() * LINE;
+            if (at < TILE) asm volatile("prefetch.global.L2 [%0];" : : "l"(address_of(source + start + at)));
+        }
+    }
 
     template <class P> INLINE void run(P& ports, i64 index) const {
 #if IS_GUARDED

@@ -1,9 +1,10 @@
 // Writes the values that a filter keeps, in order, and how many there are. A warp gathers those of its tile in shared
 // memory, so that it can write them as one run.
 
-template <class C> INLINE void compact(const C& chain, u64* board, Value* results, i64 capacity, i64* count) {
+template <class C>
+INLINE void compact(const C& chain, u64* board, int ahead, Value* results, i64 capacity, i64* count) {
     __shared__ Value gathered[WARPS][TILE];
-    const i64 turn = take_turn(board), start = (turn * WARPS + warp()) * TILE;
+    const i64 turn = take_turn(board), start = start_of_turn(chain, turn, ahead);
     u32 of_warp = 0;
     if (start < chain.length()) {
         Item pack[PACK];
@@ -30,4 +31,5 @@ template <class C> INLINE void compact(const C& chain, u64* board, Value* result
     if (turn == gridDim.x - 1 && threadIdx.x == THREADS - 1) *count = before + of_warp;
 }
 
-KERNEL(compact, (u64* board, Value* results, i64 capacity, i64* count), (board, results, capacity, count))
+KERNEL(compact, (u64* board, int ahead, Value* results, i64 capacity, i64* count),
+        (board, ahead, results, capacity, count))

@@ -21,20 +21,32 @@ INLINE i64 take_turn(u64* board) {
     return turn;
 }
 
-template <class State> INLINE void post(volatile u64* board, i64 turn, Status status, State state) {
+// Where the warp's tile starts. A block spends much of its life looking back, with no load under way, and the slowest
+// load holds up every later block. So it also fetches the tile that is `ahead` elements on, for the block that gets it.
+template <class C> INLINE i64 start_of_turn(const C& chain, i64 turn, int ahead) {
+    const i64 start = (turn * WARPS + warp()) * TILE;
+    chain.prefetch(start + ahead);
+    return start;
+}
+
+template <class State> INLINE void post(u64* board, i64 turn, Status status, State state) {
     const Words<State> words = bits_as<Words<State>>(state);
 #pragma unroll
     for (int i = 0; i < sizeof state / 4; i++) {
-        board[FIRST_STATE + turn * (sizeof state / 4) + i] = (u64) status << 32 | words.at[i];
+        const u64 address = address_of(board + FIRST_STATE + turn * (sizeof state / 4) + i);
+        const u64 word = (u64) status << 32 | words.at[i];
+        asm volatile("st" SHARED_BY_GRID ".u64 [%0], %1;" : : "l"(address), "l"(word) : "memory");
     }
 }
 
-template <class State> INLINE u32 read(const volatile u64* board, i64 turn, State& state) {
+template <class State> INLINE u32 read(const u64* board, i64 turn, State& state) {
     Words<State> words;
     u32 status = OWN | INCLUSIVE;
 #pragma unroll
     for (int i = 0; i < sizeof state / 4; i++) {
-        const u64 word = board[FIRST_STATE + turn * (sizeof state / 4) + i];
+        const u64 address = address_of(board + FIRST_STATE + turn * (sizeof state / 4) + i);
+        u64 word;
+        asm volatile("ld" SHARED_BY_GRID ".u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
         words.at[i] = (u32) word;
         status &= (u32) (word >> 32);
     }

@@ -6,6 +6,16 @@ typedef long long i64;
 
 #define INLINE __device__ __forceinline__
 
+// As PTX's instructions for global memory take it.
+INLINE u64 address_of(const void* global) { return __cvta_generic_to_global(global); }
+
+// The kind of load and store through which running blocks tell each other something.
+#if __CUDA_ARCH__ >= 700
+#define SHARED_BY_GRID ".relaxed.gpu.global"
+#else
+#define SHARED_BY_GRID ".volatile.global"
+#endif
+
 struct Float16 { unsigned short bits; };
 struct BFloat16 { unsigned short bits; };
 

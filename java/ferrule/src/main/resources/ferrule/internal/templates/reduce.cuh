@@ -57,12 +57,27 @@ INLINE void reduce(const C& chain, void* parts, void* result, i64* found, i64 id
 // One block.
 template <class C> INLINE void join_parts(const C& chain, const void* parts, int count, void* result, i64* found,
         i64 identity, int has_identity) {
-    constexpr int AT_ONCE = 4;
     const auto fold = fold_of(chain, identity, has_identity);
     auto total = fold.none();
-    const int share = (count + THREADS - 1) / THREADS, end = min((int) (threadIdx.x + 1) * share, count);
-#pragma unroll AT_ONCE
-    for (int i = threadIdx.x * share; i < end; i++) total = fold.join(total, ((const decltype(total)*) parts)[i]);
+    const auto* states = (const decltype(total)*) parts;
+    if constexpr (decltype(fold)::IS_COMMUTATIVE) {
+        // The GPU idles meanwhile, so all loads of a thread are under way together.
+        constexpr int AT_ONCE = 16;
+#pragma unroll 1
+        for (int first = threadIdx.x; first < count; first += AT_ONCE * THREADS) {
+            decltype(total) loaded[AT_ONCE];
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++) {
+                loaded[i] = first + i * THREADS < count ? states[first + i * THREADS] : fold.none();
+            }
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++) total = fold.join(total, loaded[i]);
+        }
+    } else {
+        const int share = (count + THREADS - 1) / THREADS, end = min((int) (threadIdx.x + 1) * share, count);
+#pragma unroll 4
+        for (int i = threadIdx.x * share; i < end; i++) total = fold.join(total, states[i]);
+    }
     total = block_total(fold, warp_total(fold, total));
     if (threadIdx.x == 0) conclude(fold, total, result, found);
 }

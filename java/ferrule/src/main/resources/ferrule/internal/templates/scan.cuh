@@ -1,9 +1,9 @@
 // Writes each value folded with all before it. A warp has one tile, which stays in its registers.
 
-template <class C> INLINE void scan(const C& chain, u64* board, Value* results) {
+template <class C> INLINE void scan(const C& chain, u64* board, int ahead, Value* results) {
     const auto fold = fold_of(chain, 0, false);
     typedef decltype(fold.none()) State;
-    const i64 turn = take_turn(board), start = (turn * WARPS + warp()) * TILE;
+    const i64 turn = take_turn(board), start = start_of_turn(chain, turn, ahead);
     const bool has_tile = start < chain.length();
     Pack<Value> values[ROWS];
     State before_pack[ROWS], of_warp = fold.none(), row = fold.none();
@@ -33,4 +33,4 @@ template <class C> INLINE void scan(const C& chain, u64* board, Value* results) 
     store_tile(results + start, last, values);
 }
 
-KERNEL(scan, (u64* board, Value* results), (board, results))
+KERNEL(scan, (u64* board, int ahead, Value* results), (board, ahead, results))
