@@ -12,6 +12,8 @@ pub enum Stores {
     Streaming,
     /// Streaming for the first half only.
     Mixed,
+    /// Streaming, for a source that a device is about to overwrite. That is slow while a core's own cache has it.
+    Demoting,
 }
 
 impl Stores {
@@ -33,7 +35,9 @@ impl Stores {
                 }
                 // ARM cores notice a run of whole lines by themselves.
                 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-                Self::Streaming => stream(from, to, bytes),
+                Self::Streaming => stream::<false>(from, to, bytes),
+                #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+                Self::Demoting => stream::<true>(from, to, bytes),
                 _ => ptr::copy_nonoverlapping(from, to, bytes),
             }
         }
@@ -43,7 +47,7 @@ impl Stores {
 /// # Safety
 /// As for [`ptr::copy_nonoverlapping`].
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
+unsafe fn stream<const DEMOTES: bool>(from: *const u8, to: *mut u8, bytes: usize) {
     #[cfg(target_arch = "x86")]
     use std::arch::x86::*;
     #[cfg(target_arch = "x86_64")]
@@ -52,11 +56,14 @@ unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
     const LINE: usize = 64;
     /// The CPU's own prefetcher stops at the end of a page.
     const AHEAD: usize = 4096;
+    /// A line that far back has been read to its end, whatever the source's alignment.
+    const BEHIND: usize = 4 * LINE;
 
     let head = to.align_offset(LINE).min(bytes);
     let tail = bytes - (bytes - head) % LINE;
-    // SAFETY: head, lines and tail partition the caller's range, each line is aligned in `to`, and a prefetch cannot
-    // fault. Both targets have SSE2. The fence orders the stores before whatever tells a reader of them.
+    // SAFETY: head, lines and tail partition the caller's range, and each line is aligned in `to`. A prefetch and
+    // `cldemote` are hints that cannot fault, and a CPU that lacks the latter runs it as a `nop`. Both targets have
+    // SSE2. The fence orders the stores before whatever tells a reader of them.
     unsafe {
         ptr::copy_nonoverlapping(from, to, head);
         for line in (head..tail).step_by(LINE) {
@@ -64,6 +71,9 @@ unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
             let quarters = from.add(line).cast::<[__m128i; 4]>().read_unaligned();
             for (index, quarter) in quarters.into_iter().enumerate() {
                 _mm_stream_si128(to.add(line).cast::<__m128i>().add(index), quarter);
+            }
+            if DEMOTES && line >= BEHIND {
+                std::arch::asm!("cldemote [{}]", in(reg) from.add(line - BEHIND), options(nostack, preserves_flags));
             }
         }
         _mm_sfence();
@@ -77,16 +87,16 @@ mod tests {
 
     #[test]
     fn a_copy_writes_exactly_its_range_at_every_alignment() {
-        [Stores::Streaming, Stores::Mixed].into_iter().for_each(check_every_alignment);
+        [Stores::Streaming, Stores::Mixed, Stores::Demoting].into_iter().for_each(check_every_alignment);
     }
 
     fn check_every_alignment(stores: Stores) {
-        let source: Vec<u8> = (0..400).map(|index| (index % 251 + 1) as u8).collect();
-        for (start, bytes) in (0..65).flat_map(|start| (0..260).map(move |bytes| (start, bytes))) {
+        let source: Vec<u8> = (0..500).map(|index| (index % 251 + 1) as u8).collect();
+        for (start, bytes) in (0..65).flat_map(|start| (0..400).map(move |bytes| (start, bytes))) {
             let from = &source[bytes % 17..][..bytes];
-            let mut expected = [0; 400];
+            let mut expected = [0; 500];
             expected[start..][..bytes].copy_from_slice(from);
-            let mut copied = [0; 400];
+            let mut copied = [0; 500];
             // SAFETY: both ranges lie in their arrays.
             unsafe { stores.copy(from.as_ptr(), copied.as_mut_ptr().add(start), bytes) };
             assert_eq!(copied, expected, "{stores:?}, {bytes} bytes at {start}");

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use super::driver::{Context, RelaxedCapture, Status, Stream};
-use super::plan::{self, Pieces};
+use super::plan::{Pieces, Shares};
 use super::pool::{self, Lease, Queue, Role};
 use super::transfer::Transfer;
 use crate::arrays::{Access, Direction, Stores};
@@ -48,13 +48,12 @@ pub unsafe fn run(
         return Some(Err(status));
     }
     let lane = Lane::new(context, Role::Caller)?;
-    let pieces = transfer.pieces();
-    let threads = threads.min(pieces.useful_threads());
+    let Shares { pieces, threads, stores } = transfer.shares(threads);
     let job = Arc::new(Job {
         transfer,
         context,
         pieces,
-        stores: plan::stores(transfer.way, transfer.bytes, threads),
+        stores,
         next_piece: AtomicUsize::new(0),
         helpers_at_work: AtomicUsize::new(0),
         failure: OnceLock::new(),

@@ -12,6 +12,11 @@ pub const LARGEST_PIECE: usize = 2 * MIB;
 /// The bus moves this much in the time that it takes to start a transfer.
 const START_COST: usize = 64 * KIB;
 
+/// The pieces of these stay in the caches of the cores that read them, which on some hosts slows the bus to a third.
+/// Demoting them halves a thread's speed, so it takes several threads to gain by it.
+const SHORT_DOWNLOADS: Range<usize> = 2 * MIB..8 * MIB;
+const SHORT_DOWNLOAD_THREADS: usize = 4;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Route {
     /// One driver call on pageable memory.
@@ -47,15 +52,31 @@ pub fn upload_in_stream(host: Host, bytes: usize) -> (Pieces, Stores) {
     (Pieces::of_size(host, bytes, MIB), if bytes < 256 * KIB { Stores::Cached } else { Stores::Streaming })
 }
 
-/// How the threads of a copy through pinned blocks write.
-pub fn stores(way: Direction, bytes: usize, threads: usize) -> Stores {
-    match way {
+/// How a copy through pinned blocks is shared out.
+pub struct Shares {
+    pub pieces: Pieces,
+    pub threads: usize,
+    pub stores: Stores,
+}
+
+/// `row` is the width of a copy in rows, and `threads` how many there may be.
+pub fn shares(way: Direction, host: Host, bytes: usize, row: Option<usize>, threads: usize) -> Shares {
+    let in_rows = |pieces: Pieces| row.map_or(pieces, |width| pieces.in_rows_of(width));
+    if way == Direction::FromDevice && SHORT_DOWNLOADS.contains(&bytes) && threads >= SHORT_DOWNLOAD_THREADS {
+        let size = (bytes / (4 * SHORT_DOWNLOAD_THREADS)).next_multiple_of(4 * KIB);
+        let pieces = in_rows(Pieces::of_size(host, bytes, size));
+        return Shares { pieces, threads: SHORT_DOWNLOAD_THREADS.min(pieces.count()), stores: Stores::Demoting };
+    }
+    let pieces = in_rows(Pieces::for_pipeline(host, bytes));
+    let threads = threads.min(pieces.useful_threads());
+    let stores = match way {
         // Only the device reads a block.
         Direction::ToDevice => Stores::Streaming,
         // So many threads wait for the bus, and on some hosts it slows by a fifth if they do nothing but stream.
         Direction::FromDevice if threads >= 8 => Stores::Mixed,
         Direction::FromDevice => Stores::for_size(bytes),
-    }
+    };
+    Shares { pieces, threads, stores }
 }
 
 /// A copy cut into pieces. No cut splits an array element, because two threads would then write it.
@@ -68,13 +89,13 @@ pub struct Pieces {
 
 impl Pieces {
     /// Every piece costs a start, and the first and last overlap with nothing: the geometric mean balances the two.
-    pub fn for_pipeline(host: Host, bytes: usize) -> Self {
+    fn for_pipeline(host: Host, bytes: usize) -> Self {
         let size = (bytes as u64 * START_COST as u64).isqrt().min(LARGEST_PIECE as u64) as usize;
         Self::of_size(host, bytes, size.max(256 * KIB).next_multiple_of(4 * KIB))
     }
 
     /// The same in whole rows. Start and width must be whole elements, and a row must fit in a piece.
-    pub fn in_rows_of(self, width: usize) -> Self {
+    fn in_rows_of(self, width: usize) -> Self {
         Self { bytes: self.bytes, size: (self.size / width).max(1) * width, skew: 0 }
     }
 
@@ -93,7 +114,7 @@ impl Pieces {
 
     /// How many threads the copy can keep busy, with two pieces in flight on each. Waking one for less than a
     /// mebibyte costs more than it saves.
-    pub fn useful_threads(self) -> usize {
+    fn useful_threads(self) -> usize {
         (self.count() / 2).min(self.bytes / MIB).max(1)
     }
 }
@@ -110,9 +131,13 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..ProptestConfig::default() })]
 
         #[test]
-        fn pieces_cover_the_copy_and_split_no_element(offset in 0..100usize, scale in 0..31u32, odd in 0..5000usize) {
+        fn pieces_cover_the_copy_and_split_no_element(
+            offset in 0..100usize, scale in 0..31u32, odd in 0..5000usize, most in 1..9usize,
+        ) {
             let bytes = (1 << scale) + odd;
-            let pieces = Pieces::for_pipeline(Host::Array { element: Element::Long, offset }, bytes);
+            let host = Host::Array { element: Element::Long, offset };
+            let Shares { pieces, threads, .. } = shares(Direction::FromDevice, host, bytes, None, most);
+            prop_assert!((1..=most).contains(&threads));
             let mut covered = 0;
             for piece in (0..).map_while(|index| pieces.get(index)) {
                 prop_assert_eq!(piece.start, covered);
@@ -126,9 +151,10 @@ mod tests {
         #[test]
         fn pieces_of_rows_are_whole_rows(scale in 0..21u32, odd in 0..5000usize, height in 1..500usize) {
             let width = (1 << scale) + odd;
-            let pieces = Pieces::for_pipeline(Host::Array { element: Element::Byte, offset: 3 }, width * height);
+            let host = Host::Array { element: Element::Byte, offset: 3 };
+            let pieces = shares(Direction::FromDevice, host, width * height, Some(width), 8).pieces;
             let mut covered = 0;
-            for piece in (0..).map_while(|index| pieces.in_rows_of(width).get(index)) {
+            for piece in (0..).map_while(|index| pieces.get(index)) {
                 prop_assert_eq!(piece.start, covered);
                 prop_assert!(!piece.is_empty() && piece.len() <= LARGEST_PIECE && piece.len() % width == 0);
                 covered = piece.end;

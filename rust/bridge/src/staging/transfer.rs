@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::driver::{self, DevicePointer, Status, Stream};
-use super::plan::Pieces;
+use super::plan::{self, Shares};
 use super::rows::Rows;
 use crate::arrays::{Direction, Host};
 
@@ -35,12 +35,11 @@ impl Transfer {
         }
     }
 
-    pub fn pieces(self) -> Pieces {
-        let pieces = Pieces::for_pipeline(self.host, self.bytes);
-        self.rows.map_or(pieces, |rows| pieces.in_rows_of(rows.width))
+    pub fn shares(self, threads: usize) -> Shares {
+        plan::shares(self.way, self.host, self.bytes, self.rows.map(|rows| rows.width), threads)
     }
 
-    /// Puts one of [`Self::pieces`] on the bus, to or from `buffer`.
+    /// Puts a piece of [`Self::shares`] on the bus, to or from `buffer`.
     ///
     /// # Safety
     /// As for [`Stream::copy`].

@@ -17,8 +17,6 @@ public final class Tuning {
 
     static final int MERGE_BLOCK = 512;
     static final int MAXIMA_BLOCK = 256;
-    /** The earlier tiles whose counts a tile fetches at a time. */
-    private static final int LOOK_BACK = 8;
 
     private Tuning() {
     }
@@ -41,8 +39,7 @@ public final class Tuning {
     static String definitions(int keyBytes, int valueBytes) {
         return define("DIGITS", DIGITS) + define("RUN", RUN) + define("FEW", FEW) + define("WIDE_BLOCK", WIDE_BLOCK)
                 + define("LOADS", LOADS) + define("MERGE_BLOCK", MERGE_BLOCK) + define("MAXIMA_BLOCK", MAXIMA_BLOCK)
-                + define("LOOK_BACK", LOOK_BACK) + define("ITEMS", items(keyBytes, valueBytes))
-                + define("SWEEP_BLOCKS", sweepBlocks(valueBytes));
+                + define("ITEMS", items(keyBytes, valueBytes)) + define("SWEEP_BLOCKS", sweepBlocks(valueBytes));
     }
 
     private static String define(String name, int value) {

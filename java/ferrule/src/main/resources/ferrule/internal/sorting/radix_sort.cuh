@@ -40,28 +40,18 @@ INLINE u32 observe(const u32* word) {
 }
 
 // Returns how often a digit occurs in the earlier tiles. They all have started, since tiles are handed out in order,
-// and each publishes its own count before it waits for anything. Many tiles finish during one trip to memory, so
-// several words are fetched at a time.
+// and each publishes its own count before it waits for anything. Fetching several words at a time is slower.
 INLINE u32 lookBack(const u32* word, int earlierTiles, u32 thisPass) {
     u32 sum = 0;
     #pragma unroll 1
-    for (;; word -= LOOK_BACK * DIGITS, earlierTiles -= LOOK_BACK) {
-        u32 seen[LOOK_BACK];
-        #pragma unroll
-        for (int i = 0; i < LOOK_BACK; i++) {
-            seen[i] = i < earlierTiles ? observe(word - (i + 1) * DIGITS) : thisPass | CUMULATIVE;
-        }
-        #pragma unroll
-        for (int i = 0; i < LOOK_BACK; i++) {
-            while ((seen[i] & EVEN_PASS) != thisPass) {
-                seen[i] = observe(word - (i + 1) * DIGITS);
-            }
-            sum += seen[i] & COUNT;
-            if (seen[i] & CUMULATIVE) {
-                return sum;
-            }
-        }
+    for (u32 seen = 0; earlierTiles > 0 && !(seen & CUMULATIVE); earlierTiles--) {
+        word -= DIGITS;
+        do {
+            seen = observe(word);
+        } while ((seen & EVEN_PASS) != thisPass);
+        sum += seen & COUNT;
     }
+    return sum;
 }
 
 INLINE u32 lanesAgreeing(u32 bit) {
