@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.*;
 
 import ferrule.Device;
 import ferrule.DeviceArray;
+import ferrule.Event;
 import ferrule.Grid;
 import ferrule.IntArray;
 import ferrule.Kernel;
@@ -53,7 +54,8 @@ class ScopeSoakTest {
             "    __syncthreads();",
             "    *end = -1;",
             "}",
-            "extern \"C\" __global__ void advance(int *table) { table[threadIdx.x]++; }");
+            "extern \"C\" __global__ void advance(int *table) { table[threadIdx.x]++; }",
+            "extern \"C\" __global__ void pause() { __nanosleep(1000000); }");
 
     private static final AtomicLong VERIFIED = new AtomicLong();
     private static final AtomicLong CANCELLED = new AtomicLong();
@@ -65,12 +67,15 @@ class ScopeSoakTest {
     private static Device gpu;
     private static Kernel apply;
     private static Kernel advance;
+    private static Kernel pause;
     private static DeviceArray<int[]> table;
 
     @Test
     void everyResultIsRightAndMemoryIsFlat() throws IOException {
         System.out.print(ChildJvm.of(ScopeSoakTest.class, TestDevice.isGpu() ? "10" : "3").javaHome(Jdks.from24())
                 .option("-Xms512m").option("-Xmx512m").option("-XX:+AlwaysPreTouch")
+                // Or a collection leaves megabytes of dead objects in place.
+                .option("-XX:MarkSweepAlwaysCompactCount=1")
                 .environment("MALLOC_MMAP_THRESHOLD_", "131072").timeout(Duration.ofMinutes(4)).output());
     }
 
@@ -81,12 +86,9 @@ class ScopeSoakTest {
             Program program = gpu.compile(SOURCE);
             apply = program.kernel("apply");
             advance = program.kernel("advance");
+            pause = program.kernel("pause");
             table = gpu.allocate(int[].class, TABLE);
-            // Each scope that is open at once keeps a stream. How many that become in a run is up to its timing.
-            Stream.generate(gpu::scope).limit(2 * CLIENTS).collect(Collectors.toList()).forEach(scope -> {
-                scope.ints(1).get(0);
-                scope.close();
-            });
+            useEveryStream();
             serve(1);
             gpu.trimMemory();
             // Memory that is never touched, so that the simulator's takes no room on the host.
@@ -99,6 +101,23 @@ class ScopeSoakTest {
             assertTrue(last[1] - first[1] < 4 << 20, "the heap has grown");
             assertTrue(last[2] - first[2] < 48 << 20, "the process has grown");
         }
+    }
+
+    /**
+     * The driver has tables that grow with the most streams and events that have been in use at once. How many those
+     * become in a run is up to its timing, so the most that the clients can need come first.
+     */
+    private static void useEveryStream() {
+        List<Scope> scopes = Stream.generate(gpu::scope).limit(2 * CLIENTS).collect(Collectors.toList());
+        List<Event> events = new ArrayList<>();
+        for (Scope scope : scopes) {
+            for (int i = 0; i < 2; i++) {
+                scope.ints(1).close();
+                events.add(scope.stream().record());
+            }
+        }
+        events.forEach(Event::close);
+        scopes.forEach(Scope::close);
     }
 
     /** Returns the device memory in use, the heap in use and the resident size. */
@@ -157,6 +176,11 @@ class ScopeSoakTest {
             int most = ADVANCES_BEGUN.get();
             if (random.nextInt(10) == 0) {
                 scope.run(stream -> JCudaDriver.cuMemsetD32Async(scratch.pointer(), -1, 1, stream));
+            }
+            // A GPU is so quick that a client's cancellation seldom finds its request under way.
+            if (random.nextInt(50) == 0) {
+                pause.launch(scope, Grid.blocks(1).threads(1));
+                Thread.currentThread().interrupt();
             }
             int[] result = x.toArray();
             int version = result[0] - values[0];
