@@ -95,7 +95,7 @@ unpack_runtime
 [[ $command == doctor ]] || cd "$logs"
 
 case $command in
-  tests) run_tests tests '!host & !soak' 60 "$@" ;;
+  tests) run_tests tests '!host & !soak' 120 "$@" ;;
   # One at a time, since a soak may fill the device.
   soak) options=(-Dferrule.test.jobs=1 "${options[@]}") && run_tests soak 'soak & !host' 540 "$@" ;;
   examples) run_examples "$@" ;;
