@@ -2,9 +2,9 @@
 //!
 //! They never throw for a status, so the runtime and object APIs can build on them.
 
-use super::extents;
 use super::java::{JavaFile, block, forward, give_back, head};
 use super::lowering::{Lowered, lower};
+use super::{extents, workspaces};
 use crate::listing::Variable;
 use crate::model::Model;
 use crate::model::expression::Expression;
@@ -59,7 +59,8 @@ pub fn body(method: &Method, call: &Call, model: &Model) -> Vec<String> {
         lines.extend(block("if (shortcut >= 0)", vec!["return shortcut;".into()]));
     }
     let lowered: Vec<Lowered> = call.arguments.iter().map(|it| lower(it, model)).collect();
-    let work = [preparation(call, &lowered), invocation(method, call, &lowered, model)].concat();
+    let replacements = workspaces::replacements(call, &lowered, model);
+    let work = [preparation(call, &lowered), replacements, invocation(method, call, &lowered, model)].concat();
     let has_frame = call.needs_frame(method.returns);
     lines.extend(if has_frame { block("try (Frame frame = Frame.open(function))", work) } else { work });
     lines
@@ -98,7 +99,7 @@ fn native_call(method: &Method, call: &Call, lowered: &[Lowered], model: &Model)
     match stream_of(call) {
         Some(stream) => format!("StreamWork.submitted(frame, {stream}, {bare})"),
         None if method.returns == Returns::Text => format!("Strings.read({bare})"),
-        None if call.arguments.iter().any(|it| it.place().is_some()) => format!("MemoryPlace.settle(frame, {bare})"),
+        None if call.may_have_stand_ins() => format!("MemoryPlace.settle(frame, {bare})"),
         None => bare,
     }
 }

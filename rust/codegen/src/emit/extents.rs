@@ -36,7 +36,7 @@ pub fn keeping(call: &Call) -> Vec<String> {
     droppers.map(|it| format!("KeptMemory.drop({});", it.java.name)).chain(kept).collect()
 }
 
-fn bytes(extent: &Extent) -> String {
+pub fn bytes(extent: &Extent) -> String {
     match &extent.element {
         Element::Typed(shape) => bytes_of(Some(&extent.count), shape),
         Element::Sized(size) => format!("Check.times({}, {size})", extent.count),

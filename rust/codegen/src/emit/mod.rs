@@ -21,6 +21,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod typed_arrays;
+mod workspaces;
 
 use crate::model::Model;
 use crate::output::Files;

@@ -246,3 +246,41 @@ fn an_export_carries_its_successor() {
     let java = file.text();
     assert!(java.contains(r#"EXPORTS.address(0, "f", 0, "h or i")"#) && java.contains(r#""g", 0, "j")"#), "{java}");
 }
+
+const SIZED: &str = "unsafe fn f(n: c_int, work: *mut f64, Lwork: c_int) -> status {}
+    unsafe fn size(n: c_int, unused: *mut c_int, lwork: *mut c_int) -> status {}";
+
+#[test]
+fn a_workspace_is_replaced_if_its_query_asks_for_more() {
+    assert_body(
+        SIZED,
+        "native size\nf work:device[Lwork],lent[Own.standIns()]? sized[size] touches[n > 0]",
+        r#"try (Frame frame = Frame.open(function)) {
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            if (Check.ENABLED && n > 0) {
+                if (!Pointers.isNull(work)) {
+                    DeviceExtents.check(work, Check.times(Lwork, 8), function, "work");
+                }
+            }
+            if (Check.ENABLED && n > 0) {
+                long LworkAsked = frame.slot();
+                if (SampleNative.size(n, frame.slot(), LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, Own.standIns(), "work", Check.times(Lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, SampleNative.f(n, workAt, Lwork));
+        }"#,
+    );
+}
+
+#[test]
+fn a_lent_workspace_needs_a_query_that_tells_its_size() {
+    assert_has(&failure(SIZED, "f work:device[Lwork],lent[a]"), "`lent` needs `sized`");
+    assert_has(
+        &failure(SIZED, "native size\nf work:device[n],lent[a] sized[size]"),
+        "lwork: it is the size of no memory",
+    );
+}

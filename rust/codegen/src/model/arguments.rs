@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub const WORDS: &[&str] = &[
     "in", "out", "inout", "filled", "new", "of", "retain", "unlisted", "end", "address", "by", "fixed", "type",
     "select", "nullable", "copied", "doc", "device", "placed", "element", "factor", "each", "kept", "uses", "drops",
-    "optional",
+    "optional", "lent",
 ];
 const STREAMS: &[&str] = &["CUstream", "cudaStream_t"];
 

@@ -4,6 +4,7 @@ use super::arguments::{self, Classifier, Parameter, derived};
 use super::entries::{CParameter, Entry};
 use super::expression::rename;
 use super::methods::{self, Body, Call, Method, Returns, Section};
+use super::workspaces::{Asker, SizeQuery};
 use crate::declarations::{CType, Declarations, Shape};
 use crate::libraries::Library;
 use crate::listing::{self, Class, Member, Variable};
@@ -136,8 +137,14 @@ impl Binder<'_> {
         let arguments = parameters.iter().zip(&in_c).map(|(parameter, CParameter { name, .. })| {
             classifier.argument(parameter).with_context(|| format!("{export}: {name}"))
         });
-        let call = Call::new(export, since, arguments.collect::<Result<_>>()?, &options, is_built_on);
+        let mut call = Call::new(export, since, arguments.collect::<Result<_>>()?, &options, is_built_on);
         call.verify()?;
+        if parameters.iter().any(|it| it.words.has("lent")) {
+            let query = self.entries.iter().find(|it| Some(it.export.as_str()) == options.text("sized"));
+            let query = query.with_context(|| format!("{export}: `lent` needs `sized` to name an earlier function"))?;
+            let asker = Asker { in_c: &in_c, parameters: &parameters, arguments: &call.arguments };
+            call.size_query = Some(SizeQuery::new(query, &asker)?);
+        }
         self.methods.push(Method {
             returns: Returns::of(&signature.head.java_type, self.returns_status(export)),
             section: self.section.clone(),

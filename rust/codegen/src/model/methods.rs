@@ -2,6 +2,7 @@
 
 use super::expression::Expression;
 use super::passing::{Argument, Passing};
+use super::workspaces::SizeQuery;
 use crate::listing::Member;
 use crate::overlay::Attributes;
 use anyhow::{Result, ensure};
@@ -24,6 +25,7 @@ pub const OPTIONS: &[&str] = &[
     "touches",
     "check",
     "successor",
+    "sized",
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -80,6 +82,8 @@ pub struct Call {
     pub touches: Option<Expression>,
     /// A hand-written check of extents.
     pub further_check: Option<Expression>,
+    /// Tells whether a workspace must be replaced.
+    pub size_query: Option<SizeQuery>,
     pub before: Option<Expression>,
     pub after: Option<Expression>,
     pub failed: Option<Expression>,
@@ -150,6 +154,7 @@ impl Call {
             unless: expression("unless"),
             touches: expression("touches"),
             further_check: expression("check"),
+            size_query: None,
             before: expression("before"),
             after: expression("after"),
             failed: expression("failed"),
@@ -176,6 +181,11 @@ impl Call {
         Ok(())
     }
 
+    /// Whether memory may stand in for an argument, in which case the call must wait for its stream.
+    pub fn may_have_stand_ins(&self) -> bool {
+        self.size_query.is_some() || self.arguments.iter().any(|it| it.place().is_some())
+    }
+
     fn hooks(&self) -> impl Iterator<Item = &Expression> {
         [&self.unless, &self.further_check, &self.before, &self.after, &self.failed].into_iter().flatten()
     }
@@ -184,6 +194,7 @@ impl Call {
         returns == Returns::Complex
             || self.stream.is_some()
             || self.graph_node.is_some()
+            || self.size_query.is_some()
             || self.writes_host_memory
             || self.arguments.iter().any(Argument::needs_frame)
             || self.hooks().any(|hook| hook.uses("frame"))

@@ -11,6 +11,7 @@ mod functions;
 pub mod methods;
 pub mod passing;
 pub mod structs;
+pub mod workspaces;
 
 use crate::declarations::{Constant, Declarations, Shape};
 use crate::inputs::Inputs;

@@ -28,6 +28,9 @@ final class Routine {
     /** Stands for the answer to a size query, which the echo does not give. */
     private static final int ECHOED_SIZE = 48;
 
+    /** Whether each workspace that is passed with its size has only one element. */
+    static boolean skimps;
+
     private final String function;
     private final Precision precision;
     private final Map<String, Object> given = new HashMap<>();
@@ -88,15 +91,23 @@ final class Routine {
         assertEquals(0, status, () -> function + "_bufferSize: " + cusolverStatus.stringFor(status));
         int count = Solvers.isEchoed() ? ECHOED_SIZE : (int) Array.getLong(size, 0);
         long hostBytes = Solvers.isEchoed() ? ECHOED_SIZE : onHost[0];
+        if (skimps && names.contains("lwork")) {
+            giveWorkspaces(Math.min(count, 1), Math.min(hostBytes, 1), type);
+        } else {
+            giveWorkspaces(count, hostBytes, type);
+        }
+        if (!names.contains("lwork")) {
+            unchecked("work");
+        }
+    }
+
+    private void giveWorkspaces(int count, long hostBytes, Class<?> type) {
         with("lwork", count, "lhostwork", hostBytes, "hostwork", Operand.hostBytes(hostBytes));
         if (isMultiGpu()) {
             with("work", Stream.of((Operand[]) given.get("a")).map(share -> Operand.output(precision, count))
                     .toArray(Operand[]::new));
         } else if (count > 0) {
             with("work", type == int[].class ? Operand.output(precision, count) : Operand.hostBytes(count).onDevice());
-        }
-        if (!names.contains("lwork")) {
-            unchecked("work");
         }
     }
 

@@ -10,6 +10,7 @@ import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.Extents;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.math.ShortWorkspaces;
 import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcusolver.cusolverDnHandle;
@@ -23,358 +24,534 @@ public final class EigenvalueCalls {
             Pointer e, Pointer tau, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsytrd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(d, function, "d");
+            long dAt = MemoryPlace.onDevice(d, function, "d");
+            long eAt = MemoryPlace.onDevice(e, function, "e");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(d, Check.times(n, 4), function, "d");
+                DeviceExtents.check(e, Check.times(n - 1, 4), function, "e");
+                DeviceExtents.check(tau, Check.times(n - 1, 4), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsytrd_bufferSize(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsytrd(handleValue, uplo, n, AAt, lda, dAt, eAt,
+                    tauAt, workAt, lwork, infoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(d, function, "d");
-        long dAt = MemoryPlace.onDevice(d, function, "d");
-        long eAt = MemoryPlace.onDevice(e, function, "e");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(d, Check.times(n, 4), function, "d");
-            DeviceExtents.check(e, Check.times(n - 1, 4), function, "e");
-            DeviceExtents.check(tau, Check.times(n - 1, 4), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsytrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
-                infoAt);
     }
 
     public static int cusolverDnDsytrd(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer d,
             Pointer e, Pointer tau, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsytrd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(d, function, "d");
+            long dAt = MemoryPlace.onDevice(d, function, "d");
+            long eAt = MemoryPlace.onDevice(e, function, "e");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(d, Check.times(n, 8), function, "d");
+                DeviceExtents.check(e, Check.times(n - 1, 8), function, "e");
+                DeviceExtents.check(tau, Check.times(n - 1, 8), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsytrd_bufferSize(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsytrd(handleValue, uplo, n, AAt, lda, dAt, eAt,
+                    tauAt, workAt, lwork, infoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(d, function, "d");
-        long dAt = MemoryPlace.onDevice(d, function, "d");
-        long eAt = MemoryPlace.onDevice(e, function, "e");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(d, Check.times(n, 8), function, "d");
-            DeviceExtents.check(e, Check.times(n - 1, 8), function, "e");
-            DeviceExtents.check(tau, Check.times(n - 1, 8), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsytrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
-                infoAt);
     }
 
     public static int cusolverDnChetrd(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer d,
             Pointer e, Pointer tau, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnChetrd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(d, function, "d");
+            long dAt = MemoryPlace.onDevice(d, function, "d");
+            long eAt = MemoryPlace.onDevice(e, function, "e");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(d, Check.times(n, 4), function, "d");
+                DeviceExtents.check(e, Check.times(n - 1, 4), function, "e");
+                DeviceExtents.check(tau, Check.times(n - 1, 2 * 4), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnChetrd_bufferSize(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnChetrd(handleValue, uplo, n, AAt, lda, dAt, eAt,
+                    tauAt, workAt, lwork, infoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(d, function, "d");
-        long dAt = MemoryPlace.onDevice(d, function, "d");
-        long eAt = MemoryPlace.onDevice(e, function, "e");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(d, Check.times(n, 4), function, "d");
-            DeviceExtents.check(e, Check.times(n - 1, 4), function, "e");
-            DeviceExtents.check(tau, Check.times(n - 1, 2 * 4), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnChetrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
-                infoAt);
     }
 
     public static int cusolverDnZhetrd(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer d,
             Pointer e, Pointer tau, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZhetrd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(d, function, "d");
+            long dAt = MemoryPlace.onDevice(d, function, "d");
+            long eAt = MemoryPlace.onDevice(e, function, "e");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(d, Check.times(n, 8), function, "d");
+                DeviceExtents.check(e, Check.times(n - 1, 8), function, "e");
+                DeviceExtents.check(tau, Check.times(n - 1, 2 * 8), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZhetrd_bufferSize(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZhetrd(handleValue, uplo, n, AAt, lda, dAt, eAt,
+                    tauAt, workAt, lwork, infoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(d, function, "d");
-        long dAt = MemoryPlace.onDevice(d, function, "d");
-        long eAt = MemoryPlace.onDevice(e, function, "e");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(d, Check.times(n, 8), function, "d");
-            DeviceExtents.check(e, Check.times(n - 1, 8), function, "e");
-            DeviceExtents.check(tau, Check.times(n - 1, 2 * 8), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZhetrd(handleValue, uplo, n, AAt, lda, dAt, eAt, tauAt, workAt, lwork,
-                infoAt);
     }
 
     public static int cusolverDnSorgtr(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer tau,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSorgtr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Check.times(lda, n), 4), function, "A");
-            DeviceExtents.check(tau, Check.times(n - 1, 4), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Check.times(lda, n), 4), function, "A");
+                DeviceExtents.check(tau, Check.times(n - 1, 4), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSorgtr_bufferSize(handleValue, uplo, n, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSorgtr(handleValue, uplo, n, AAt, lda, tauAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSorgtr(handleValue, uplo, n, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnDorgtr(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer tau,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDorgtr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Check.times(lda, n), 8), function, "A");
-            DeviceExtents.check(tau, Check.times(n - 1, 8), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Check.times(lda, n), 8), function, "A");
+                DeviceExtents.check(tau, Check.times(n - 1, 8), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDorgtr_bufferSize(handleValue, uplo, n, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDorgtr(handleValue, uplo, n, AAt, lda, tauAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDorgtr(handleValue, uplo, n, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnCungtr(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer tau,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCungtr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Check.times(lda, n), 2 * 4), function, "A");
-            DeviceExtents.check(tau, Check.times(n - 1, 2 * 4), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Check.times(lda, n), 2 * 4), function, "A");
+                DeviceExtents.check(tau, Check.times(n - 1, 2 * 4), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCungtr_bufferSize(handleValue, uplo, n, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCungtr(handleValue, uplo, n, AAt, lda, tauAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCungtr(handleValue, uplo, n, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZungtr(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer tau,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZungtr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Check.times(lda, n), 2 * 8), function, "A");
-            DeviceExtents.check(tau, Check.times(n - 1, 2 * 8), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Check.times(lda, n), 2 * 8), function, "A");
+                DeviceExtents.check(tau, Check.times(n - 1, 2 * 8), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZungtr_bufferSize(handleValue, uplo, n, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZungtr(handleValue, uplo, n, AAt, lda, tauAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZungtr(handleValue, uplo, n, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnSormtr(cusolverDnHandle handle, int side, int uplo, int trans, int m, int n, Pointer A,
             int lda, Pointer tau, Pointer C, int ldc, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSormtr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 4), function, "A");
-            DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 4), function, "tau");
-            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 4), function, "A");
+                DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 4), function, "tau");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSormtr_bufferSize(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt,
+                        CAt, ldc, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSormtr(handleValue, side, uplo, trans, m, n,
+                    AAt, lda, tauAt, CAt, ldc, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSormtr(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt, CAt, ldc,
-                workAt, lwork, infoAt);
     }
 
     public static int cusolverDnDormtr(cusolverDnHandle handle, int side, int uplo, int trans, int m, int n, Pointer A,
             int lda, Pointer tau, Pointer C, int ldc, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDormtr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 8), function, "A");
-            DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 8), function, "tau");
-            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 8), function, "A");
+                DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 8), function, "tau");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDormtr_bufferSize(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt,
+                        CAt, ldc, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDormtr(handleValue, side, uplo, trans, m, n,
+                    AAt, lda, tauAt, CAt, ldc, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDormtr(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt, CAt, ldc,
-                workAt, lwork, infoAt);
     }
 
     public static int cusolverDnCunmtr(cusolverDnHandle handle, int side, int uplo, int trans, int m, int n, Pointer A,
             int lda, Pointer tau, Pointer C, int ldc, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCunmtr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4), function, "A");
-            DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 2 * 4), function, "tau");
-            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 4), function,
+                        "A");
+                DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 2 * 4), function, "tau");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCunmtr_bufferSize(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt,
+                        CAt, ldc, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCunmtr(handleValue, side, uplo, trans, m, n,
+                    AAt, lda, tauAt, CAt, ldc, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCunmtr(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt, CAt, ldc,
-                workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZunmtr(cusolverDnHandle handle, int side, int uplo, int trans, int m, int n, Pointer A,
             int lda, Pointer tau, Pointer C, int ldc, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZunmtr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8), function, "A");
-            DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 2 * 8), function, "tau");
-            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(Extents.orderOn(side, m, n), lda), 2 * 8), function,
+                        "A");
+                DeviceExtents.check(tau, Check.times(Extents.orderOn(side, m, n) - 1, 2 * 8), function, "tau");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZunmtr_bufferSize(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt,
+                        CAt, ldc, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZunmtr(handleValue, side, uplo, trans, m, n,
+                    AAt, lda, tauAt, CAt, ldc, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZunmtr(handleValue, side, uplo, trans, m, n, AAt, lda, tauAt, CAt, ldc,
-                workAt, lwork, infoAt);
     }
 
     public static int cusolverDnSsyevd(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsyevd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsyevd_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsyevd(handleValue, jobz, uplo, n, AAt, lda,
+                    WAt, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsyevd(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnSsyevdx(cusolverDnHandle handle, int jobz, int range, int uplo, int n, Pointer A,
@@ -405,6 +582,17 @@ public final class EigenvalueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsyevdx_bufferSize(handleValue, jobz, range, uplo, n, AAt, lda, vl, vu,
+                        il, iu, meigAt, WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsyevdx(handleValue, jobz, range, uplo,
                     n, AAt, lda, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
             if (outcome == 0) {
@@ -418,26 +606,40 @@ public final class EigenvalueCalls {
             Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsyevd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsyevd_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsyevd(handleValue, jobz, uplo, n, AAt, lda,
+                    WAt, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsyevd(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnDsyevdx(cusolverDnHandle handle, int jobz, int range, int uplo, int n, Pointer A,
@@ -468,6 +670,17 @@ public final class EigenvalueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsyevdx_bufferSize(handleValue, jobz, range, uplo, n, AAt, lda, vl, vu,
+                        il, iu, meigAt, WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsyevdx(handleValue, jobz, range, uplo,
                     n, AAt, lda, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
             if (outcome == 0) {
@@ -481,26 +694,40 @@ public final class EigenvalueCalls {
             Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCheevd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCheevd_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCheevd(handleValue, jobz, uplo, n, AAt, lda,
+                    WAt, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCheevd(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnCheevdx(cusolverDnHandle handle, int jobz, int range, int uplo, int n, Pointer A,
@@ -531,6 +758,17 @@ public final class EigenvalueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCheevdx_bufferSize(handleValue, jobz, range, uplo, n, AAt, lda, vl, vu,
+                        il, iu, meigAt, WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCheevdx(handleValue, jobz, range, uplo,
                     n, AAt, lda, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
             if (outcome == 0) {
@@ -544,26 +782,40 @@ public final class EigenvalueCalls {
             Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZheevd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZheevd_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZheevd(handleValue, jobz, uplo, n, AAt, lda,
+                    WAt, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZheevd(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZheevdx(cusolverDnHandle handle, int jobz, int range, int uplo, int n, Pointer A,
@@ -594,6 +846,17 @@ public final class EigenvalueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZheevdx_bufferSize(handleValue, jobz, range, uplo, n, AAt, lda, vl, vu,
+                        il, iu, meigAt, WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZheevdx(handleValue, jobz, range, uplo,
                     n, AAt, lda, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
             if (outcome == 0) {
@@ -607,57 +870,83 @@ public final class EigenvalueCalls {
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsyevj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsyevj_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt, lworkAsked,
+                        paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsyevj(handleValue, jobz, uplo, n, AAt, lda,
+                    WAt, workAt, lwork, infoAt, paramsValue));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsyevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
-                paramsValue);
     }
 
     public static int cusolverDnSsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
             int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsygvd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsygvd_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb,
+                        WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsygvd(handleValue, itype, jobz, uplo, n, AAt,
+                    lda, BAt, ldb, WAt, workAt, lwork, infoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsygvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt);
     }
 
     public static int cusolverDnSsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
@@ -689,6 +978,17 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsygvdx_bufferSize(handleValue, itype, jobz, range, uplo, n, AAt, lda,
+                        BAt, ldb, vl, vu, il, iu, meigAt, WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsygvdx(handleValue, itype, jobz, range,
                     uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
             if (outcome == 0) {
@@ -702,89 +1002,128 @@ public final class EigenvalueCalls {
             int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsygvj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsygvj_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb,
+                        WAt, lworkAsked, paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsygvj(handleValue, itype, jobz, uplo, n, AAt,
+                    lda, BAt, ldb, WAt, workAt, lwork, infoAt, paramsValue));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 4), function, "B");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsygvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnDsyevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsyevj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsyevj_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt, lworkAsked,
+                        paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsyevj(handleValue, jobz, uplo, n, AAt, lda,
+                    WAt, workAt, lwork, infoAt, paramsValue));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsyevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
-                paramsValue);
     }
 
     public static int cusolverDnDsygvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
             int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsygvd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsygvd_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb,
+                        WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsygvd(handleValue, itype, jobz, uplo, n, AAt,
+                    lda, BAt, ldb, WAt, workAt, lwork, infoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsygvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt);
     }
 
     public static int cusolverDnDsygvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
@@ -816,6 +1155,17 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsygvdx_bufferSize(handleValue, itype, jobz, range, uplo, n, AAt, lda,
+                        BAt, ldb, vl, vu, il, iu, meigAt, WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsygvdx(handleValue, itype, jobz, range,
                     uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
             if (outcome == 0) {
@@ -829,89 +1179,128 @@ public final class EigenvalueCalls {
             int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsygvj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsygvj_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb,
+                        WAt, lworkAsked, paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsygvj(handleValue, itype, jobz, uplo, n, AAt,
+                    lda, BAt, ldb, WAt, workAt, lwork, infoAt, paramsValue));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 8), function, "B");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsygvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnCheevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCheevj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCheevj_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt, lworkAsked,
+                        paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCheevj(handleValue, jobz, uplo, n, AAt, lda,
+                    WAt, workAt, lwork, infoAt, paramsValue));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCheevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
-                paramsValue);
     }
 
     public static int cusolverDnChegvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
             int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnChegvd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnChegvd_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb,
+                        WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnChegvd(handleValue, itype, jobz, uplo, n, AAt,
+                    lda, BAt, ldb, WAt, workAt, lwork, infoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnChegvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt);
     }
 
     public static int cusolverDnChegvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
@@ -943,6 +1332,17 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnChegvdx_bufferSize(handleValue, itype, jobz, range, uplo, n, AAt, lda,
+                        BAt, ldb, vl, vu, il, iu, meigAt, WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnChegvdx(handleValue, itype, jobz, range,
                     uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
             if (outcome == 0) {
@@ -956,89 +1356,128 @@ public final class EigenvalueCalls {
             int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnChegvj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
+                DeviceExtents.check(W, Check.times(n, 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnChegvj_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb,
+                        WAt, lworkAsked, paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnChegvj(handleValue, itype, jobz, uplo, n, AAt,
+                    lda, BAt, ldb, WAt, workAt, lwork, infoAt, paramsValue));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 4), function, "B");
-            DeviceExtents.check(W, Check.times(n, 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnChegvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnZheevj(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZheevj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZheevj_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt, lworkAsked,
+                        paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZheevj(handleValue, jobz, uplo, n, AAt, lda,
+                    WAt, workAt, lwork, infoAt, paramsValue));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZheevj(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork, infoAt,
-                paramsValue);
     }
 
     public static int cusolverDnZhegvd(cusolverDnHandle handle, int itype, int jobz, int uplo, int n, Pointer A,
             int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZhegvd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZhegvd_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb,
+                        WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZhegvd(handleValue, itype, jobz, uplo, n, AAt,
+                    lda, BAt, ldb, WAt, workAt, lwork, infoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZhegvd(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt);
     }
 
     public static int cusolverDnZhegvdx(cusolverDnHandle handle, int itype, int jobz, int range, int uplo, int n,
@@ -1070,6 +1509,17 @@ public final class EigenvalueCalls {
                 DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZhegvdx_bufferSize(handleValue, itype, jobz, range, uplo, n, AAt, lda,
+                        BAt, ldb, vl, vu, il, iu, meigAt, WAt, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZhegvdx(handleValue, itype, jobz, range,
                     uplo, n, AAt, lda, BAt, ldb, vl, vu, il, iu, meigAt, WAt, workAt, lwork, infoAt));
             if (outcome == 0) {
@@ -1083,149 +1533,216 @@ public final class EigenvalueCalls {
             int lda, Pointer B, int ldb, Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZhegvj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(B, function, "B");
+            long BAt = MemoryPlace.onDevice(B, function, "B");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
+                DeviceExtents.check(W, Check.times(n, 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZhegvj_bufferSize(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb,
+                        WAt, lworkAsked, paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZhegvj(handleValue, itype, jobz, uplo, n, AAt,
+                    lda, BAt, ldb, WAt, workAt, lwork, infoAt, paramsValue));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(B, function, "B");
-        long BAt = MemoryPlace.onDevice(B, function, "B");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(B, Check.times(Extents.square(n, ldb), 2 * 8), function, "B");
-            DeviceExtents.check(W, Check.times(n, 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZhegvj(handleValue, itype, jobz, uplo, n, AAt, lda, BAt, ldb, WAt, workAt,
-                lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnSsyevjBatched(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params, int batchSize) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsyevjBatched";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0 && batchSize > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 4), function,
+                        "A");
+                DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsyevjBatched_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
+                        lworkAsked, paramsValue, batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsyevjBatched(handleValue, jobz, uplo, n, AAt,
+                    lda, WAt, workAt, lwork, infoAt, paramsValue, batchSize));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0 && batchSize > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 4), function, "A");
-            DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsyevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
-                infoAt, paramsValue, batchSize);
     }
 
     public static int cusolverDnDsyevjBatched(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params, int batchSize) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsyevjBatched";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0 && batchSize > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 8), function,
+                        "A");
+                DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsyevjBatched_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
+                        lworkAsked, paramsValue, batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsyevjBatched(handleValue, jobz, uplo, n, AAt,
+                    lda, WAt, workAt, lwork, infoAt, paramsValue, batchSize));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0 && batchSize > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 8), function, "A");
-            DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsyevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
-                infoAt, paramsValue, batchSize);
     }
 
     public static int cusolverDnCheevjBatched(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params, int batchSize) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCheevjBatched";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0 && batchSize > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 2 * 4), function,
+                        "A");
+                DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCheevjBatched_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
+                        lworkAsked, paramsValue, batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCheevjBatched(handleValue, jobz, uplo, n, AAt,
+                    lda, WAt, workAt, lwork, infoAt, paramsValue, batchSize));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0 && batchSize > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 2 * 4), function,
-                    "A");
-            DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 4), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCheevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
-                infoAt, paramsValue, batchSize);
     }
 
     public static int cusolverDnZheevjBatched(cusolverDnHandle handle, int jobz, int uplo, int n, Pointer A, int lda,
             Pointer W, Pointer work, int lwork, Pointer info, syevjInfo params, int batchSize) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZheevjBatched";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && n > 0 && batchSize > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 2 * 8), function,
+                        "A");
+                DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZheevjBatched_bufferSize(handleValue, jobz, uplo, n, AAt, lda, WAt,
+                        lworkAsked, paramsValue, batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZheevjBatched(handleValue, jobz, uplo, n, AAt,
+                    lda, WAt, workAt, lwork, infoAt, paramsValue, batchSize));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && n > 0 && batchSize > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(n, Check.times(n, batchSize), lda), 2 * 8), function,
-                    "A");
-            DeviceExtents.check(W, Check.times(Check.times(n, batchSize), 8), function, "W");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZheevjBatched(handleValue, jobz, uplo, n, AAt, lda, WAt, workAt, lwork,
-                infoAt, paramsValue, batchSize);
     }
 }

@@ -11,6 +11,7 @@ import ferrule.internal.math.DeviceExtents;
 import ferrule.internal.math.Extents;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.math.ShortWorkspaces;
 import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcusolver.cusolverDnHandle;
@@ -23,268 +24,424 @@ public final class LinearCalls {
             int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSpotrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(Workspace, Check.times(Lwork, 4), function, "Workspace");
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSpotrf_bufferSize(handleValue, uplo, n, AAt, lda, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Workspace",
+                                Check.times(Lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSpotrf(handleValue, uplo, n, AAt, lda,
+                    WorkspaceAt, Lwork, devInfoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 4), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnDpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
             int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDpotrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(Workspace, Check.times(Lwork, 8), function, "Workspace");
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDpotrf_bufferSize(handleValue, uplo, n, AAt, lda, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Workspace",
+                                Check.times(Lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDpotrf(handleValue, uplo, n, AAt, lda,
+                    WorkspaceAt, Lwork, devInfoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 8), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnCpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
             int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCpotrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 4), function, "Workspace");
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCpotrf_bufferSize(handleValue, uplo, n, AAt, lda, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Workspace",
+                                Check.times(Lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCpotrf(handleValue, uplo, n, AAt, lda,
+                    WorkspaceAt, Lwork, devInfoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 4), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnZpotrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer Workspace,
             int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZpotrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 8), function, "Workspace");
+                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZpotrf_bufferSize(handleValue, uplo, n, AAt, lda, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Workspace",
+                                Check.times(Lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZpotrf(handleValue, uplo, n, AAt, lda,
+                    WorkspaceAt, Lwork, devInfoAt));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 8), function, "Workspace");
-            DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZpotrf(handleValue, uplo, n, AAt, lda, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnSpotri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSpotri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSpotri_bufferSize(handleValue, uplo, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSpotri(handleValue, uplo, n, AAt, lda, workAt,
+                    lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSpotri(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
     }
 
     public static int cusolverDnSlauum(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSlauum";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSlauum_bufferSize(handleValue, uplo, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSlauum(handleValue, uplo, n, AAt, lda, workAt,
+                    lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSlauum(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
     }
 
     public static int cusolverDnDpotri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDpotri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDpotri_bufferSize(handleValue, uplo, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDpotri(handleValue, uplo, n, AAt, lda, workAt,
+                    lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDpotri(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
     }
 
     public static int cusolverDnDlauum(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDlauum";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDlauum_bufferSize(handleValue, uplo, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDlauum(handleValue, uplo, n, AAt, lda, workAt,
+                    lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDlauum(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
     }
 
     public static int cusolverDnCpotri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCpotri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCpotri_bufferSize(handleValue, uplo, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCpotri(handleValue, uplo, n, AAt, lda, workAt,
+                    lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCpotri(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
     }
 
     public static int cusolverDnClauum(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnClauum";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnClauum_bufferSize(handleValue, uplo, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnClauum(handleValue, uplo, n, AAt, lda, workAt,
+                    lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnClauum(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
     }
 
     public static int cusolverDnZpotri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZpotri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZpotri_bufferSize(handleValue, uplo, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZpotri(handleValue, uplo, n, AAt, lda, workAt,
+                    lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZpotri(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
     }
 
     public static int cusolverDnZlauum(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer work,
             int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZlauum";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZlauum_bufferSize(handleValue, uplo, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZlauum(handleValue, uplo, n, AAt, lda, workAt,
+                    lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZlauum(handleValue, uplo, n, AAt, lda, workAt, lwork, devInfoAt);
     }
 
     public static int cusolverDnSpotrs(cusolverDnHandle handle, int uplo, int n, int nrhs, Pointer A, int lda,
@@ -677,534 +834,804 @@ public final class LinearCalls {
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsytrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                if (!Pointers.isNull(ipiv)) {
+                    DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+                }
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsytrf_bufferSize(handleValue, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsytrf(handleValue, uplo, n, AAt, lda, ipivAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnDsytrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsytrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                if (!Pointers.isNull(ipiv)) {
+                    DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+                }
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsytrf_bufferSize(handleValue, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsytrf(handleValue, uplo, n, AAt, lda, ipivAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnCsytrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCsytrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                if (!Pointers.isNull(ipiv)) {
+                    DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+                }
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCsytrf_bufferSize(handleValue, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCsytrf(handleValue, uplo, n, AAt, lda, ipivAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZsytrf(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZsytrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                if (!Pointers.isNull(ipiv)) {
+                    DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+                }
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZsytrf_bufferSize(handleValue, n, AAt, lda, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZsytrf(handleValue, uplo, n, AAt, lda, ipivAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZsytrf(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnSsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSsytri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 4), function, "A");
+                if (!Pointers.isNull(ipiv)) {
+                    DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+                }
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSsytri_bufferSize(handleValue, uplo, n, AAt, lda, ipivAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSsytri(handleValue, uplo, n, AAt, lda, ipivAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnDsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDsytri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 8), function, "A");
+                if (!Pointers.isNull(ipiv)) {
+                    DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+                }
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDsytri_bufferSize(handleValue, uplo, n, AAt, lda, ipivAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDsytri(handleValue, uplo, n, AAt, lda, ipivAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnCsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCsytri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 4), function, "A");
+                if (!Pointers.isNull(ipiv)) {
+                    DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+                }
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCsytri_bufferSize(handleValue, uplo, n, AAt, lda, ipivAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCsytri(handleValue, uplo, n, AAt, lda, ipivAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZsytri(cusolverDnHandle handle, int uplo, int n, Pointer A, int lda, Pointer ipiv,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZsytri";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
-            if (!Pointers.isNull(ipiv)) {
-                DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long ipivAt = MemoryPlace.onDevice(ipiv, function, "ipiv");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), 2 * 8), function, "A");
+                if (!Pointers.isNull(ipiv)) {
+                    DeviceExtents.check(ipiv, Check.times(n, 4), function, "ipiv");
+                }
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
             }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZsytri_bufferSize(handleValue, uplo, n, AAt, lda, ipivAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZsytri(handleValue, uplo, n, AAt, lda, ipivAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZsytri(handleValue, uplo, n, AAt, lda, ipivAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnSgeqrf(cusolverDnHandle handle, int m, int n, Pointer A, int lda, Pointer TAU,
             Pointer Workspace, int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgeqrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(TAU, function, "TAU");
-        long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
-            DeviceExtents.check(TAU, Check.times(Math.min(m, n), 4), function, "TAU");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 4), function, "Workspace");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(TAU, function, "TAU");
+            long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
+            long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+                DeviceExtents.check(TAU, Check.times(Math.min(m, n), 4), function, "TAU");
+                DeviceExtents.check(Workspace, Check.times(Lwork, 4), function, "Workspace");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSgeqrf_bufferSize(handleValue, m, n, AAt, lda, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Workspace",
+                                Check.times(Lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSgeqrf(handleValue, m, n, AAt, lda, TAUAt,
+                    WorkspaceAt, Lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSgeqrf(handleValue, m, n, AAt, lda, TAUAt, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnDgeqrf(cusolverDnHandle handle, int m, int n, Pointer A, int lda, Pointer TAU,
             Pointer Workspace, int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgeqrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(TAU, function, "TAU");
-        long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
-            DeviceExtents.check(TAU, Check.times(Math.min(m, n), 8), function, "TAU");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 8), function, "Workspace");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(TAU, function, "TAU");
+            long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
+            long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+                DeviceExtents.check(TAU, Check.times(Math.min(m, n), 8), function, "TAU");
+                DeviceExtents.check(Workspace, Check.times(Lwork, 8), function, "Workspace");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDgeqrf_bufferSize(handleValue, m, n, AAt, lda, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Workspace",
+                                Check.times(Lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDgeqrf(handleValue, m, n, AAt, lda, TAUAt,
+                    WorkspaceAt, Lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDgeqrf(handleValue, m, n, AAt, lda, TAUAt, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnCgeqrf(cusolverDnHandle handle, int m, int n, Pointer A, int lda, Pointer TAU,
             Pointer Workspace, int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgeqrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(TAU, function, "TAU");
-        long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(TAU, Check.times(Math.min(m, n), 2 * 4), function, "TAU");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 4), function, "Workspace");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(TAU, function, "TAU");
+            long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
+            long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(TAU, Check.times(Math.min(m, n), 2 * 4), function, "TAU");
+                DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 4), function, "Workspace");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCgeqrf_bufferSize(handleValue, m, n, AAt, lda, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Workspace",
+                                Check.times(Lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCgeqrf(handleValue, m, n, AAt, lda, TAUAt,
+                    WorkspaceAt, Lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCgeqrf(handleValue, m, n, AAt, lda, TAUAt, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnZgeqrf(cusolverDnHandle handle, int m, int n, Pointer A, int lda, Pointer TAU,
             Pointer Workspace, int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgeqrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(TAU, function, "TAU");
-        long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
-        long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(TAU, Check.times(Math.min(m, n), 2 * 8), function, "TAU");
-            DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 8), function, "Workspace");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(TAU, function, "TAU");
+            long TAUAt = MemoryPlace.onDevice(TAU, function, "TAU");
+            long WorkspaceAt = MemoryPlace.onDevice(Workspace, function, "Workspace");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(TAU, Check.times(Math.min(m, n), 2 * 8), function, "TAU");
+                DeviceExtents.check(Workspace, Check.times(Lwork, 2 * 8), function, "Workspace");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZgeqrf_bufferSize(handleValue, m, n, AAt, lda, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Workspace",
+                                Check.times(Lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZgeqrf(handleValue, m, n, AAt, lda, TAUAt,
+                    WorkspaceAt, Lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZgeqrf(handleValue, m, n, AAt, lda, TAUAt, WorkspaceAt, Lwork, devInfoAt);
     }
 
     public static int cusolverDnSorgqr(cusolverDnHandle handle, int m, int n, int k, Pointer A, int lda, Pointer tau,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSorgqr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
-            DeviceExtents.check(tau, Check.times(k, 4), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+                DeviceExtents.check(tau, Check.times(k, 4), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSorgqr_bufferSize(handleValue, m, n, k, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSorgqr(handleValue, m, n, k, AAt, lda, tauAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSorgqr(handleValue, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnDorgqr(cusolverDnHandle handle, int m, int n, int k, Pointer A, int lda, Pointer tau,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDorgqr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
-            DeviceExtents.check(tau, Check.times(k, 8), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+                DeviceExtents.check(tau, Check.times(k, 8), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDorgqr_bufferSize(handleValue, m, n, k, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDorgqr(handleValue, m, n, k, AAt, lda, tauAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDorgqr(handleValue, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnCungqr(cusolverDnHandle handle, int m, int n, int k, Pointer A, int lda, Pointer tau,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCungqr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(tau, Check.times(k, 2 * 4), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(tau, Check.times(k, 2 * 4), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCungqr_bufferSize(handleValue, m, n, k, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCungqr(handleValue, m, n, k, AAt, lda, tauAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCungqr(handleValue, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZungqr(cusolverDnHandle handle, int m, int n, int k, Pointer A, int lda, Pointer tau,
             Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZungqr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(tau, Check.times(k, 2 * 8), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(tau, Check.times(k, 2 * 8), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZungqr_bufferSize(handleValue, m, n, k, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZungqr(handleValue, m, n, k, AAt, lda, tauAt,
+                    workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZungqr(handleValue, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnSormqr(cusolverDnHandle handle, int side, int trans, int m, int n, int k, Pointer A,
             int lda, Pointer tau, Pointer C, int ldc, Pointer work, int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSormqr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(tau, function, "tau");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 4), function, "A");
-            DeviceExtents.check(tau, Check.times(k, 4), function, "tau");
-            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(tau, function, "tau");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 4), function,
+                        "A");
+                DeviceExtents.check(tau, Check.times(k, 4), function, "tau");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 4), function, "C");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSormqr_bufferSize(handleValue, side, trans, m, n, k, AAt, lda, tauAt,
+                        CAt, ldc, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSormqr(handleValue, side, trans, m, n, k, AAt,
+                    lda, tauAt, CAt, ldc, workAt, lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSormqr(handleValue, side, trans, m, n, k, AAt, lda, tauAt, CAt, ldc, workAt,
-                lwork, devInfoAt);
     }
 
     public static int cusolverDnDormqr(cusolverDnHandle handle, int side, int trans, int m, int n, int k, Pointer A,
             int lda, Pointer tau, Pointer C, int ldc, Pointer work, int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDormqr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(tau, function, "tau");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 8), function, "A");
-            DeviceExtents.check(tau, Check.times(k, 8), function, "tau");
-            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(tau, function, "tau");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 8), function,
+                        "A");
+                DeviceExtents.check(tau, Check.times(k, 8), function, "tau");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 8), function, "C");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDormqr_bufferSize(handleValue, side, trans, m, n, k, AAt, lda, tauAt,
+                        CAt, ldc, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDormqr(handleValue, side, trans, m, n, k, AAt,
+                    lda, tauAt, CAt, ldc, workAt, lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDormqr(handleValue, side, trans, m, n, k, AAt, lda, tauAt, CAt, ldc, workAt,
-                lwork, devInfoAt);
     }
 
     public static int cusolverDnCunmqr(cusolverDnHandle handle, int side, int trans, int m, int n, int k, Pointer A,
             int lda, Pointer tau, Pointer C, int ldc, Pointer work, int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCunmqr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(tau, function, "tau");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 2 * 4), function,
-                    "A");
-            DeviceExtents.check(tau, Check.times(k, 2 * 4), function, "tau");
-            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(tau, function, "tau");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 2 * 4),
+                        function, "A");
+                DeviceExtents.check(tau, Check.times(k, 2 * 4), function, "tau");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 4), function, "C");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCunmqr_bufferSize(handleValue, side, trans, m, n, k, AAt, lda, tauAt,
+                        CAt, ldc, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCunmqr(handleValue, side, trans, m, n, k, AAt,
+                    lda, tauAt, CAt, ldc, workAt, lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCunmqr(handleValue, side, trans, m, n, k, AAt, lda, tauAt, CAt, ldc, workAt,
-                lwork, devInfoAt);
     }
 
     public static int cusolverDnZunmqr(cusolverDnHandle handle, int side, int trans, int m, int n, int k, Pointer A,
             int lda, Pointer tau, Pointer C, int ldc, Pointer work, int lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZunmqr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(tau, function, "tau");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        Check.required(C, function, "C");
-        long CAt = MemoryPlace.onDevice(C, function, "C");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 2 * 8), function,
-                    "A");
-            DeviceExtents.check(tau, Check.times(k, 2 * 8), function, "tau");
-            DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(tau, function, "tau");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            Check.required(C, function, "C");
+            long CAt = MemoryPlace.onDevice(C, function, "C");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(Extents.orderOn(side, m, n), k, lda), 2 * 8),
+                        function, "A");
+                DeviceExtents.check(tau, Check.times(k, 2 * 8), function, "tau");
+                DeviceExtents.check(C, Check.times(Extents.matrix(m, n, ldc), 2 * 8), function, "C");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && k > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZunmqr_bufferSize(handleValue, side, trans, m, n, k, AAt, lda, tauAt,
+                        CAt, ldc, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZunmqr(handleValue, side, trans, m, n, k, AAt,
+                    lda, tauAt, CAt, ldc, workAt, lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZunmqr(handleValue, side, trans, m, n, k, AAt, lda, tauAt, CAt, ldc, workAt,
-                lwork, devInfoAt);
     }
 
     public static int cusolverDnSgetrf(cusolverDnHandle handle, int m, int n, Pointer A, int lda, Pointer Workspace,

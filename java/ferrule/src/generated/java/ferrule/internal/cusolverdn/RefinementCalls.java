@@ -14,6 +14,7 @@ import ferrule.internal.math.Extents;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.math.ShortWorkspaces;
 import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcusolver.cusolverDnHandle;
@@ -1293,6 +1294,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSSgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSSgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1333,6 +1345,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSHgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSHgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1373,6 +1396,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSBgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSBgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1413,6 +1447,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSXgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSXgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1453,6 +1498,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDDgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDDgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1493,6 +1549,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDSgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDSgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1533,6 +1600,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDHgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDHgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1573,6 +1651,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDBgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDBgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1613,6 +1702,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDXgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDXgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1653,6 +1753,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCCgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCCgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1693,6 +1804,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCEgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCEgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1733,6 +1855,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCKgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCKgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1773,6 +1906,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCYgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCYgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1813,6 +1957,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZZgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZZgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1853,6 +2008,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZCgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZCgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1893,6 +2059,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZEgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZEgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1933,6 +2110,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZKgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZKgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -1973,6 +2161,17 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZYgesv_bufferSize(handleValue, n, nrhs, dAAt, ldda, dipivAt, dBAt, lddb,
+                        dXAt, lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZYgesv(handleValue, n, nrhs, dAAt, ldda,
                     dipivAt, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
                     iterAt, d_infoAt));
@@ -2011,8 +2210,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnSSgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSSgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSSgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2047,8 +2258,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnSHgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSHgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSHgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2083,8 +2306,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnSBgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSBgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSBgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2119,8 +2354,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnSXgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSXgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSXgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2155,8 +2402,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnDDgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDDgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDDgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2191,8 +2450,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnDSgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDSgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDSgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2227,8 +2498,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnDHgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDHgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDHgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2263,8 +2546,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnDBgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDBgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDBgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2299,8 +2594,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnDXgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDXgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDXgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2335,8 +2642,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnCCgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCCgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCCgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2371,8 +2690,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnCEgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCEgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCEgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2407,8 +2738,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnCKgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCKgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCKgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2443,8 +2786,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnCYgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCYgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCYgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2479,8 +2834,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnZZgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZZgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZZgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2515,8 +2882,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnZCgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZCgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZCgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2551,8 +2930,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnZEgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZEgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZEgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2587,8 +2978,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnZKgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZKgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZKgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2623,8 +3026,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnZYgels(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
-                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), iterAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZYgels_bufferSize(handleValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt,
+                        lddx, dWorkspaceAt, lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZYgels(handleValue, m, n, nrhs, dAAt,
+                    ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"),
+                    iterAt, d_infoAt));
             iter[0] = frame.getInt(iterAt);
             return outcome;
         }
@@ -2670,9 +3085,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnIRSXgesv(handleValue, gesv_irs_paramsValue, gesv_irs_infosValue, n,
-                    nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function,
-                    "lwork_bytes"), nitersAt, d_infoAt);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnIRSXgesv_bufferSize(handleValue, gesv_irs_paramsValue, n, nrhs,
+                        lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnIRSXgesv(handleValue,
+                    gesv_irs_paramsValue, gesv_irs_infosValue, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
+                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), nitersAt, d_infoAt));
             niters[0] = frame.getInt(nitersAt);
             if (outcome == 0) {
                 Refinements.solved(gesv_irs_params, gesv_irs_infos);
@@ -2721,9 +3147,20 @@ public final class RefinementCalls {
                 DeviceExtents.check(d_info, Check.times(1, 4), function, "d_info");
             }
             HandleState.beforeWork(handle, function);
-            int outcome = CusolverDnNative.cusolverDnIRSXgels(handleValue, gels_irs_paramsValue, gels_irs_infosValue, m,
-                    n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx, dWorkspaceAt, Check.size(lwork_bytes, function,
-                    "lwork_bytes"), nitersAt, d_infoAt);
+            if (Check.ENABLED && m > 0 && n > 0 && nrhs > 0) {
+                long lwork_bytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnIRSXgels_bufferSize(handleValue, gels_irs_paramsValue, m, n, nrhs,
+                        lwork_bytesAsked) == 0) {
+                    if (lwork_bytes >= 0 && lwork_bytes < frame.getWord(lwork_bytesAsked)) {
+                        lwork_bytes = frame.getWord(lwork_bytesAsked);
+                        dWorkspaceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "dWorkspace",
+                                lwork_bytes);
+                    }
+                }
+            }
+            int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnIRSXgels(handleValue,
+                    gels_irs_paramsValue, gels_irs_infosValue, m, n, nrhs, dAAt, ldda, dBAt, lddb, dXAt, lddx,
+                    dWorkspaceAt, Check.size(lwork_bytes, function, "lwork_bytes"), nitersAt, d_infoAt));
             niters[0] = frame.getInt(nitersAt);
             if (outcome == 0) {
                 Refinements.solved(gels_irs_params, gels_irs_infos);

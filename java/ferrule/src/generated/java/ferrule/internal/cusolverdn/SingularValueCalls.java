@@ -11,6 +11,7 @@ import ferrule.internal.math.Extents;
 import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.math.ShortWorkspaces;
 import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcusolver.cusolverDnHandle;
@@ -24,240 +25,344 @@ public final class SingularValueCalls {
             Pointer TAUQ, Pointer TAUP, Pointer Work, int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgebrd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(D, function, "D");
-        long DAt = MemoryPlace.onDevice(D, function, "D");
-        long EAt = MemoryPlace.onDevice(E, function, "E");
-        Check.required(TAUQ, function, "TAUQ");
-        long TAUQAt = MemoryPlace.onDevice(TAUQ, function, "TAUQ");
-        Check.required(TAUP, function, "TAUP");
-        long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
-        long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
-            DeviceExtents.check(D, Check.times(Math.min(m, n), 4), function, "D");
-            DeviceExtents.check(E, Check.times(Math.min(m, n) - 1, 4), function, "E");
-            DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 4), function, "TAUQ");
-            DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 4), function, "TAUP");
-            DeviceExtents.check(Work, Check.times(Lwork, 4), function, "Work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(D, function, "D");
+            long DAt = MemoryPlace.onDevice(D, function, "D");
+            long EAt = MemoryPlace.onDevice(E, function, "E");
+            Check.required(TAUQ, function, "TAUQ");
+            long TAUQAt = MemoryPlace.onDevice(TAUQ, function, "TAUQ");
+            Check.required(TAUP, function, "TAUP");
+            long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
+            long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+                DeviceExtents.check(D, Check.times(Math.min(m, n), 4), function, "D");
+                DeviceExtents.check(E, Check.times(Math.min(m, n) - 1, 4), function, "E");
+                DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 4), function, "TAUQ");
+                DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 4), function, "TAUP");
+                DeviceExtents.check(Work, Check.times(Lwork, 4), function, "Work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSgebrd_bufferSize(handleValue, m, n, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Work",
+                                Check.times(Lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSgebrd(handleValue, m, n, AAt, lda, DAt, EAt,
+                    TAUQAt, TAUPAt, WorkAt, Lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSgebrd(handleValue, m, n, AAt, lda, DAt, EAt, TAUQAt, TAUPAt, WorkAt, Lwork,
-                devInfoAt);
     }
 
     public static int cusolverDnDgebrd(cusolverDnHandle handle, int m, int n, Pointer A, int lda, Pointer D, Pointer E,
             Pointer TAUQ, Pointer TAUP, Pointer Work, int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgebrd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(D, function, "D");
-        long DAt = MemoryPlace.onDevice(D, function, "D");
-        long EAt = MemoryPlace.onDevice(E, function, "E");
-        Check.required(TAUQ, function, "TAUQ");
-        long TAUQAt = MemoryPlace.onDevice(TAUQ, function, "TAUQ");
-        Check.required(TAUP, function, "TAUP");
-        long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
-        long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
-            DeviceExtents.check(D, Check.times(Math.min(m, n), 8), function, "D");
-            DeviceExtents.check(E, Check.times(Math.min(m, n) - 1, 8), function, "E");
-            DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 8), function, "TAUQ");
-            DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 8), function, "TAUP");
-            DeviceExtents.check(Work, Check.times(Lwork, 8), function, "Work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(D, function, "D");
+            long DAt = MemoryPlace.onDevice(D, function, "D");
+            long EAt = MemoryPlace.onDevice(E, function, "E");
+            Check.required(TAUQ, function, "TAUQ");
+            long TAUQAt = MemoryPlace.onDevice(TAUQ, function, "TAUQ");
+            Check.required(TAUP, function, "TAUP");
+            long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
+            long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+                DeviceExtents.check(D, Check.times(Math.min(m, n), 8), function, "D");
+                DeviceExtents.check(E, Check.times(Math.min(m, n) - 1, 8), function, "E");
+                DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 8), function, "TAUQ");
+                DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 8), function, "TAUP");
+                DeviceExtents.check(Work, Check.times(Lwork, 8), function, "Work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDgebrd_bufferSize(handleValue, m, n, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Work",
+                                Check.times(Lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDgebrd(handleValue, m, n, AAt, lda, DAt, EAt,
+                    TAUQAt, TAUPAt, WorkAt, Lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDgebrd(handleValue, m, n, AAt, lda, DAt, EAt, TAUQAt, TAUPAt, WorkAt, Lwork,
-                devInfoAt);
     }
 
     public static int cusolverDnCgebrd(cusolverDnHandle handle, int m, int n, Pointer A, int lda, Pointer D, Pointer E,
             Pointer TAUQ, Pointer TAUP, Pointer Work, int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgebrd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(D, function, "D");
-        long DAt = MemoryPlace.onDevice(D, function, "D");
-        long EAt = MemoryPlace.onDevice(E, function, "E");
-        Check.required(TAUQ, function, "TAUQ");
-        long TAUQAt = MemoryPlace.onDevice(TAUQ, function, "TAUQ");
-        Check.required(TAUP, function, "TAUP");
-        long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
-        long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(D, Check.times(Math.min(m, n), 4), function, "D");
-            DeviceExtents.check(E, Check.times(Math.min(m, n) - 1, 4), function, "E");
-            DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 2 * 4), function, "TAUQ");
-            DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 2 * 4), function, "TAUP");
-            DeviceExtents.check(Work, Check.times(Lwork, 2 * 4), function, "Work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(D, function, "D");
+            long DAt = MemoryPlace.onDevice(D, function, "D");
+            long EAt = MemoryPlace.onDevice(E, function, "E");
+            Check.required(TAUQ, function, "TAUQ");
+            long TAUQAt = MemoryPlace.onDevice(TAUQ, function, "TAUQ");
+            Check.required(TAUP, function, "TAUP");
+            long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
+            long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(D, Check.times(Math.min(m, n), 4), function, "D");
+                DeviceExtents.check(E, Check.times(Math.min(m, n) - 1, 4), function, "E");
+                DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 2 * 4), function, "TAUQ");
+                DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 2 * 4), function, "TAUP");
+                DeviceExtents.check(Work, Check.times(Lwork, 2 * 4), function, "Work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCgebrd_bufferSize(handleValue, m, n, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Work",
+                                Check.times(Lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCgebrd(handleValue, m, n, AAt, lda, DAt, EAt,
+                    TAUQAt, TAUPAt, WorkAt, Lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCgebrd(handleValue, m, n, AAt, lda, DAt, EAt, TAUQAt, TAUPAt, WorkAt, Lwork,
-                devInfoAt);
     }
 
     public static int cusolverDnZgebrd(cusolverDnHandle handle, int m, int n, Pointer A, int lda, Pointer D, Pointer E,
             Pointer TAUQ, Pointer TAUP, Pointer Work, int Lwork, Pointer devInfo) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgebrd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(D, function, "D");
-        long DAt = MemoryPlace.onDevice(D, function, "D");
-        long EAt = MemoryPlace.onDevice(E, function, "E");
-        Check.required(TAUQ, function, "TAUQ");
-        long TAUQAt = MemoryPlace.onDevice(TAUQ, function, "TAUQ");
-        Check.required(TAUP, function, "TAUP");
-        long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
-        long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
-        long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(D, Check.times(Math.min(m, n), 8), function, "D");
-            DeviceExtents.check(E, Check.times(Math.min(m, n) - 1, 8), function, "E");
-            DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 2 * 8), function, "TAUQ");
-            DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 2 * 8), function, "TAUP");
-            DeviceExtents.check(Work, Check.times(Lwork, 2 * 8), function, "Work");
-            if (!Pointers.isNull(devInfo)) {
-                DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(D, function, "D");
+            long DAt = MemoryPlace.onDevice(D, function, "D");
+            long EAt = MemoryPlace.onDevice(E, function, "E");
+            Check.required(TAUQ, function, "TAUQ");
+            long TAUQAt = MemoryPlace.onDevice(TAUQ, function, "TAUQ");
+            Check.required(TAUP, function, "TAUP");
+            long TAUPAt = MemoryPlace.onDevice(TAUP, function, "TAUP");
+            long WorkAt = MemoryPlace.onDevice(Work, function, "Work");
+            long devInfoAt = MemoryPlace.onDevice(devInfo, function, "devInfo");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(D, Check.times(Math.min(m, n), 8), function, "D");
+                DeviceExtents.check(E, Check.times(Math.min(m, n) - 1, 8), function, "E");
+                DeviceExtents.check(TAUQ, Check.times(Math.min(m, n), 2 * 8), function, "TAUQ");
+                DeviceExtents.check(TAUP, Check.times(Math.min(m, n), 2 * 8), function, "TAUP");
+                DeviceExtents.check(Work, Check.times(Lwork, 2 * 8), function, "Work");
+                if (!Pointers.isNull(devInfo)) {
+                    DeviceExtents.check(devInfo, Check.times(1, 4), function, "devInfo");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long LworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZgebrd_bufferSize(handleValue, m, n, LworkAsked) == 0) {
+                    if (Lwork >= 0 && Lwork < frame.getInt(LworkAsked)) {
+                        Lwork = frame.getInt(LworkAsked);
+                        WorkAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "Work",
+                                Check.times(Lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZgebrd(handleValue, m, n, AAt, lda, DAt, EAt,
+                    TAUQAt, TAUPAt, WorkAt, Lwork, devInfoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZgebrd(handleValue, m, n, AAt, lda, DAt, EAt, TAUQAt, TAUPAt, WorkAt, Lwork,
-                devInfoAt);
     }
 
     public static int cusolverDnSorgbr(cusolverDnHandle handle, int side, int m, int n, int k, Pointer A, int lda,
             Pointer tau, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSorgbr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
-            DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 4), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+                DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 4), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSorgbr_bufferSize(handleValue, side, m, n, k, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSorgbr(handleValue, side, m, n, k, AAt, lda,
+                    tauAt, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSorgbr(handleValue, side, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnDorgbr(cusolverDnHandle handle, int side, int m, int n, int k, Pointer A, int lda,
             Pointer tau, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDorgbr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
-            DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 8), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+                DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 8), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDorgbr_bufferSize(handleValue, side, m, n, k, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDorgbr(handleValue, side, m, n, k, AAt, lda,
+                    tauAt, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDorgbr(handleValue, side, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnCungbr(cusolverDnHandle handle, int side, int m, int n, int k, Pointer A, int lda,
             Pointer tau, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCungbr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 2 * 4), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 2 * 4), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCungbr_bufferSize(handleValue, side, m, n, k, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCungbr(handleValue, side, m, n, k, AAt, lda,
+                    tauAt, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCungbr(handleValue, side, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnZungbr(cusolverDnHandle handle, int side, int m, int n, int k, Pointer A, int lda,
             Pointer tau, Pointer work, int lwork, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZungbr";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 2 * 8), function, "tau");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(tau, Check.times(LapackExtents.reflectors(side, m, n, k), 2 * 8), function, "tau");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZungbr_bufferSize(handleValue, side, m, n, k, AAt, lda, tauAt,
+                        lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZungbr(handleValue, side, m, n, k, AAt, lda,
+                    tauAt, workAt, lwork, infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZungbr(handleValue, side, m, n, k, AAt, lda, tauAt, workAt, lwork, infoAt);
     }
 
     public static int cusolverDnSgesvd(cusolverDnHandle handle, char jobu, char jobvt, int m, int n, Pointer A, int lda,
@@ -294,6 +399,16 @@ public final class SingularValueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSgesvd_bufferSize(handleValue, m, n, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSgesvd(handleValue, (byte) jobu,
                     (byte) jobvt, m, n, AAt, lda, SAt, UAt, ldu, VTAt, ldvt, workAt, lwork, rworkAt, infoAt));
             if (outcome == 0) {
@@ -336,6 +451,16 @@ public final class SingularValueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDgesvd_bufferSize(handleValue, m, n, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDgesvd(handleValue, (byte) jobu,
                     (byte) jobvt, m, n, AAt, lda, SAt, UAt, ldu, VTAt, ldvt, workAt, lwork, rworkAt, infoAt));
             if (outcome == 0) {
@@ -380,6 +505,16 @@ public final class SingularValueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCgesvd_bufferSize(handleValue, m, n, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCgesvd(handleValue, (byte) jobu,
                     (byte) jobvt, m, n, AAt, lda, SAt, UAt, ldu, VTAt, ldvt, workAt, lwork, rworkAt, infoAt));
             if (outcome == 0) {
@@ -423,6 +558,16 @@ public final class SingularValueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZgesvd_bufferSize(handleValue, m, n, lworkAsked) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZgesvd(handleValue, (byte) jobu,
                     (byte) jobvt, m, n, AAt, lda, SAt, UAt, ldu, VTAt, ldvt, workAt, lwork, rworkAt, infoAt));
             if (outcome == 0) {
@@ -437,37 +582,50 @@ public final class SingularValueCalls {
             gesvdjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgesvdj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VAt = MemoryPlace.onDevice(V, function, "V");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
-            DeviceExtents.check(S, Check.times(Math.min(m, n), 4), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, econ == 0 ? m : Math.min(m, n), ldu), 4),
-                    function, "U");
-            DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv), 4),
-                    function, "V");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VAt = MemoryPlace.onDevice(V, function, "V");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 4), function, "A");
+                DeviceExtents.check(S, Check.times(Math.min(m, n), 4), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, econ == 0 ? m : Math.min(m, n), ldu),
+                        4), function, "U");
+                DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv),
+                        4), function, "V");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSgesvdj_bufferSize(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt,
+                        ldu, VAt, ldv, lworkAsked, paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSgesvdj(handleValue, jobz, econ, m, n, AAt, lda,
+                    SAt, UAt, ldu, VAt, ldv, workAt, lwork, infoAt, paramsValue));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSgesvdj(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
-                workAt, lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnDgesvdj(cusolverDnHandle handle, int jobz, int econ, int m, int n, Pointer A, int lda,
@@ -475,37 +633,50 @@ public final class SingularValueCalls {
             gesvdjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgesvdj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VAt = MemoryPlace.onDevice(V, function, "V");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
-            DeviceExtents.check(S, Check.times(Math.min(m, n), 8), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, econ == 0 ? m : Math.min(m, n), ldu), 8),
-                    function, "U");
-            DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv), 8),
-                    function, "V");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VAt = MemoryPlace.onDevice(V, function, "V");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 8), function, "A");
+                DeviceExtents.check(S, Check.times(Math.min(m, n), 8), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, econ == 0 ? m : Math.min(m, n), ldu),
+                        8), function, "U");
+                DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv),
+                        8), function, "V");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDgesvdj_bufferSize(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt,
+                        ldu, VAt, ldv, lworkAsked, paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDgesvdj(handleValue, jobz, econ, m, n, AAt, lda,
+                    SAt, UAt, ldu, VAt, ldv, workAt, lwork, infoAt, paramsValue));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDgesvdj(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
-                workAt, lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnCgesvdj(cusolverDnHandle handle, int jobz, int econ, int m, int n, Pointer A, int lda,
@@ -513,37 +684,50 @@ public final class SingularValueCalls {
             gesvdjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgesvdj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VAt = MemoryPlace.onDevice(V, function, "V");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
-            DeviceExtents.check(S, Check.times(Math.min(m, n), 4), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, econ == 0 ? m : Math.min(m, n), ldu),
-                    2 * 4), function, "U");
-            DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv),
-                    2 * 4), function, "V");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VAt = MemoryPlace.onDevice(V, function, "V");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 4), function, "A");
+                DeviceExtents.check(S, Check.times(Math.min(m, n), 4), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, econ == 0 ? m : Math.min(m, n), ldu),
+                        2 * 4), function, "U");
+                DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv),
+                        2 * 4), function, "V");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCgesvdj_bufferSize(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt,
+                        ldu, VAt, ldv, lworkAsked, paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCgesvdj(handleValue, jobz, econ, m, n, AAt, lda,
+                    SAt, UAt, ldu, VAt, ldv, workAt, lwork, infoAt, paramsValue));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCgesvdj(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
-                workAt, lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnZgesvdj(cusolverDnHandle handle, int jobz, int econ, int m, int n, Pointer A, int lda,
@@ -551,37 +735,50 @@ public final class SingularValueCalls {
             gesvdjInfo params) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgesvdj";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VAt = MemoryPlace.onDevice(V, function, "V");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
-            DeviceExtents.check(S, Check.times(Math.min(m, n), 8), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, econ == 0 ? m : Math.min(m, n), ldu),
-                    2 * 8), function, "U");
-            DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv),
-                    2 * 8), function, "V");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VAt = MemoryPlace.onDevice(V, function, "V");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), 2 * 8), function, "A");
+                DeviceExtents.check(S, Check.times(Math.min(m, n), 8), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, econ == 0 ? m : Math.min(m, n), ldu),
+                        2 * 8), function, "U");
+                DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, econ == 0 ? n : Math.min(m, n), ldv),
+                        2 * 8), function, "V");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZgesvdj_bufferSize(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt,
+                        ldu, VAt, ldv, lworkAsked, paramsValue) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZgesvdj(handleValue, jobz, econ, m, n, AAt, lda,
+                    SAt, UAt, ldu, VAt, ldv, workAt, lwork, infoAt, paramsValue));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZgesvdj(handleValue, jobz, econ, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
-                workAt, lwork, infoAt, paramsValue);
     }
 
     public static int cusolverDnSgesvdjBatched(cusolverDnHandle handle, int jobz, int m, int n, Pointer A, int lda,
@@ -589,35 +786,49 @@ public final class SingularValueCalls {
             int batchSize) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSgesvdjBatched";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VAt = MemoryPlace.onDevice(V, function, "V");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 4), function,
+                        "A");
+                DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 4), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, Check.times(m, batchSize), ldu), 4),
+                        function, "U");
+                DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 4),
+                        function, "V");
+                DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSgesvdjBatched_bufferSize(handleValue, jobz, m, n, AAt, lda, SAt, UAt,
+                        ldu, VAt, ldv, lworkAsked, paramsValue, batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSgesvdjBatched(handleValue, jobz, m, n, AAt,
+                    lda, SAt, UAt, ldu, VAt, ldv, workAt, lwork, infoAt, paramsValue, batchSize));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VAt = MemoryPlace.onDevice(V, function, "V");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 4), function, "A");
-            DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 4), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, Check.times(m, batchSize), ldu), 4),
-                    function, "U");
-            DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 4),
-                    function, "V");
-            DeviceExtents.check(work, Check.times(lwork, 4), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
-                workAt, lwork, infoAt, paramsValue, batchSize);
     }
 
     public static int cusolverDnDgesvdjBatched(cusolverDnHandle handle, int jobz, int m, int n, Pointer A, int lda,
@@ -625,35 +836,49 @@ public final class SingularValueCalls {
             int batchSize) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnDgesvdjBatched";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VAt = MemoryPlace.onDevice(V, function, "V");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 8), function,
+                        "A");
+                DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 8), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, Check.times(m, batchSize), ldu), 8),
+                        function, "U");
+                DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 8),
+                        function, "V");
+                DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDgesvdjBatched_bufferSize(handleValue, jobz, m, n, AAt, lda, SAt, UAt,
+                        ldu, VAt, ldv, lworkAsked, paramsValue, batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDgesvdjBatched(handleValue, jobz, m, n, AAt,
+                    lda, SAt, UAt, ldu, VAt, ldv, workAt, lwork, infoAt, paramsValue, batchSize));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VAt = MemoryPlace.onDevice(V, function, "V");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 8), function, "A");
-            DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 8), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, Check.times(m, batchSize), ldu), 8),
-                    function, "U");
-            DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 8),
-                    function, "V");
-            DeviceExtents.check(work, Check.times(lwork, 8), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnDgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
-                workAt, lwork, infoAt, paramsValue, batchSize);
     }
 
     public static int cusolverDnCgesvdjBatched(cusolverDnHandle handle, int jobz, int m, int n, Pointer A, int lda,
@@ -661,36 +886,49 @@ public final class SingularValueCalls {
             int batchSize) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnCgesvdjBatched";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VAt = MemoryPlace.onDevice(V, function, "V");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 2 * 4), function,
+                        "A");
+                DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 4), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, Check.times(m, batchSize), ldu),
+                        2 * 4), function, "U");
+                DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv),
+                        2 * 4), function, "V");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCgesvdjBatched_bufferSize(handleValue, jobz, m, n, AAt, lda, SAt, UAt,
+                        ldu, VAt, ldv, lworkAsked, paramsValue, batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCgesvdjBatched(handleValue, jobz, m, n, AAt,
+                    lda, SAt, UAt, ldu, VAt, ldv, workAt, lwork, infoAt, paramsValue, batchSize));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VAt = MemoryPlace.onDevice(V, function, "V");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 2 * 4), function,
-                    "A");
-            DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 4), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, Check.times(m, batchSize), ldu), 2 * 4),
-                    function, "U");
-            DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 2 * 4),
-                    function, "V");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 4), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnCgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
-                workAt, lwork, infoAt, paramsValue, batchSize);
     }
 
     public static int cusolverDnZgesvdjBatched(cusolverDnHandle handle, int jobz, int m, int n, Pointer A, int lda,
@@ -698,36 +936,49 @@ public final class SingularValueCalls {
             int batchSize) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnZgesvdjBatched";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VAt = MemoryPlace.onDevice(V, function, "V");
+            long workAt = MemoryPlace.onDevice(work, function, "work");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            long paramsValue = Handles.required(params, function, "params");
+            if (paramsValue == 0) {
+                return NullHandles.status(params, "params");
+            }
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 2 * 8), function,
+                        "A");
+                DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 8), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, Check.times(m, batchSize), ldu),
+                        2 * 8), function, "U");
+                DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv),
+                        2 * 8), function, "V");
+                DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
+                DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZgesvdjBatched_bufferSize(handleValue, jobz, m, n, AAt, lda, SAt, UAt,
+                        ldu, VAt, ldv, lworkAsked, paramsValue, batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZgesvdjBatched(handleValue, jobz, m, n, AAt,
+                    lda, SAt, UAt, ldu, VAt, ldv, workAt, lwork, infoAt, paramsValue, batchSize));
         }
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VAt = MemoryPlace.onDevice(V, function, "V");
-        long workAt = MemoryPlace.onDevice(work, function, "work");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        long paramsValue = Handles.required(params, function, "params");
-        if (paramsValue == 0) {
-            return NullHandles.status(params, "params");
-        }
-        if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, Check.times(n, batchSize), lda), 2 * 8), function,
-                    "A");
-            DeviceExtents.check(S, Check.times(Check.times(Math.min(m, n), batchSize), 8), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.vectors(jobz, m, Check.times(m, batchSize), ldu), 2 * 8),
-                    function, "U");
-            DeviceExtents.check(V, Check.times(LapackExtents.vectors(jobz, n, Check.times(n, batchSize), ldv), 2 * 8),
-                    function, "V");
-            DeviceExtents.check(work, Check.times(lwork, 2 * 8), function, "work");
-            DeviceExtents.check(info, Check.times(batchSize, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnZgesvdjBatched(handleValue, jobz, m, n, AAt, lda, SAt, UAt, ldu, VAt, ldv,
-                workAt, lwork, infoAt, paramsValue, batchSize);
     }
 
     public static int cusolverDnSgesvdaStridedBatched(cusolverDnHandle handle, int jobz, int rank, int m, int n,
@@ -767,6 +1018,18 @@ public final class SingularValueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSgesvdaStridedBatched_bufferSize(handleValue, jobz, rank, m, n, d_AAt,
+                        lda, strideA, d_SAt, strideS, d_UAt, ldu, strideU, d_VAt, ldv, strideV, lworkAsked,
+                        batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        d_workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "d_work",
+                                Check.times(lwork, 4));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSgesvdaStridedBatched(handleValue, jobz,
                     rank, m, n, d_AAt, lda, strideA, d_SAt, strideS, d_UAt, ldu, strideU, d_VAt, ldv, strideV, d_workAt,
                     lwork, d_infoAt, h_R_nrmFAt, batchSize));
@@ -814,6 +1077,18 @@ public final class SingularValueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnDgesvdaStridedBatched_bufferSize(handleValue, jobz, rank, m, n, d_AAt,
+                        lda, strideA, d_SAt, strideS, d_UAt, ldu, strideU, d_VAt, ldv, strideV, lworkAsked,
+                        batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        d_workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "d_work",
+                                Check.times(lwork, 8));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnDgesvdaStridedBatched(handleValue, jobz,
                     rank, m, n, d_AAt, lda, strideA, d_SAt, strideS, d_UAt, ldu, strideU, d_VAt, ldv, strideV, d_workAt,
                     lwork, d_infoAt, h_R_nrmFAt, batchSize));
@@ -861,6 +1136,18 @@ public final class SingularValueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnCgesvdaStridedBatched_bufferSize(handleValue, jobz, rank, m, n, d_AAt,
+                        lda, strideA, d_SAt, strideS, d_UAt, ldu, strideU, d_VAt, ldv, strideV, lworkAsked,
+                        batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        d_workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "d_work",
+                                Check.times(lwork, 2 * 4));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnCgesvdaStridedBatched(handleValue, jobz,
                     rank, m, n, d_AAt, lda, strideA, d_SAt, strideS, d_UAt, ldu, strideU, d_VAt, ldv, strideV, d_workAt,
                     lwork, d_infoAt, h_R_nrmFAt, batchSize));
@@ -908,6 +1195,18 @@ public final class SingularValueCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && batchSize > 0) {
+                long lworkAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnZgesvdaStridedBatched_bufferSize(handleValue, jobz, rank, m, n, d_AAt,
+                        lda, strideA, d_SAt, strideS, d_UAt, ldu, strideU, d_VAt, ldv, strideV, lworkAsked,
+                        batchSize) == 0) {
+                    if (lwork >= 0 && lwork < frame.getInt(lworkAsked)) {
+                        lwork = frame.getInt(lworkAsked);
+                        d_workAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "d_work",
+                                Check.times(lwork, 2 * 8));
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnZgesvdaStridedBatched(handleValue, jobz,
                     rank, m, n, d_AAt, lda, strideA, d_SAt, strideS, d_UAt, ldu, strideU, d_VAt, ldv, strideV, d_workAt,
                     lwork, d_infoAt, h_R_nrmFAt, batchSize));

@@ -14,6 +14,7 @@ import ferrule.internal.math.FloatScalars;
 import ferrule.internal.math.HandleState;
 import ferrule.internal.math.LibraryContext;
 import ferrule.internal.math.MemoryPlace;
+import ferrule.internal.math.ShortWorkspaces;
 import ferrule.internal.memory.Pointers;
 import jcuda.Pointer;
 import jcuda.jcusolver.cusolverDnHandle;
@@ -534,6 +535,23 @@ public final class WideCalls {
                 DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXpotrf_bufferSize(handleValue, paramsValue, uplo, n, dataTypeA, AAt, lda,
+                        computeType, workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXpotrf(handleValue, paramsValue, uplo, n,
                     dataTypeA, AAt, lda, computeType, bufferOnDeviceAt, Check.size(workspaceInBytesOnDevice, function,
                     "workspaceInBytesOnDevice"), bufferOnHostAt, Check.size(workspaceInBytesOnHost, function,
@@ -571,6 +589,23 @@ public final class WideCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXtrtri_bufferSize(handleValue, uplo, diag, n, dataTypeA, AAt, lda,
+                        workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXtrtri(handleValue, uplo, diag, n,
                     dataTypeA, AAt, lda, bufferOnDeviceAt, Check.size(workspaceInBytesOnDevice, function,
                     "workspaceInBytesOnDevice"), bufferOnHostAt, Check.size(workspaceInBytesOnHost, function,
@@ -639,6 +674,24 @@ public final class WideCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXgeqrf_bufferSize(handleValue, paramsValue, m, n, dataTypeA, AAt, lda,
+                        dataTypeTau, tauAt, computeType, workspaceInBytesOnDeviceAsked,
+                        workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgeqrf(handleValue, paramsValue, m, n,
                     dataTypeA, AAt, lda, dataTypeTau, tauAt, computeType, bufferOnDeviceAt,
                     Check.size(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice"), bufferOnHostAt,
@@ -678,6 +731,23 @@ public final class WideCalls {
                 DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXgetrf_bufferSize(handleValue, paramsValue, m, n, dataTypeA, AAt, lda,
+                        computeType, workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgetrf(handleValue, paramsValue, m, n,
                     dataTypeA, AAt, lda, ipivAt, computeType, bufferOnDeviceAt, Check.size(workspaceInBytesOnDevice,
                     function, "workspaceInBytesOnDevice"), bufferOnHostAt, Check.size(workspaceInBytesOnHost, function,
@@ -719,6 +789,23 @@ public final class WideCalls {
                 DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXgetrf_bufferSize(handleValue, paramsValue, m, n, dataTypeA, AAt, lda,
+                        computeType, workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgetrf(handleValue, paramsValue, m, n,
                     dataTypeA, AAt, lda, ipivAt, computeType, bufferOnDeviceAt, Check.size(workspaceInBytesOnDevice,
                     function, "workspaceInBytesOnDevice"), bufferOnHostAt, Check.size(workspaceInBytesOnHost, function,
@@ -793,6 +880,23 @@ public final class WideCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXsytrs_bufferSize(handleValue, uplo, n, nrhs, dataTypeA, AAt, lda,
+                        ipivAt, dataTypeB, BAt, ldb, workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXsytrs(handleValue, uplo, n, nrhs,
                     dataTypeA, AAt, lda, ipivAt, dataTypeB, BAt, ldb, bufferOnDeviceAt,
                     Check.size(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice"), bufferOnHostAt,
@@ -868,6 +972,23 @@ public final class WideCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && nrhs > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXsytrs_bufferSize(handleValue, uplo, n, nrhs, dataTypeA, AAt, lda,
+                        ipivAt, dataTypeB, BAt, ldb, workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXsytrs(handleValue, uplo, n, nrhs,
                     dataTypeA, AAt, lda, ipivAt, dataTypeB, BAt, ldb, bufferOnDeviceAt,
                     Check.size(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice"), bufferOnHostAt,
@@ -883,23 +1004,37 @@ public final class WideCalls {
             Pointer A, long lda, int computeType, Pointer pBuffer, long workspaceInBytes, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnPotrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
+            }
+            long paramsValue = Handles.optional(params, function, "params");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
+                DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
+                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && CudaLibrary.CUSOLVER.hasSymbol("cusolverDnPotrf_bufferSize")) {
+                long workspaceInBytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnPotrf_bufferSize(handleValue, paramsValue, uplo, n, dataTypeA, AAt, lda,
+                        computeType, workspaceInBytesAsked) == 0) {
+                    if (workspaceInBytes >= 0 && workspaceInBytes < frame.getWord(workspaceInBytesAsked)) {
+                        workspaceInBytes = frame.getWord(workspaceInBytesAsked);
+                        pBufferAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "pBuffer",
+                                workspaceInBytes);
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnPotrf(handleValue, paramsValue, uplo, n,
+                    dataTypeA, AAt, lda, computeType, pBufferAt, Check.size(workspaceInBytes, function,
+                    "workspaceInBytes"), infoAt));
         }
-        long paramsValue = Handles.optional(params, function, "params");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
-            DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
-            DeviceExtents.check(info, Check.times(1, 4), function, "info");
-        }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnPotrf(handleValue, paramsValue, uplo, n, dataTypeA, AAt, lda, computeType,
-                pBufferAt, Check.size(workspaceInBytes, function, "workspaceInBytes"), infoAt);
     }
 
     public static int cusolverDnPotrs(cusolverDnHandle handle, cusolverDnParams params, int uplo, long n, long nrhs,
@@ -933,28 +1068,43 @@ public final class WideCalls {
             Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnGeqrf";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        long paramsValue = Handles.optional(params, function, "params");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(tau, function, "tau");
-        long tauAt = MemoryPlace.onDevice(tau, function, "tau");
-        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), DataTypes.size(dataTypeA)), function, "A");
-            DeviceExtents.check(tau, Check.times(Math.min(m, n), DataTypes.size(dataTypeTau)), function, "tau");
-            DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            long paramsValue = Handles.optional(params, function, "params");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(tau, function, "tau");
+            long tauAt = MemoryPlace.onDevice(tau, function, "tau");
+            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), DataTypes.size(dataTypeA)), function,
+                        "A");
+                DeviceExtents.check(tau, Check.times(Math.min(m, n), DataTypes.size(dataTypeTau)), function, "tau");
+                DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && CudaLibrary.CUSOLVER.hasSymbol("cusolverDnGeqrf_bufferSize")) {
+                long workspaceInBytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnGeqrf_bufferSize(handleValue, paramsValue, m, n, dataTypeA, AAt, lda,
+                        dataTypeTau, tauAt, computeType, workspaceInBytesAsked) == 0) {
+                    if (workspaceInBytes >= 0 && workspaceInBytes < frame.getWord(workspaceInBytesAsked)) {
+                        workspaceInBytes = frame.getWord(workspaceInBytesAsked);
+                        pBufferAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "pBuffer",
+                                workspaceInBytes);
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnGeqrf(handleValue, paramsValue, m, n, dataTypeA,
+                    AAt, lda, dataTypeTau, tauAt, computeType, pBufferAt, Check.size(workspaceInBytes, function,
+                    "workspaceInBytes"), infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnGeqrf(handleValue, paramsValue, m, n, dataTypeA, AAt, lda, dataTypeTau, tauAt,
-                computeType, pBufferAt, Check.size(workspaceInBytes, function, "workspaceInBytes"), infoAt);
     }
 
     public static int cusolverDnGetrf(cusolverDnHandle handle, cusolverDnParams params, long m, long n, int dataTypeA,
@@ -980,6 +1130,17 @@ public final class WideCalls {
                 DeviceExtents.check(info, Check.times(1, 4), function, "info");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && CudaLibrary.CUSOLVER.hasSymbol("cusolverDnGetrf_bufferSize")) {
+                long workspaceInBytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnGetrf_bufferSize(handleValue, paramsValue, m, n, dataTypeA, AAt, lda,
+                        computeType, workspaceInBytesAsked) == 0) {
+                    if (workspaceInBytes >= 0 && workspaceInBytes < frame.getWord(workspaceInBytesAsked)) {
+                        workspaceInBytes = frame.getWord(workspaceInBytesAsked);
+                        pBufferAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "pBuffer",
+                                workspaceInBytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnGetrf(handleValue, paramsValue, m, n,
                     dataTypeA, AAt, lda, ipivAt, computeType, pBufferAt, Check.size(workspaceInBytes, function,
                     "workspaceInBytes"), infoAt));
@@ -1051,6 +1212,24 @@ public final class WideCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXsyevd_bufferSize(handleValue, paramsValue, jobz, uplo, n, dataTypeA,
+                        AAt, lda, dataTypeW, WAt, computeType, workspaceInBytesOnDeviceAsked,
+                        workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXsyevd(handleValue, paramsValue, jobz,
                     uplo, n, dataTypeA, AAt, lda, dataTypeW, WAt, computeType, bufferOnDeviceAt,
                     Check.size(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice"), bufferOnHostAt,
@@ -1106,6 +1285,24 @@ public final class WideCalls {
                 Intervals.require(function, range, vl, vu);
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXsyevdx_bufferSize(handleValue, paramsValue, jobz, range, uplo, n,
+                        dataTypeA, AAt, lda, vlAt, vuAt, il, iu, frame.slot(), dataTypeW, WAt, computeType,
+                        workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXsyevdx(handleValue, paramsValue, jobz,
                     range, uplo, n, dataTypeA, AAt, lda, vlAt, vuAt, il, iu, meig64At, dataTypeW, WAt, computeType,
                     bufferOnDeviceAt, Check.size(workspaceInBytesOnDevice, function, "workspaceInBytesOnDevice"),
@@ -1156,6 +1353,24 @@ public final class WideCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXgesvd_bufferSize(handleValue, paramsValue, (byte) jobu, (byte) jobvt, m,
+                        n, dataTypeA, AAt, lda, dataTypeS, SAt, dataTypeU, UAt, ldu, dataTypeVT, VTAt, ldvt,
+                        computeType, workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgesvd(handleValue, paramsValue,
                     (byte) jobu, (byte) jobvt, m, n, dataTypeA, AAt, lda, dataTypeS, SAt, dataTypeU, UAt, ldu,
                     dataTypeVT, VTAt, ldvt, computeType, bufferOnDeviceAt, Check.size(workspaceInBytesOnDevice,
@@ -1209,6 +1424,24 @@ public final class WideCalls {
                 DeviceExtents.check(h_err_sigma, 8, function, "h_err_sigma");
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXgesvdp_bufferSize(handleValue, paramsValue, jobz, econ, m, n, dataTypeA,
+                        AAt, lda, dataTypeS, SAt, dataTypeU, UAt, ldu, dataTypeV, VAt, ldv, computeType,
+                        workspaceInBytesOnDeviceAsked, workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgesvdp(handleValue, paramsValue, jobz,
                     econ, m, n, dataTypeA, AAt, lda, dataTypeS, SAt, dataTypeU, UAt, ldu, dataTypeV, VAt, ldv,
                     computeType, bufferOnDeviceAt, Check.size(workspaceInBytesOnDevice, function,
@@ -1260,6 +1493,25 @@ public final class WideCalls {
                 }
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0) {
+                long workspaceInBytesOnDeviceAsked = frame.slot();
+                long workspaceInBytesOnHostAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnXgesvdr_bufferSize(handleValue, paramsValue, (byte) jobu, (byte) jobv, m,
+                        n, k, p, niters, dataTypeA, AAt, lda, dataTypeSrand, SrandAt, dataTypeUrand, UrandAt, ldUrand,
+                        dataTypeVrand, VrandAt, ldVrand, computeType, workspaceInBytesOnDeviceAsked,
+                        workspaceInBytesOnHostAsked) == 0) {
+                    if (workspaceInBytesOnDevice >= 0 && workspaceInBytesOnDevice < frame.getWord(workspaceInBytesOnDeviceAsked)) {
+                        workspaceInBytesOnDevice = frame.getWord(workspaceInBytesOnDeviceAsked);
+                        bufferOnDeviceAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle),
+                                "bufferOnDevice", workspaceInBytesOnDevice);
+                    }
+                    if (workspaceInBytesOnHost >= 0 && workspaceInBytesOnHost < frame.getWord(workspaceInBytesOnHostAsked)) {
+                        workspaceInBytesOnHost = frame.getWord(workspaceInBytesOnHostAsked);
+                        bufferOnHostAt = ShortWorkspaces.onHost(frame, DenseHandles.standIns(handle), "bufferOnHost",
+                                workspaceInBytesOnHost);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnXgesvdr(handleValue, paramsValue,
                     (byte) jobu, (byte) jobv, m, n, k, p, niters, dataTypeA, AAt, lda, dataTypeSrand, SrandAt,
                     dataTypeUrand, UrandAt, ldUrand, dataTypeVrand, VrandAt, ldVrand, computeType, bufferOnDeviceAt,
@@ -1277,28 +1529,42 @@ public final class WideCalls {
             long workspaceInBytes, Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnSyevd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        long paramsValue = Handles.optional(params, function, "params");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(W, function, "W");
-        long WAt = MemoryPlace.onDevice(W, function, "W");
-        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
-            DeviceExtents.check(W, Check.times(n, DataTypes.size(dataTypeW)), function, "W");
-            DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            long paramsValue = Handles.optional(params, function, "params");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(W, function, "W");
+            long WAt = MemoryPlace.onDevice(W, function, "W");
+            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.square(n, lda), DataTypes.size(dataTypeA)), function, "A");
+                DeviceExtents.check(W, Check.times(n, DataTypes.size(dataTypeW)), function, "W");
+                DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && CudaLibrary.CUSOLVER.hasSymbol("cusolverDnSyevd_bufferSize")) {
+                long workspaceInBytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSyevd_bufferSize(handleValue, paramsValue, jobz, uplo, n, dataTypeA, AAt,
+                        lda, dataTypeW, WAt, computeType, workspaceInBytesAsked) == 0) {
+                    if (workspaceInBytes >= 0 && workspaceInBytes < frame.getWord(workspaceInBytesAsked)) {
+                        workspaceInBytes = frame.getWord(workspaceInBytesAsked);
+                        pBufferAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "pBuffer",
+                                workspaceInBytes);
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSyevd(handleValue, paramsValue, jobz, uplo, n,
+                    dataTypeA, AAt, lda, dataTypeW, WAt, computeType, pBufferAt, Check.size(workspaceInBytes, function,
+                    "workspaceInBytes"), infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnSyevd(handleValue, paramsValue, jobz, uplo, n, dataTypeA, AAt, lda, dataTypeW,
-                WAt, computeType, pBufferAt, Check.size(workspaceInBytes, function, "workspaceInBytes"), infoAt);
     }
 
     public static int cusolverDnSyevdx(cusolverDnHandle handle, cusolverDnParams params, int jobz, int range, int uplo,
@@ -1340,6 +1606,18 @@ public final class WideCalls {
                 Intervals.require(function, range, vl, vu);
             }
             HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && n > 0 && CudaLibrary.CUSOLVER.hasSymbol("cusolverDnSyevdx_bufferSize")) {
+                long workspaceInBytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnSyevdx_bufferSize(handleValue, paramsValue, jobz, range, uplo, n,
+                        dataTypeA, AAt, lda, vlAt, vuAt, il, iu, frame.slot(), dataTypeW, WAt, computeType,
+                        workspaceInBytesAsked) == 0) {
+                    if (workspaceInBytes >= 0 && workspaceInBytes < frame.getWord(workspaceInBytesAsked)) {
+                        workspaceInBytes = frame.getWord(workspaceInBytesAsked);
+                        pBufferAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "pBuffer",
+                                workspaceInBytes);
+                    }
+                }
+            }
             int outcome = MemoryPlace.settle(frame, CusolverDnNative.cusolverDnSyevdx(handleValue, paramsValue, jobz,
                     range, uplo, n, dataTypeA, AAt, lda, vlAt, vuAt, il, iu, meig64At, dataTypeW, WAt, computeType,
                     pBufferAt, Check.size(workspaceInBytes, function, "workspaceInBytes"), infoAt));
@@ -1356,34 +1634,49 @@ public final class WideCalls {
             Pointer info) {
         CudaLibrary.CUSOLVER.require();
         final String function = "cusolverDnGesvd";
-        long handleValue = Handles.required(handle, function, "handle");
-        if (handleValue == 0) {
-            return NullHandles.status(handle, "handle");
-        }
-        long paramsValue = Handles.optional(params, function, "params");
-        Check.required(A, function, "A");
-        long AAt = MemoryPlace.onDevice(A, function, "A");
-        Check.required(S, function, "S");
-        long SAt = MemoryPlace.onDevice(S, function, "S");
-        long UAt = MemoryPlace.onDevice(U, function, "U");
-        long VTAt = MemoryPlace.onDevice(VT, function, "VT");
-        long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
-        long infoAt = MemoryPlace.onDevice(info, function, "info");
-        if (Check.ENABLED && m > 0 && n > 0) {
-            DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), DataTypes.size(dataTypeA)), function, "A");
-            DeviceExtents.check(S, Check.times(Math.min(m, n), DataTypes.size(dataTypeS)), function, "S");
-            DeviceExtents.check(U, Check.times(LapackExtents.leftVectors(jobu, m, n, ldu), DataTypes.size(dataTypeU)),
-                    function, "U");
-            DeviceExtents.check(VT, Check.times(LapackExtents.rightVectors(jobvt, m, n, ldvt),
-                    DataTypes.size(dataTypeVT)), function, "VT");
-            DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
-            if (!Pointers.isNull(info)) {
-                DeviceExtents.check(info, Check.times(1, 4), function, "info");
+        try (Frame frame = Frame.open(function)) {
+            long handleValue = Handles.required(handle, function, "handle");
+            if (handleValue == 0) {
+                return NullHandles.status(handle, "handle");
             }
+            long paramsValue = Handles.optional(params, function, "params");
+            Check.required(A, function, "A");
+            long AAt = MemoryPlace.onDevice(A, function, "A");
+            Check.required(S, function, "S");
+            long SAt = MemoryPlace.onDevice(S, function, "S");
+            long UAt = MemoryPlace.onDevice(U, function, "U");
+            long VTAt = MemoryPlace.onDevice(VT, function, "VT");
+            long pBufferAt = MemoryPlace.onDevice(pBuffer, function, "pBuffer");
+            long infoAt = MemoryPlace.onDevice(info, function, "info");
+            if (Check.ENABLED && m > 0 && n > 0) {
+                DeviceExtents.check(A, Check.times(Extents.matrix(m, n, lda), DataTypes.size(dataTypeA)), function,
+                        "A");
+                DeviceExtents.check(S, Check.times(Math.min(m, n), DataTypes.size(dataTypeS)), function, "S");
+                DeviceExtents.check(U, Check.times(LapackExtents.leftVectors(jobu, m, n, ldu),
+                        DataTypes.size(dataTypeU)), function, "U");
+                DeviceExtents.check(VT, Check.times(LapackExtents.rightVectors(jobvt, m, n, ldvt),
+                        DataTypes.size(dataTypeVT)), function, "VT");
+                DeviceExtents.check(pBuffer, workspaceInBytes, function, "pBuffer");
+                if (!Pointers.isNull(info)) {
+                    DeviceExtents.check(info, Check.times(1, 4), function, "info");
+                }
+            }
+            HandleState.beforeWork(handle, function);
+            if (Check.ENABLED && m > 0 && n > 0 && CudaLibrary.CUSOLVER.hasSymbol("cusolverDnGesvd_bufferSize")) {
+                long workspaceInBytesAsked = frame.slot();
+                if (CusolverDnNative.cusolverDnGesvd_bufferSize(handleValue, paramsValue, (byte) jobu, (byte) jobvt, m,
+                        n, dataTypeA, AAt, lda, dataTypeS, SAt, dataTypeU, UAt, ldu, dataTypeVT, VTAt, ldvt,
+                        computeType, workspaceInBytesAsked) == 0) {
+                    if (workspaceInBytes >= 0 && workspaceInBytes < frame.getWord(workspaceInBytesAsked)) {
+                        workspaceInBytes = frame.getWord(workspaceInBytesAsked);
+                        pBufferAt = ShortWorkspaces.onDevice(frame, DenseHandles.standIns(handle), "pBuffer",
+                                workspaceInBytes);
+                    }
+                }
+            }
+            return MemoryPlace.settle(frame, CusolverDnNative.cusolverDnGesvd(handleValue, paramsValue, (byte) jobu,
+                    (byte) jobvt, m, n, dataTypeA, AAt, lda, dataTypeS, SAt, dataTypeU, UAt, ldu, dataTypeVT, VTAt,
+                    ldvt, computeType, pBufferAt, Check.size(workspaceInBytes, function, "workspaceInBytes"), infoAt));
         }
-        HandleState.beforeWork(handle, function);
-        return CusolverDnNative.cusolverDnGesvd(handleValue, paramsValue, (byte) jobu, (byte) jobvt, m, n, dataTypeA,
-                AAt, lda, dataTypeS, SAt, dataTypeU, UAt, ldu, dataTypeVT, VTAt, ldvt, computeType, pBufferAt,
-                Check.size(workspaceInBytes, function, "workspaceInBytes"), infoAt);
     }
 }

@@ -139,6 +139,10 @@ public final class StandIns extends MemoryPlace {
                 || DriverNative.cuStreamSynchronize(usedOn) != 0 || isZero(frame, copy, bytes);
     }
 
+    boolean isCapturing(Frame frame) {
+        return isCapturing(frame, stream.getAsLong());
+    }
+
     private static boolean isCapturing(Frame frame, long stream) {
         LibraryContext.ensure();
         long state = frame.slot();
