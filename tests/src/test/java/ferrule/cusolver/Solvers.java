@@ -2,7 +2,7 @@ package ferrule.cusolver;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import ferrule.testing.Cleanup;
+import ferrule.math.MathFixtures;
 import ferrule.testing.TestDevice;
 import java.util.function.ToIntFunction;
 import jcuda.jcusolver.JCusolverDn;
@@ -37,9 +37,7 @@ final class Solvers {
     }
 
     static <T> T created(T object, ToIntFunction<T> create, ToIntFunction<T> destroy) {
-        ok(create.applyAsInt(object));
-        Cleanup.afterTest(() -> ok(destroy.applyAsInt(object)));
-        return object;
+        return MathFixtures.owned(object, it -> ok(create.applyAsInt(it)), it -> ok(destroy.applyAsInt(it)));
     }
 
     static cusolverDnHandle dense() {

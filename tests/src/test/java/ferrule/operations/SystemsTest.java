@@ -87,6 +87,8 @@ class SystemsTest extends WithMatrices {
     @EnumSource(names = {"FLOAT", "DOUBLE"})
     void aSmallSingularSystemThrowsAndTheScopeGoesOn(Precision precision) {
         assertSingular(precision, 2);
+        Matrix<DeviceArray<?>> regular = matrix(precision, new double[] {0, 2, 4, 0}, 2, 2, false);
+        assertArrayEquals(new double[] {2, 1}, Precision.read(scope.solve(regular, precision.copyOf(scope, 2, 8))));
     }
 
     @ParameterizedTest
