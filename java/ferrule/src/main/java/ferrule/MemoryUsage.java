@@ -18,7 +18,10 @@ public final class MemoryUsage {
         pinnedPooled = allocator.pooled(true);
     }
 
-    /** Returns the device memory of open arrays, and of closed ones whose work has not been seen to end. */
+    /**
+     * Returns the device memory of open arrays, and of closed ones until shortly after their work ends. That can be
+     * after {@code synchronize} has returned; {@link Device#trimMemory} waits for them.
+     */
     public long inUse() {
         return inUse;
     }

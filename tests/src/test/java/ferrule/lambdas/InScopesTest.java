@@ -2,6 +2,7 @@ package ferrule.lambdas;
 
 import static ferrule.testing.Deadlines.assertPrompt;
 import static ferrule.testing.Failures.assertFails;
+import static ferrule.testing.Pools.settledUse;
 import static jcuda.driver.JCudaDriver.cuLaunchHostFunc;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -117,7 +118,7 @@ class InScopesTest extends WithDevice {
             threads.shutdown();
         }
         gpu.synchronize();
-        assertEquals(0, gpu.memoryUsage().inUse());
+        assertEquals(0, settledUse(gpu));
     }
 
     @Test

@@ -54,7 +54,7 @@ class PoolTest extends OnDevice {
         first.close();
         pinned.close();
         eventually(() -> gpu.memoryUsage().pooled() == 4 * MIB && gpu.memoryUsage().pinnedPooled() == 4 * MIB);
-        assertEquals(0, gpu.memoryUsage().inUse());
+        eventually(() -> gpu.memoryUsage().inUse() == 0);
         assertTrue(gpu.memoryUsage().peak() >= 4 * MIB);
         try (DeviceArray<int[]> second = gpu.allocate(int[].class, MIB);
                 PinnedArray<int[]> again = gpu.allocatePinned(int[].class, MIB)) {

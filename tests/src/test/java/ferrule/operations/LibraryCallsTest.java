@@ -3,6 +3,7 @@ package ferrule.operations;
 import static ferrule.testing.Deadlines.assertPrompt;
 import static ferrule.testing.Deadlines.eventually;
 import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Pools.settledUse;
 import static jcuda.cudaDataType.*;
 import static jcuda.jcublas.cublasComputeType.*;
 import static jcuda.jcublas.cublasOperation.*;
@@ -239,7 +240,7 @@ class LibraryCallsTest extends WithMatrices {
         Matrix<FloatArray> a = square(scope);
         FloatArray x = scope.floats(N);
         scope.multiply(a, x);
-        long inUse = gpu.memoryUsage().inUse();
+        long inUse = settledUse(gpu);
         BODIES.put(GEMM, c -> cublasStatus.CUBLAS_STATUS_NOT_SUPPORTED);
         BODIES.put("cusolverDnXgetrs", c -> cusolverStatus.CUSOLVER_STATUS_INTERNAL_ERROR);
         BODIES.put("cufftExecR2C", c -> cufftResult.CUFFT_EXEC_FAILED);

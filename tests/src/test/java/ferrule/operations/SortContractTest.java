@@ -2,6 +2,7 @@ package ferrule.operations;
 
 import static ferrule.internal.sorting.Tuning.MOST_MERGED;
 import static ferrule.testing.Failures.assertRefused;
+import static ferrule.testing.Pools.settledUse;
 import static jcuda.nvrtc.JNvrtc.nvrtcCompileProgram;
 import static jcuda.nvrtc.JNvrtc.nvrtcCreateProgram;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -91,7 +92,7 @@ class SortContractTest {
     void workingMemoryIsGivenBackAndALackOfItChangesNothing() {
         int[] keys = new SplittableRandom(1).ints(1 << 20).toArray();
         IntArray array = scope.copyOf(keys);
-        long inUse = gpu.memoryUsage().inUse();
+        long inUse = settledUse(gpu);
         gpu.limitMemory(inUse * 3 / 2);
         assertRefused(CudaException.class, "OUT_OF_MEMORY", () -> scope.sort(array));
         assertArrayEquals(keys, array.toArray());
@@ -99,7 +100,7 @@ class SortContractTest {
             scope.sort(array.slice(0, i == 0 ? 2000 : MOST_MERGED + 1));
         }
         scope.synchronize();
-        assertEquals(inUse, gpu.memoryUsage().inUse());
+        assertEquals(inUse, settledUse(gpu));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package ferrule.pipelines;
 
 import static ferrule.testing.Failures.assertFails;
+import static ferrule.testing.Pools.settledUse;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -109,12 +110,12 @@ class OnDeviceTest extends WithScope {
     void workingMemoryIsGivenBack() {
         IntArray data = scope.ints(40_000);
         gpu.synchronize();
-        long before = gpu.memoryUsage().inUse();
+        long before = settledUse(gpu);
         int[] plain = {1};
         scope.values(data).map(x -> plain[x]).sum();
         scope.values(data).prefixSums().close();
         scope.values(data).asFloats().sumsByKey(data, 5).close();
         gpu.synchronize();
-        assertEquals(before, gpu.memoryUsage().inUse());
+        assertEquals(before, settledUse(gpu));
     }
 }

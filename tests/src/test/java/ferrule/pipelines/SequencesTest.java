@@ -2,6 +2,7 @@ package ferrule.pipelines;
 
 import static ferrule.pipelines.Sample.bits;
 import static ferrule.pipelines.Sample.call;
+import static ferrule.testing.Pools.settledUse;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -145,14 +146,14 @@ class SequencesTest extends WithScope {
     @Test
     void aFiltersResultOutlivesItsScopeAndHoldsLittleMoreThanItsValues() {
         for (int limit : new int[] {10, 30_000}) {
-            long before = gpu.memoryUsage().inUse();
+            long before = settledUse(gpu);
             IntArray kept;
             try (Scope inner = gpu.scope()) {
                 kept = inner.keep(inner.range(0, 40_000).filter(i -> i < limit).toDevice());
             }
             assertArrayEquals(IntStream.range(0, limit).toArray(), kept.toArray());
             gpu.synchronize();
-            assertTrue(gpu.memoryUsage().inUse() - before <= 4096 + 16L * limit, gpu.memoryUsage().toString());
+            assertTrue(settledUse(gpu) - before <= 4096 + 16L * limit, gpu.memoryUsage().toString());
             kept.close();
         }
     }
