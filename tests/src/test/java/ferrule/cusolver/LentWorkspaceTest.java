@@ -93,14 +93,12 @@ class LentWorkspaceTest {
     void hostMemoryIsLentToo() throws Exception {
         Echo.always("cusolverDnXpotrf_bufferSize", c -> {
             Memory.put(c[8], Abi.WORD, 8);
-            Memory.put(c[9], Abi.WORD, ASKED);
-            return 0;
+            return Memory.yielding(c[9], ASKED);
         });
         byte[] own = new byte[8];
         ok(Echo.expect("cusolverDnXpotrf", c -> {
             assertArrayEquals(new long[] {Handles.value(memory), 8, ASKED}, new long[] {c[8], c[9], c[11]});
-            Memory.put(c[10], Long.BYTES, -1);
-            return 0;
+            return Memory.yielding(c[10], Long.BYTES, -1);
         }, () -> cusolverDnXpotrf(handle, null, 0, 2, CUDA_R_64F, memory, 2, CUDA_R_64F, memory, 8, Pointer.to(own),
                 own.length, memory)));
         assertArrayEquals(new byte[8], own);
@@ -109,10 +107,7 @@ class LentWorkspaceTest {
     @Test
     void aCaptureCanBeLentNothing() {
         CUstream stream = TestDevice.nonBlockingStream();
-        Echo.always("cusolverDnGetStream", c -> {
-            Memory.put(c[1], Abi.WORD, Handles.value(stream));
-            return 0;
-        });
+        Echo.always("cusolverDnGetStream", c -> Memory.yielding(c[1], Handles.value(stream)));
         CUgraph graph = new CUgraph();
         cuStreamBeginCapture(stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED);
         ok(factor(ASKED));

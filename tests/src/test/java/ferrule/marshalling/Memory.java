@@ -30,9 +30,13 @@ public final class Memory {
     }
 
     /** Returns the status of success, for a C function that has nothing else to do. */
-    static long yielding(long address, long word) {
-        put(address, Abi.WORD, word);
+    public static long yielding(long address, int width, long value) {
+        put(address, width, value);
         return 0;
+    }
+
+    public static long yielding(long address, long word) {
+        return yielding(address, Abi.WORD, word);
     }
 
     static void putText(long address, String ascii) {

@@ -1,5 +1,6 @@
 package ferrule.operations;
 
+import static ferrule.marshalling.Memory.yielding;
 import static ferrule.testing.Deadlines.assertPrompt;
 import static ferrule.testing.Deadlines.eventually;
 import static ferrule.testing.Failures.assertRefused;
@@ -99,11 +100,6 @@ class LibraryCallsTest extends WithMatrices {
             CALLS.add(new Call(function, arguments));
             return BODIES.getOrDefault(function, usual).run(arguments);
         });
-    }
-
-    private static long yielding(long address, int width, long value) {
-        Memory.put(address, width, value);
-        return 0;
     }
 
     /** Each test starts without a handle or a plan. */
